@@ -1,0 +1,98 @@
+//! Admission: what `kubectl apply` would make of one object.
+
+mod field;
+mod kind;
+mod metadata;
+mod object;
+mod shapes;
+mod warnings;
+
+pub use field::{Field, Value};
+pub use kind::{Kind, Recognised, recognise};
+pub use metadata::is_namespace;
+pub use object::{Object, PolicySpec, Spec, TenantSpec};
+pub use warnings::warn_of_repeats;
+
+use crate::diagnostic::{Code, Finding, Findings};
+use crate::document::{Node, Scalar};
+use crate::shape::{self, Dialect, Type};
+
+/// The server keeps this tenant for its own health checks.
+pub const PROBE_TENANT: &str = "inferencecache.io/probe";
+
+/// Judges a CachePolicy or CacheTenant by itself. The rules that span objects are in [`crate::policy::Store`].
+pub fn admit(root: &Node, kind: Kind, findings: &mut Findings) -> Option<Object> {
+    if let Some(error) = lost_indentation(root, kind) {
+        findings.error(error);
+        return None;
+    }
+    let errors_before = findings.errors();
+    shape::check(root, Type::Object(kind.shape()), Dialect::Kubernetes, findings);
+    metadata::check(root, findings);
+    if let Some(status) = root.get("status") {
+        refuse_non_finite(&status, findings);
+    }
+    let spec = root.get("spec").filter(Node::is_map)?;
+    let spec = match kind {
+        Kind::CacheTenant => Spec::Tenant(admit_tenant(&spec, findings)),
+        _ => Spec::Policy(admit_policy(&spec, findings)),
+    };
+    (findings.errors() == errors_before).then(|| {
+        let object = Object::new(root, spec);
+        warnings::warn_of_surprises(root, &object, findings);
+        object
+    })
+}
+
+fn admit_policy(node: &Node, findings: &mut Findings) -> PolicySpec {
+    let spec = PolicySpec::read(node);
+    if let Some(required) = node.at(Field::RequireChain.as_str())
+        && spec.flag(Field::RequireChain)
+        && !spec.flag(Field::EnableChainMatching)
+    {
+        let message = "`requireChain: true` needs `enableChainMatching: true`";
+        findings.error(required.finding(Code::Conflict, message, "Remove one of the two."));
+    }
+    spec
+}
+
+fn admit_tenant(node: &Node, findings: &mut Findings) -> TenantSpec {
+    if let Some(id) = node.get("tenantID").filter(Node::is_scalar) {
+        let help = "Use the `tenantId` that the gateway sends.";
+        match id.text() {
+            "" => findings.error(id.finding(Code::InvalidValue, "`tenantID` must not be empty", help)),
+            PROBE_TENANT => findings.error(id.finding(
+                Code::InvalidValue,
+                "this tenant is reserved for the server's probe",
+                help,
+            )),
+            _ => {}
+        }
+    }
+    TenantSpec::read(node)
+}
+
+/// kubectl turns the whole object into JSON, even the parts that the cluster then ignores.
+fn refuse_non_finite(node: &Node, findings: &mut Findings) {
+    node.walk(&mut |node| {
+        if matches!(node.scalar(), Some(Scalar::Float(value)) if !value.is_finite()) {
+            findings.error(node.finding(
+                Code::InvalidValue,
+                "kubectl cannot send this number",
+                "Put it in quotes.",
+            ));
+        }
+    });
+}
+
+/// An empty `metadata:` or `spec:` whose fields stand beside it: one fault, not one for each field.
+fn lost_indentation(root: &Node, kind: Kind) -> Option<Finding> {
+    kind.shape().properties.iter().find_map(|section| {
+        let Type::Object(shape) = section.kind else { return None };
+        root.written(section.name).filter(Node::is_null)?;
+        let stray = root.find(&|key| shape.property(key).is_some())?;
+        let message = format!("{} is flush left: this manifest has lost its indentation", stray.name());
+        let help = "Indent the fields under `metadata:` and `spec:` by two spaces. Copying from a web page can drop them.";
+        Some(stray.key_finding(Code::LostIndentation, message, help))
+    })
+}

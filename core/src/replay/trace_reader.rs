@@ -1,0 +1,231 @@
+//! Reads JSON Lines in Mooncake's format, a piece at a time.
+
+use serde::Deserialize;
+use serde_json::Number;
+
+use super::Trace;
+use crate::clock::Instant;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::limits;
+use crate::words::grouped;
+
+const FORMAT: &str = r#"Each line is one request: {"timestamp": 0, "input_length": 600, "output_length": 50, "hash_ids": [0, 1]}"#;
+
+#[derive(Deserialize)]
+struct Line {
+    timestamp: f64,
+    input_length: f64,
+    output_length: f64,
+    hash_ids: Vec<Number>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    /// Fewer than two bytes have come.
+    Unknown,
+    Utf8,
+    /// The position of a unit's low byte.
+    Utf16(usize),
+}
+
+/// Builds a [`Trace`] from pieces of a file of any size, cut anywhere.
+pub struct TraceReader {
+    name: String,
+    trace: Trace,
+    encoding: Encoding,
+    undecoded: Vec<u8>,
+    line: Vec<u8>,
+    lines_done: u32,
+    bytes: u64,
+    earliest_and_latest: Option<(f64, f64)>,
+}
+
+impl TraceReader {
+    /// `name` is what diagnostics call the file.
+    pub fn new(name: impl Into<String>) -> Self {
+        let (name, trace) = (name.into(), Trace::default());
+        Self {
+            name,
+            trace,
+            encoding: Encoding::Unknown,
+            undecoded: Vec::new(),
+            line: Vec::new(),
+            lines_done: 0,
+            bytes: 0,
+            earliest_and_latest: None,
+        }
+    }
+
+    /// Refuses a file that is too large, before any of it is read.
+    pub fn expect_bytes(&mut self, bytes: u64) {
+        if bytes > limits::TRACE_BYTES {
+            self.fail(
+                Code::Limit,
+                1,
+                "the trace is larger than the limit of 1 GiB".to_owned(),
+                "Replay a shorter stretch of it.",
+            );
+        }
+    }
+
+    /// Returns `false` once the trace has an error, when there is no use in reading on.
+    pub fn push(&mut self, bytes: &[u8]) -> bool {
+        self.bytes += bytes.len() as u64;
+        self.expect_bytes(self.bytes);
+        if self.encoding == Encoding::Utf8 {
+            self.push_utf8(bytes);
+        } else {
+            self.undecoded.extend_from_slice(bytes);
+            self.decode();
+        }
+        self.trace.errors.is_empty()
+    }
+
+    fn decode(&mut self) {
+        let bytes = std::mem::take(&mut self.undecoded);
+        let (encoding, rest) = match (self.encoding, &bytes[..]) {
+            (Encoding::Unknown, [] | [_]) => return self.undecoded = bytes,
+            (Encoding::Unknown, [0xff, 0xfe, rest @ ..]) => (Encoding::Utf16(0), rest),
+            (Encoding::Unknown, [0xfe, 0xff, rest @ ..]) => (Encoding::Utf16(1), rest),
+            (Encoding::Unknown, rest) => (Encoding::Utf8, rest),
+            known => known,
+        };
+        self.encoding = encoding;
+        let Encoding::Utf16(low) = encoding else { return self.push_utf8(rest) };
+        // Whatever is not ASCII can only be in a field that is not read.
+        let (units, odd_byte) = rest.as_chunks::<2>();
+        let ascii: Vec<u8> = units
+            .iter()
+            .map(|unit| if unit[1 - low] == 0 && unit[low].is_ascii() { unit[low] } else { b'?' })
+            .collect();
+        self.undecoded = odd_byte.to_vec();
+        self.push_utf8(&ascii);
+    }
+
+    fn push_utf8(&mut self, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.line.len() + piece.trim_ascii_end().len() > limits::TRACE_LINE_BYTES {
+                self.fail(Code::Limit, 1, "this line is longer than the limit of 16 MiB".to_owned(), FORMAT);
+            }
+            if !self.trace.errors.is_empty() {
+                return;
+            }
+            self.line.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                self.end_line();
+            }
+        }
+    }
+
+    fn end_line(&mut self) {
+        let mut line = std::mem::take(&mut self.line);
+        let content = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii_end();
+        // A lone CR is white space to JSON, so old Mac line ends read as a stream of values.
+        let mut values = serde_json::Deserializer::from_slice(content).into_iter::<Line>();
+        if content.trim_ascii_start().starts_with(b"[") {
+            self.fail(
+                Code::InvalidTrace,
+                1,
+                "this is a JSON array, not JSON Lines".to_owned(),
+                "Convert it with `jq -c '.[]'`.",
+            );
+        }
+        while let Some(value) = values.next().filter(|_| self.trace.errors.is_empty()) {
+            match value.map(|line| self.add(&line)) {
+                Ok(Ok(())) => {}
+                Ok(Err((code, message))) => self.fail(code, 1, message, FORMAT),
+                Err(error) => {
+                    let text = error.to_string();
+                    let reason = crate::words::quoted(
+                        text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason),
+                    )
+                    .replace('`', "");
+                    self.fail(
+                        Code::InvalidTrace,
+                        error.column() as u32,
+                        format!("this is not a request: {reason}"),
+                        FORMAT,
+                    );
+                }
+            }
+        }
+        line.clear();
+        self.line = line;
+        self.lines_done += 1;
+    }
+
+    fn add(&mut self, line: &Line) -> Result<(), (Code, String)> {
+        let tokens = |name: &str, value: f64| match value {
+            _ if value < 0.0 || value.fract() != 0.0 => {
+                Err((Code::InvalidTrace, format!("`{name}` must be a whole number, 0 or more")))
+            }
+            _ if value > limits::PROMPT_TOKENS as f64 => Err((
+                Code::Limit,
+                format!(
+                    "`{name}` passes the limit of {} (2^21) tokens in a request",
+                    grouped(limits::PROMPT_TOKENS)
+                ),
+            )),
+            _ => Ok(value as u32),
+        };
+        let (input, output) =
+            (tokens("input_length", line.input_length)?, tokens("output_length", line.output_length)?);
+        let ids: Option<Vec<u64>> = line
+            .hash_ids
+            .iter()
+            .map(|id| id.as_u64().or_else(|| id.as_i64().map(i64::cast_unsigned)))
+            .collect();
+        let ids = ids
+            .ok_or((Code::InvalidTrace, "`hash_ids` must be whole numbers that fit in 64 bits".to_owned()))?;
+        let (earliest, latest) = self.earliest_and_latest.unwrap_or((line.timestamp, line.timestamp));
+        let (earliest, latest) =
+            *self.earliest_and_latest.insert((earliest.min(line.timestamp), latest.max(line.timestamp)));
+        if (latest - earliest) * 1e6 >= (Instant::END_OF_TIME - Instant::DEFAULT_START).0 as f64
+            || line.timestamp.abs() > 9e15
+        {
+            let message = format!(
+                "this `timestamp` takes the clock past its limit, the year {}; timestamps are in milliseconds",
+                limits::LAST_YEAR
+            );
+            return Err((Code::Limit, message));
+        }
+        // An id stands for at least one token.
+        self.trace.push(
+            (line.timestamp * 1e3).round() as i64,
+            input,
+            output,
+            &ids[..ids.len().min(input as usize)],
+        );
+        Ok(())
+    }
+
+    fn fail(&mut self, code: Code, column: u32, message: String, help: &str) {
+        if self.trace.errors.is_empty() {
+            let (line, column) = (self.lines_done + 1, column.max(1));
+            self.trace.errors.push(Diagnostic {
+                severity: Severity::Error,
+                code,
+                path: String::new(),
+                message: format!("line {line} of the trace: {message}"),
+                help: help.to_owned(),
+                file: self.name.clone(),
+                line,
+                column,
+                end_line: line,
+                end_column: column,
+            });
+        }
+    }
+
+    pub fn finish(mut self) -> Trace {
+        if self.encoding == Encoding::Unknown {
+            self.line = std::mem::take(&mut self.undecoded);
+        }
+        self.end_line();
+        if self.trace.rows.is_empty() {
+            self.lines_done = 0;
+            self.fail(Code::InvalidTrace, 1, "the trace is empty".to_owned(), FORMAT);
+        }
+        self.trace.settle()
+    }
+}

@@ -1,0 +1,55 @@
+//! cpol's speed and memory targets, each as a ratio within this one run. `./dev bench` runs it;
+//! an argument picks the groups whose names hold it.
+
+mod index;
+mod replay;
+mod scaling;
+
+use std::time::Instant;
+
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
+const ROUNDS: usize = 7;
+
+/// Runs `work`, and returns the seconds that it took.
+fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
+    let start = Instant::now();
+    let result = std::hint::black_box(work());
+    let elapsed = start.elapsed().as_secs_f64();
+    drop(result);
+    elapsed
+}
+
+/// The median of each side's measurements. The sides take turns, so that both meet the same noise.
+fn medians(rounds: usize, mut ours: impl FnMut() -> f64, mut theirs: impl FnMut() -> f64) -> (f64, f64) {
+    let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..rounds).map(|_| (ours(), theirs())).unzip();
+    let median = |mut all: Vec<f64>| {
+        all.sort_by(f64::total_cmp);
+        all[all.len() / 2]
+    };
+    (median(ours), median(theirs))
+}
+
+fn row(what: &str, (measured, against): (f64, f64), unit: &str, target: Option<f64>) {
+    let ratio = measured / against;
+    let verdict = target.map_or(String::new(), |target| {
+        format!("target {target}×  {}", if ratio <= target { "met" } else { "MISSED" })
+    });
+    println!("{what:<58} {measured:>9.1} vs {against:>9.1} {unit:<9} {ratio:>5.2}×  {verdict}");
+}
+
+fn main() {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let groups: [(&str, fn()); 5] = [
+        ("peer", index::against_the_peer),
+        ("eviction", index::at_the_cap_and_at_a_quota),
+        ("size", index::at_ten_times_the_size),
+        ("replay", replay::with_and_without_the_cap),
+        ("scaling", scaling::at_ten_times_the_input),
+    ];
+    for (name, run) in groups.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        println!("\n{name}");
+        run();
+    }
+}

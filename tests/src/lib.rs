@@ -1,0 +1,78 @@
+//! What the tests and the benchmark share.
+
+use std::path::{Path, PathBuf};
+
+use cpol_core::report::Evaluation;
+use cpol_core::{Source, Trace, TraceReader};
+use serde_json::Value;
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// The cases of one file in `tests/conformance`.
+pub fn recordings(file: &str) -> Vec<Value> {
+    let text =
+        std::fs::read_to_string(repository().join("tests/conformance").join(file)).expect("the recordings");
+    text.lines().map(|line| serde_json::from_str(line).expect("a recorded case")).collect()
+}
+
+/// A recorded case's `documents` as one text.
+pub fn joined(case: &Value) -> String {
+    let documents: Vec<String> =
+        case["documents"].as_array().expect("documents").iter().map(Value::to_string).collect();
+    documents.join("\n---\n")
+}
+
+/// The files in `scenarios/`, by name.
+pub fn examples() -> Vec<Source> {
+    let entries = std::fs::read_dir(repository().join("scenarios")).expect("the examples");
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.expect("an example").path()).collect();
+    paths.sort();
+    let read = |path: &PathBuf| {
+        Source::from_bytes(
+            path.file_stem().expect("a name").to_string_lossy(),
+            &std::fs::read(path).expect("an example"),
+        )
+    };
+    paths.iter().map(read).collect()
+}
+
+pub fn source(text: &str) -> [Source; 1] {
+    [Source::new("", text)]
+}
+
+/// Evaluates a text that must be free of errors.
+pub fn evaluate(text: &str) -> Evaluation {
+    let result = cpol_core::evaluate(&source(text));
+    assert!(result.ok, "{:#?}\nin:\n{text}", result.diagnostics);
+    result
+}
+
+/// A CachePolicy for the tenant `t`, with a separator after it.
+pub fn policy(spec: &str) -> String {
+    format!(
+        "apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {{name: p, namespace: t}}\nspec: {spec}\n---\n"
+    )
+}
+
+/// A Scenario for the tenant `t`, with the segments `a` (64 tokens), `b` (64) and `c` (160).
+pub fn scenario(rest: &str) -> String {
+    format!(
+        "apiVersion: cpol/v1\nkind: Scenario\ndefaults: {{tenantId: t, modelId: m, hashScheme: s}}\nsegments: {{a: 64, b: 64, c: 160}}\n{rest}\n"
+    )
+}
+
+pub fn trace(bytes: &[u8]) -> Trace {
+    let mut reader = TraceReader::new("trace");
+    reader.push(bytes);
+    reader.finish()
+}
+
+/// The first `limit` lines of a Mooncake trace, or `None` if `CPOL_TRACES` is unset.
+pub fn real_trace(file: &str, limit: Option<usize>) -> Option<Trace> {
+    let text = std::fs::read_to_string(Path::new(&std::env::var_os("CPOL_TRACES")?).join(file))
+        .expect("a trace in CPOL_TRACES");
+    let lines: Vec<&str> = text.lines().take(limit.unwrap_or(usize::MAX)).collect();
+    Some(trace(lines.join("\n").as_bytes()))
+}

@@ -1,0 +1,47 @@
+//! The files in `scenarios/`, in the order in which they teach best. Their names are in links, so they stay.
+
+pub struct Example {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! examples {
+    ($($name:literal,)+) => {
+        pub const EXAMPLES: &[Example] =
+            &[$(Example { name: $name, text: include_str!(concat!("../../../scenarios/", $name, ".yaml")) }),+];
+    };
+}
+
+examples! {
+    "four-fates",
+    "shared-system-prompt",
+    "floor-is-not-a-margin",
+    "short-requests",
+    "warm-but-busy",
+    "hottest-prefix-expires",
+    "match-in-mid-prompt",
+    "block-size-mismatch",
+    "lora-never-matches",
+    "wiped-pod-still-preferred",
+    "one-warm-pod-takes-all",
+    "scale-out-moves-prompts",
+    "tenant-hot-never-fires",
+    "gateway-sends-tokens",
+    "chain-matching-off",
+    "hot-entries-evicted-first",
+    "quota-breaks-the-chain",
+    "lookups-time-out",
+    "policy-has-no-effect",
+    "two-policies",
+    "unknown-keys",
+}
+
+pub fn find(name: &str) -> Option<&'static Example> {
+    EXAMPLES.iter().find(|example| example.name == name)
+}
+
+impl Example {
+    pub fn title(&self) -> &'static str {
+        self.text.lines().find_map(|line| line.strip_prefix("title: ")).unwrap_or(self.name)
+    }
+}
