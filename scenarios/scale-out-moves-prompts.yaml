@@ -14,14 +14,14 @@ description: >
   consistent hashing. When a fourth replica starts serving, about three
   prompts in four go somewhere new.
 defaults: {tenantId: serving, modelId: llama, hashScheme: vllm}
-segments: {warmup: 64, invoice: 512}
+segments: {warmup: 64, contract: 512}
 replicas:
   - {id: vllm-0, holds: [{prompt: [warmup]}]}
   - {id: vllm-1, holds: [{prompt: [warmup]}]}
   - {id: vllm-2, holds: [{prompt: [warmup]}]}
 steps:
-  - lookup: {prompt: [invoice]}
-    expect: {reasonCode: AFFINITY_HINT, replicas: [AAA]}
+  - lookup: {prompt: [contract]}
+    expect: {reasonCode: AFFINITY_HINT, replicas: [vllm-0]}
   - report: {replicaId: vllm-3, prefixes: [{prompt: [warmup]}]}
-  - lookup: {prompt: [invoice]}
-    expect: {reasonCode: AFFINITY_HINT, replicas: [BBB]}
+  - lookup: {prompt: [contract]}
+    expect: {reasonCode: AFFINITY_HINT, replicas: [vllm-2]}

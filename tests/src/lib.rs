@@ -1,5 +1,7 @@
 //! What the tests and the benchmark share.
 
+pub mod fuzzing;
+
 use std::path::{Path, PathBuf};
 
 use cpol_core::report::Evaluation;

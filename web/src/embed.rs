@@ -134,7 +134,7 @@ impl Component for Embed {
         html! {
             <div class="frame" {onkeydown}>
                 {notice(session, &act)}
-                {problems(&session.diagnostics, &act)}
+                {problems(&session.unmet_and_faults().1, &act)}
                 <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
                     {lookup::stale_mark(session)}
                     {for session.outcome.iter().map(|outcome| html! {

@@ -81,6 +81,11 @@ impl Session {
         }
     }
 
+    /// Turning a knob is meant to break an example's `expect`s, so those are kept out of the way.
+    pub fn unmet_and_faults(&self) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+        self.diagnostics.iter().cloned().partition(|found| found.code == cpol_core::Code::ExpectationFailed)
+    }
+
     pub fn act(&mut self, action: Action) -> Changed {
         match action {
             Action::Typed(text) => return self.replace_text(text, Some("editor".to_owned())),

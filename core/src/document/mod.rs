@@ -86,3 +86,21 @@ fn split(text: &str) -> Vec<(usize, &str)> {
     chunks.push((start, &text[start..]));
     chunks
 }
+
+/// Each document as plain data, for holding the reader to other parsers. `None` if one is broken.
+pub fn to_json(text: &str) -> Option<Vec<serde_json::Value>> {
+    fn convert(node: &Node) -> serde_json::Value {
+        match node.scalar() {
+            None if node.is_list() => node.items().map(|item| convert(&item)).collect(),
+            None => node.entries().map(|entry| (entry.key, convert(&entry.value))).collect(),
+            Some(Scalar::Null) => ().into(),
+            Some(Scalar::Bool(flag)) => flag.into(),
+            Some(Scalar::Int(number)) => number.into(),
+            Some(Scalar::Float(number)) => number.into(),
+            Some(Scalar::Text(text)) => text.into(),
+        }
+    }
+    let mut findings = Findings::new(crate::diagnostic::Layer::Admission);
+    let tree = read(&Sources::text(text), &mut findings);
+    (findings.errors() == 0).then(|| tree.documents().map(|(_, root)| convert(&root)).collect())
+}

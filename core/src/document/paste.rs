@@ -11,6 +11,7 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
     if error.code != Code::Syntax {
         return error;
     }
+    let is_json = chunk.trim_start().starts_with(['{', '[']);
     let error_at = error.span.start as usize - base;
     let mut causes =
         lines(chunk).take_while(|(offset, _)| *offset <= error_at).filter_map(|(offset, line)| {
@@ -25,7 +26,7 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
                     "Delete this line and the closing fence; they belong to the page, not to the YAML.";
                 let span = Span::new(start + indent, start + line.len());
                 Some(Finding::new(Code::MarkdownFence, span, "this is a Markdown code fence", help))
-            } else if let Some(at) = line[..indent].find('\t') {
+            } else if let Some(at) = line[..indent].find('\t').filter(|_| !is_json) {
                 let span = Span::new(start + at, start + at + 1);
                 Some(Finding::new(
                     Code::TabIndent,
@@ -34,7 +35,10 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
                     "Indent with spaces only.",
                 ))
             } else {
-                let suspect = if is_error_line { line } else { &line[..indent] };
+                // On earlier lines, only a space that was meant to indent or to follow `:` or `-` can be to blame.
+                let meant_as_space =
+                    line.find([':', '-']).map_or(0, |at| line.ceil_char_boundary(at + 2)).max(indent);
+                let suspect = if is_error_line { line } else { &line[..meant_as_space] };
                 let is_quoted = |at: usize| line[..at].contains(['"', '\'']);
                 let helm = template(line, start)
                     .filter(|found| is_error_line || !is_quoted(found.span.range().start - start));

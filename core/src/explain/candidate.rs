@@ -78,7 +78,7 @@ fn describe_drop(case: &Case, record: &Record, dropped: Dropped, miss: Option<&M
             format!("the request's counts for its run add up to {}", counted(matched, "token")),
         ),
         Dropped::TooFewTokens { matched, floor } => (
-            format!("{} < {}", grouped(matched), grouped(floor)),
+            format!("{} < {}", grouped(matched), counted(floor, "token")),
             format!("matched {}; the floor is {}", counted(matched, "token"), grouped(floor)),
         ),
         Dropped::TopScoreTooLow { top, floor } => (

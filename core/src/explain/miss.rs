@@ -90,7 +90,7 @@ impl<'a> Detective<'a> {
             (since_start, Some(_)) if matches!(removal.cause, Cause::Sweep { .. }) => {
                 format!("at +{since_start}")
             }
-            (since_start, Some(step)) => format!("at +{since_start} (step {})", step + 1),
+            (since_start, Some(step)) => format!("at +{since_start} ({} {})", self.case.step_noun, step + 1),
         };
         let (cause, brief, agent, advice) = match removal.cause {
             Cause::Sweep { .. } => {
@@ -152,12 +152,12 @@ impl<'a> Detective<'a> {
         let named = |key: &str| {
             if key.is_empty() { format!("no {noun}") } else { format!("the {noun} {}", quoted(key)) }
         };
-        let short =
-            |key: &str| if key.is_empty() { format!("no {noun}") } else { quoted(key).replace('`', "") };
+        let short = |key: &str| if key.is_empty() { "none".to_owned() } else { quoted(key).replace('`', "") };
+        let brief = format!("{noun} {}, not {}", short(theirs), short(asked));
         let clause = format!("{lead} under {}, and the request has {}", named(theirs), named(asked));
         let advice =
             format!("No policy value helps. Make the gateway and the replica send the same `{field}`.");
-        Some(Miss::new(cause, format!("{}, not {}", short(theirs), short(asked)), clause, advice))
+        Some(Miss::new(cause, brief, clause, advice))
     }
 
     fn other_block_size(&mut self, replica: ReplicaId) -> Option<Miss> {

@@ -30,6 +30,8 @@ pub struct Case<'a> {
     pub payload: Option<&'a Payload>,
     pub policy: Option<PolicyRef>,
     pub step: usize,
+    /// What a step is called: a replay's are requests.
+    pub step_noun: &'static str,
 }
 
 pub struct Explained {

@@ -46,8 +46,8 @@ pub struct Batch<H> {
     pub(super) live: u64,
     /// Empty while all are 0.
     uses: Box<[u32]>,
-    /// Offsets in hash order; empty until an eviction needs them.
-    by_hash: Box<[u8]>,
+    /// The entries that the quota has passed over, because their prefix had a newer holder.
+    pub(super) passed: u64,
 }
 
 impl<H: Ord> Batch<H> {
@@ -60,17 +60,7 @@ impl<H: Ord> Batch<H> {
     ) -> Self {
         let live = u64::MAX >> (BATCH_SIZE - hashes.len());
         let (partition, replica) = holder;
-        Self {
-            partition,
-            replica,
-            seen,
-            tier,
-            hashes,
-            tokens,
-            live,
-            uses: Box::default(),
-            by_hash: Box::default(),
-        }
+        Self { partition, replica, seen, tier, hashes, tokens, live, uses: Box::default(), passed: 0 }
     }
 
     pub fn is_live(&self, offset: usize) -> bool {
@@ -78,12 +68,7 @@ impl<H: Ord> Batch<H> {
     }
 
     pub fn live_offsets(&self) -> impl Iterator<Item = usize> + use<H> {
-        let mut live = self.live;
-        std::iter::from_fn(move || {
-            let offset = (live != 0).then(|| live.trailing_zeros() as usize)?;
-            live &= live - 1;
-            Some(offset)
-        })
+        offsets(self.live)
     }
 
     pub fn uses(&self, offset: usize) -> u32 {
@@ -105,24 +90,22 @@ impl<H: Ord> Batch<H> {
         let (mine, theirs) = (&self.hashes[offset..offset + length], &hashes[..length]);
         if mine == theirs { length } else { mine.iter().zip(theirs).take_while(|(a, b)| a == b).count() }
     }
+}
 
-    pub(super) fn sort(&mut self) {
-        let mut order: Box<[u8]> = (0..self.hashes.len() as u8).collect();
-        order.sort_unstable_by_key(|offset| &self.hashes[usize::from(*offset)]);
-        self.by_hash = order;
-    }
-
-    /// Empty before [`Self::sort`].
-    pub(super) fn by_hash(&self) -> &[u8] {
-        &self.by_hash
-    }
+/// The positions of the set bits.
+pub(super) fn offsets(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let offset = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(offset)
+    })
 }
 
 /// Names a batch for as long as it lives; its slot is reused afterwards.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BatchId {
     pub slot: u32,
-    generation: u32,
+    pub generation: u32,
 }
 
 #[derive(Clone)]
@@ -151,7 +134,7 @@ impl<H> Batches<H> {
 
     pub fn release(&mut self, slot: u32) {
         let batch = &mut self.slots[slot as usize];
-        (batch.hashes, batch.tokens, batch.uses, batch.by_hash) = Default::default();
+        (batch.hashes, batch.tokens, batch.uses) = Default::default();
         self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
         self.free.push(slot);
     }

@@ -2,10 +2,13 @@
 
 use super::catalog::{Expiring, TenantId};
 use super::holders::Held;
-use super::queue::{Queue, Turn, Waiting};
+use super::queue::{Queue, Stock, Waiting};
 use super::{Cause, EntryId, Index, Journal, Retention};
 use crate::clock::Instant;
 use crate::hash::BlockHash;
+
+/// As many evictions as have their table slots stay in the processor's first cache.
+const AT_A_TIME: u64 = 128;
 
 impl<H: BlockHash> Index<H> {
     /// Takes effect at the next sweep or report; nothing is evicted now.
@@ -16,7 +19,7 @@ impl<H: BlockHash> Index<H> {
         if old.quota.is_some() != retention.quota.is_some() {
             self.catalog.tenants[tenant as usize].quota_queue = Queue::default();
             for slot in self.slots_of(tenant).collect::<Vec<_>>() {
-                self.enqueue_for_quota(slot, None);
+                self.enqueue_for_quota(slot, self.batches[slot].live);
             }
         }
         // Use counts stop counting, which is the one change that lowers keys.
@@ -64,51 +67,62 @@ impl<H: BlockHash> Index<H> {
         self.sweep_queue.extend(tenant.sweep_due.map(|due| (due, id)));
     }
 
+    /// Fetches the table's slots for entries of one partition that are about to go.
+    fn warm(&self, entries: &[EntryId]) {
+        if let Some(first) = entries.first() {
+            let table = &self.catalog.partitions[self.batches[first.slot()].partition as usize].prefixes;
+            table.warm(entries.iter().map(|entry| self.batches.hash(*entry)));
+        }
+    }
+
     pub(super) fn enforce_cap(&mut self, journal: &mut impl Journal<H>) {
         while self.max_entries > 0 && self.totals.entries > self.max_entries {
-            let catalog = &self.catalog;
-            let Some(victim) =
-                self.cap_queue.pop(&mut self.batches, &catalog.partitions, |batches, entry| {
-                    let batch = &batches[entry.slot()];
-                    let uses = batch.uses(entry.offset());
-                    Turn::AfterUses(if uses > 0 && catalog.tenant_of(batch.partition).retention.is_lfu {
-                        uses
-                    } else {
-                        0
-                    })
-                })
-            else {
+            let stock = Stock { batches: &self.batches, catalog: &self.catalog, heeds_uses: true };
+            let victims =
+                self.cap_queue.take((self.totals.entries - self.max_entries).min(AT_A_TIME) as usize, &stock);
+            if victims.is_empty() {
                 return;
-            };
-            self.remove_entry(victim, Cause::Cap, journal);
-            self.totals.evictions.cap += 1;
+            }
+            self.warm(&victims);
+            self.totals.evictions.cap += victims.len() as u64;
+            victims.into_iter().for_each(|victim| self.remove_entry(victim, Cause::Cap, journal));
+        }
+    }
+
+    pub(super) fn enforce_quota(&mut self, id: TenantId, journal: &mut impl Journal<H>) {
+        loop {
+            let tenant = &mut self.catalog.tenants[id as usize];
+            let excess = tenant.retention.quota.map_or(0, |quota| tenant.prefixes.saturating_sub(quota));
+            if excess == 0 {
+                return;
+            }
+            let mut queue = std::mem::take(&mut tenant.quota_queue);
+            let stock = Stock { batches: &self.batches, catalog: &self.catalog, heeds_uses: false };
+            let candidates = queue.take(excess.min(AT_A_TIME) as usize, &stock);
+            self.catalog.tenants[id as usize].quota_queue = queue;
+            if candidates.is_empty() {
+                return;
+            }
+            self.warm(&candidates);
+            candidates.into_iter().for_each(|entry| self.evict_if_newest(entry, journal));
         }
     }
 
     /// A prefix is as old as its newest holder, so only that holder's entry stands for it in the queue.
-    pub(super) fn enforce_quota(&mut self, id: TenantId, journal: &mut impl Journal<H>) {
-        loop {
-            let (tenant, partitions) = (&mut self.catalog.tenants[id as usize], &self.catalog.partitions);
-            if tenant.retention.quota.is_none_or(|quota| tenant.prefixes <= quota) {
-                return;
+    fn evict_if_newest(&mut self, entry: EntryId, journal: &mut impl Journal<H>) {
+        let batch = &self.batches[entry.slot()];
+        // It may have just gone with a holder of the same age.
+        let Some(position) = batch.is_live(entry.offset()).then(|| self.position_of(entry)).flatten() else {
+            return;
+        };
+        match self.catalog.partitions[batch.partition as usize].prefixes.get(position).unpack() {
+            Held::Crowd(number) if self.crowds.all[number].newest(&self.batches) > batch.seen => {
+                self.batches[entry.slot()].passed |= 1 << entry.offset();
             }
-            let Some(victim) = tenant.quota_queue.pop(&mut self.batches, partitions, |batches, entry| {
-                let batch = &batches[entry.slot()];
-                let table = &partitions[batch.partition as usize].prefixes;
-                match table
-                    .position_of(entry, batches, &self.crowds)
-                    .map(|position| table.get(position).unpack())
-                {
-                    Some(Held::Crowd(number)) if self.crowds.all[number].newest(batches) > batch.seen => {
-                        Turn::Never
-                    }
-                    _ => Turn::AfterUses(0),
-                }
-            }) else {
-                return;
-            };
-            self.remove_prefix(victim, Cause::Quota, journal);
-            self.totals.evictions.quota += 1;
+            _ => {
+                self.remove_prefix(entry, position, Cause::Quota, journal);
+                self.totals.evictions.quota += 1;
+            }
         }
     }
 
@@ -121,47 +135,28 @@ impl<H: BlockHash> Index<H> {
             let newest = crowd.newest(&self.batches);
             let is_newest = |entry: &EntryId| self.batches[entry.slot()].seen == newest;
             for entry in crowd.entries.values().copied().filter(is_newest).collect::<Vec<_>>() {
-                self.enqueue_for_quota(entry.slot(), Some(entry.offset()));
+                self.enqueue_for_quota(entry.slot(), self.batches[entry.slot()].passed & 1 << entry.offset());
             }
         }
     }
 
     pub(super) fn enqueue_for_cap(&mut self, slot: u32) {
         if self.max_entries > 0
-            && let Some(waiting) = self.waiting(slot, None)
+            && let Some(waiting) =
+                Waiting::unsorted(slot, self.batches[slot].live, 0, &self.batches, &self.catalog)
         {
             self.cap_queue.push(waiting, &self.batches);
         }
     }
 
-    pub(super) fn enqueue_for_quota(&mut self, slot: u32, only: Option<usize>) {
+    /// `mask` has a bit for each entry of the batch that is to wait.
+    pub(super) fn enqueue_for_quota(&mut self, slot: u32, mask: u64) {
         let tenant = self.catalog.partitions[self.batches[slot].partition as usize].tenant as usize;
         if self.catalog.tenants[tenant].retention.quota.is_some()
-            && let Some(waiting) = self.waiting(slot, only)
+            && let Some(waiting) = Waiting::unsorted(slot, mask, 0, &self.batches, &self.catalog)
         {
+            self.batches[slot].passed &= !mask;
             self.catalog.tenants[tenant].quota_queue.push(waiting, &self.batches);
         }
-    }
-
-    /// The whole batch, or `only` one entry. An unsorted batch has never been at the front, so none
-    /// of its entries has been passed over.
-    fn waiting(&self, slot: u32, only: Option<usize>) -> Option<Waiting<H>> {
-        let batch = &self.batches[slot];
-        let (hash, pending) = match only {
-            None => (batch.hashes.iter().min()?, 0..batch.hashes.len() as u8),
-            Some(offset) => {
-                let place = batch.by_hash().iter().position(|sorted| usize::from(*sorted) == offset)? as u8;
-                (&batch.hashes[offset], place..place + 1)
-            }
-        };
-        Some(Waiting {
-            uses: 0,
-            seen: batch.seen,
-            partition: self.catalog.partitions[batch.partition as usize].key.clone(),
-            hash: hash.clone(),
-            replica: self.catalog.replica_names[batch.replica as usize].clone(),
-            batch: self.batches.id(slot),
-            pending,
-        })
     }
 }

@@ -101,8 +101,13 @@ impl<H: BlockHash> Index<H> {
     }
 
     /// Removes the prefix of `entry` with all its holders.
-    pub(super) fn remove_prefix(&mut self, entry: EntryId, cause: Cause, journal: &mut impl Journal<H>) {
-        let Some(position) = self.position_of(entry) else { return };
+    pub(super) fn remove_prefix(
+        &mut self,
+        entry: EntryId,
+        position: usize,
+        cause: Cause,
+        journal: &mut impl Journal<H>,
+    ) {
         let holders =
             self.catalog.partitions[self.batches[entry.slot()].partition as usize].prefixes.get(position);
         self.forget_prefix(entry, position);
@@ -118,7 +123,7 @@ impl<H: BlockHash> Index<H> {
         }
     }
 
-    fn position_of(&self, entry: EntryId) -> Option<usize> {
+    pub(super) fn position_of(&self, entry: EntryId) -> Option<usize> {
         let table = &self.catalog.partitions[self.batches[entry.slot()].partition as usize].prefixes;
         table.position_of(entry, &self.batches, &self.crowds)
     }

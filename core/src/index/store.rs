@@ -99,7 +99,7 @@ impl<H: BlockHash> Index<H> {
         self.catalog.tenants[tenant].prefixes += new_prefixes;
         self.totals.prefixes += new_prefixes;
         self.enqueue_for_cap(slot);
-        self.enqueue_for_quota(slot, None);
+        self.enqueue_for_quota(slot, self.batches[slot].live);
     }
 
     /// Adds a holder to a known prefix. If the replica held it before, only the use count carries over.

@@ -115,15 +115,19 @@ impl Table {
     }
 
     /// Moves later slots back over the gap, so that no tombstone slows a later probe.
+    #[inline]
     pub fn remove(&mut self, mut gap: usize) {
         let mask = self.slots.len() - 1;
         let mut position = self.next(gap);
         while self.slots[position].tag != Tag::default() {
             let from_home = position.wrapping_sub(self.home(self.slots[position].tag)) & mask;
-            if from_home >= position.wrapping_sub(gap) & mask {
-                self.slots[gap] = self.slots[position];
-                gap = position;
-            }
+            // Copying a slot that stays is harmless, as the gap is overwritten again; a branch here would be a coin toss.
+            self.slots[gap] = self.slots[position];
+            gap = std::hint::select_unpredictable(
+                from_home >= position.wrapping_sub(gap) & mask,
+                position,
+                gap,
+            );
             position = self.next(position);
         }
         self.slots[gap] = Slot::default();

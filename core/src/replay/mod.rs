@@ -69,6 +69,7 @@ pub fn explain_request(
             payload: None,
             policy: plan.policy(),
             step: request,
+            step_noun: "request",
         }
         .explain()
         .lookup,

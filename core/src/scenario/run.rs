@@ -97,6 +97,7 @@ impl<'s> Runner<'s> {
                 payload: Some(&step.payload),
                 policy,
                 step: at,
+                step_noun: "step",
             }
             .explain()
         })

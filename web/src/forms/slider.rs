@@ -21,22 +21,30 @@ pub struct Slider<'a> {
 }
 
 pub fn slider(slider: &Slider) -> Html {
-    const MOST_LISTED: usize = 4;
     let Slider { bands, share, words, value, .. } = *slider;
+    // Neighbours of one colour differ in their winner, so every other one is paler.
+    let shade = |at: usize| {
+        let colour = tone(bands[at].verdict.code);
+        let alike_before =
+            bands[..at].iter().rev().take_while(|band| tone(band.verdict.code) == colour).count();
+        classes!(colour, (alike_before % 2 == 1).then_some("alternate"))
+    };
     let segment = |(at, band): (usize, &Band)| {
         let (start, end) = (share(band.from), bands.get(at + 1).map_or(1.0, |next| share(next.from)));
         html! {
-            <rect class={classes!(tone(band.verdict.code), (at % 2 == 1).then_some("alternate"))} x={percent(start)} width={percent(end - start)} height="5">
+            <rect class={shade(at)} x={percent(start)} width={percent(end - start)} height="5">
                 <title>{format!("from {}: {}", words(band.from), band.verdict)}</title>
             </rect>
         }
     };
-    let flip = |band: &Band| {
+    let flip = |(at, pair): (usize, &[Band])| {
+        let (before, band) = (&pair[0].verdict, &pair[1]);
+        let winner = band.verdict.winner.as_ref().filter(|_| before.code == band.verdict.code);
         html! {
-            <li>
-                <i class={tone(band.verdict.code)} />
+            <li title={band.verdict.to_string()}>
+                <i class={shade(at + 1)} />
                 <button type="button" class="link" onclick={send(&slider.on_jump, band.from)}>{"from "}{words(band.from)}</button>
-                {" "}{band.verdict.to_string()}
+                {" "}{winner.map_or(band.verdict.code.to_string(), |winner| format!("→ {winner}"))}
             </li>
         }
     };
@@ -45,12 +53,11 @@ pub fn slider(slider: &Slider) -> Html {
         <div class="slider">
             <input type="range" min="0" max={slider.last.to_string()} value={slider.position.to_string()}
                 aria-label={slider.label.clone()} aria-valuetext={words(value)} {oninput} />
-            if !bands.is_empty() {
-                <svg class="bands" height="5" aria-hidden="true">{for bands.iter().enumerate().map(segment)}</svg>
-            }
-            if bands.len() > 1 {
-                <ul class="legend flips" aria-label={format!("Where the verdict changes: {}", slider.label)}>{for bands.iter().skip(1).take(MOST_LISTED).map(flip)}</ul>
-            }
+            <svg class="bands" height="5" aria-hidden="true">{for bands.iter().enumerate().map(segment)}</svg>
+            <ul class="legend flips">
+                {for bands.windows(2).enumerate().map(flip)}
+                if bands.len() == 1 { <li>{"The verdict is the same all along."}</li> }
+            </ul>
         </div>
     }
 }

@@ -29,14 +29,9 @@ impl<'a> Focus<'a> {
     /// The picked lane, or else the near miss: the dropped one that got furthest.
     fn candidate<'l>(&self, lookup: &'l Lookup) -> Option<&'l Candidate> {
         let picked = lookup.candidates.iter().find(|candidate| Some(&*candidate.replica_id) == self.lane);
-        picked.or_else(|| {
-            lookup
-                .candidates
-                .iter()
-                .rev()
-                .max_by_key(|candidate| candidate.dropped_at)
-                .filter(|_| self.always_details)
-        })
+        let nearness =
+            |candidate: &&Candidate| (candidate.dropped_at, candidate.strip.len(), candidate.cause);
+        picked.or_else(|| lookup.candidates.iter().rev().max_by_key(nearness).filter(|_| self.always_details))
     }
 }
 

@@ -14,6 +14,7 @@ use crate::widgets::{problems, rich, send};
 const TIME_STOPS: i64 = 200;
 
 pub fn results(session: &Session, to: &Callback<Message>, act: &Act) -> Html {
+    let (unmet, faults) = session.unmet_and_faults();
     let shown = session.outcome.as_ref().map(|outcome| {
         let wants_index = session.query.wants_index;
         html! {
@@ -39,11 +40,12 @@ pub fn results(session: &Session, to: &Callback<Message>, act: &Act) -> Html {
     });
     html! {
         <>
-            {problems(&session.diagnostics, act)}
+            {problems(&faults, act)}
             <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
                 {lookup::stale_mark(session)}
                 {shown.unwrap_or_else(|| html! { if !session.is_stale { <p class="empty">{"Evaluating…"}</p> } })}
             </div>
+            {problems(&unmet, act)}
         </>
     }
 }

@@ -1,0 +1,61 @@
+import load, * as wasm from "./cpol_wasm.js";
+import { markReady, requireReady } from "./ready.js";
+import type { Checked, Diff, Evaluation, Input, Replayed, Swept } from "./types.js";
+
+export type * from "./types.js";
+
+/** Enough for the core to see that a text is past its limit, even in UTF-16. */
+const MOST_BYTES = (64 << 20) + 4;
+const PIECE_BYTES = 1 << 22;
+
+/**
+ * Loads the WebAssembly. A browser needs this once; Node does not.
+ * @param from where the wasm file is, if a bundler has moved it; or its bytes
+ */
+export async function init(from?: string | URL | ArrayBuffer | Uint8Array): Promise<void> {
+  await load(from === undefined ? undefined : { module_or_path: from });
+  markReady();
+}
+export default init;
+
+function bytesOf(input: Input): Uint8Array {
+  return input instanceof Uint8Array ? input : new TextEncoder().encode(input);
+}
+
+function textOf(input: Input): Uint8Array {
+  requireReady();
+  return bytesOf(typeof input === "string" ? input.slice(0, MOST_BYTES) : input).subarray(0, MOST_BYTES);
+}
+
+function traceOf(input: Input): wasm.TraceInput {
+  const bytes = bytesOf(input);
+  const trace = new wasm.TraceInput(bytes.length);
+  let at = 0;
+  while (at < bytes.length && trace.push(bytes.subarray(at, at + PIECE_BYTES))) at += PIECE_BYTES;
+  return trace;
+}
+
+/** Judges the objects as `kubectl apply` would. */
+export function check(text: Input): Checked {
+  return wasm.check(textOf(text));
+}
+
+/** Runs the Scenario and explains each lookup. */
+export function evaluate(text: Input): Evaluation {
+  return wasm.evaluate(textOf(text));
+}
+
+/** Runs `scenario` under two manifests, in place of its own policies. */
+export function diff(old: Input, next: Input, scenario: Input): Diff {
+  return wasm.diff(textOf(old), textOf(next), textOf(scenario));
+}
+
+/** Sends a trace in Mooncake's JSON Lines format through the server. */
+export function replay(text: Input, trace: Input): Replayed {
+  return wasm.replay(textOf(text), traceOf(trace));
+}
+
+/** Replays once for each value of a policy field, or for a usual range if there are none. */
+export function sweep(text: Input, trace: Input, field: string, values: readonly (string | number | boolean)[] = []): Swept {
+  return wasm.sweep(textOf(text), traceOf(trace), field, values.map(String));
+}

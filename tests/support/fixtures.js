@@ -1,0 +1,39 @@
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+export const read = (path) => readFileSync(join(root, path), "utf8");
+export const example = (name) => read(`scenarios/${name}.yaml`);
+export const exampleNames = readdirSync(join(root, "scenarios")).map((file) => file.replace(".yaml", ""));
+
+export const recordings = (file) => read(`tests/conformance/${file}`).trim().split("\n").map((line) => JSON.parse(line));
+export const joined = ({ documents }) => documents.map((document) => JSON.stringify(document)).join("\n---\n");
+
+export const policy = (spec, namespace = "serving") =>
+  `apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {name: default, namespace: ${namespace}}\nspec: ${spec}\n`;
+
+/** A fleet in which every third replica holds a prompt of `tokens`, and the others its first 48. */
+export function fleet(replicas, tokens) {
+  const replica = (at) => `  - {id: r${at}, holds: [{prompt: [${at % 3 ? "system" : "system, long"}], age: ${at % 600}s}]}\n`;
+  return `${policy("{minimumMatchedTokens: 64}")}---
+apiVersion: cpol/v1
+kind: Scenario
+defaults: {tenantId: serving, modelId: m, hashScheme: s}
+segments: {system: 48, long: ${tokens}}
+replicas:
+${Array.from({ length: replicas }, (_, at) => replica(at)).join("")}steps:
+  - lookup: {prompt: [system, long]}
+`;
+}
+
+/** Two conversations that each come back once, the second after the default TTL. */
+export const smallTrace = [[0, [1, 2]], [1000, [3, 4]], [60_000, [1, 2, 5]], [2_400_000, [3, 4, 6]]]
+  .map(([timestamp, ids]) => JSON.stringify({ timestamp, input_length: 512 * ids.length, output_length: 10, hash_ids: ids }))
+  .join("\n");
+
+export const chromium = {
+  executablePath: process.env.CPOL_CHROMIUM,
+  args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
+};

@@ -1,0 +1,34 @@
+// What the Rust crates export, and what they expect in return.
+
+/** Set by scripts/bundle.mjs. */
+declare const EMBED_STYLES: string;
+
+/** Mirrored in web/src/host.rs. */
+interface Host {
+  loadEditor(): Promise<unknown>;
+  startWorker?(): Worker;
+}
+
+declare module "*/cpol-page.js" {
+  export default function init(): Promise<unknown>;
+  export function mount(root: Element, host: Host): void;
+}
+
+declare module "*/cpol-element.js" {
+  export interface Mounted {
+    destroy(): void;
+  }
+  export default function init(): Promise<unknown>;
+  export function mount(
+    root: Element,
+    host: Host,
+    source: Uint8Array,
+    options: { knobs: string | null; lookup: string | null; playground: string },
+    onResult: (detail: unknown) => void,
+  ): Mounted;
+}
+
+declare module "*/cpol-worker.js" {
+  export default function init(): Promise<unknown>;
+  export function run(job: string, file: Blob | undefined): void;
+}
