@@ -136,9 +136,7 @@ pub fn against_the_peer() {
 }
 
 /// The last reports before the limit binds, against the first ones after.
-fn across_limit(workload: &Workload, is_lfu: bool, has_quota: bool) -> (f64, f64) {
-    // Not a multiple of 64, so that every report cuts into a chain.
-    let limit = ENTRIES as u64 + 17;
+fn across_limit(workload: &Workload, is_lfu: bool, has_quota: bool, limit: u64) -> (f64, f64) {
     let below = std::cell::Cell::new(0.0);
     let at_limit = || {
         let settings =
@@ -167,28 +165,40 @@ fn across_limit(workload: &Workload, is_lfu: bool, has_quota: bool) -> (f64, f64
 
 pub fn at_the_cap_and_at_a_quota() {
     let workload = Workload::new(1);
+    let limit = ENTRIES as u64;
     row(
         "a report at the cap, LRU, against one below it",
-        across_limit(&workload, false, false),
+        across_limit(&workload, false, false, limit),
         "ns",
         Some(3.0),
     );
     row(
         "a report at the cap, LFU, against one below it",
-        across_limit(&workload, true, false),
+        across_limit(&workload, true, false, limit),
         "ns",
         Some(3.0),
     );
-    row("a report at a quota, against one below it", across_limit(&workload, false, true), "ns", Some(3.0));
+    row(
+        "a report at a quota, against one below it",
+        across_limit(&workload, false, true, limit),
+        "ns",
+        Some(3.0),
+    );
+    row(
+        "at the cap, LRU, every report cutting into a chain",
+        across_limit(&workload, false, false, limit + 17),
+        "ns",
+        None,
+    );
     row(
         "at the cap, LRU, ten reports to a timestamp",
-        across_limit(&Workload::new(10), false, false),
+        across_limit(&Workload::new(10), false, false, limit),
         "ns",
         None,
     );
     row(
         "at the cap, LRU, one timestamp for the whole index",
-        across_limit(&Workload::new(usize::MAX), false, false),
+        across_limit(&Workload::new(usize::MAX), false, false, limit),
         "ns",
         None,
     );

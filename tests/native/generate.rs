@@ -78,7 +78,7 @@ fn chain() -> impl Strategy<Value = Vec<Vec<u8>>> {
 }
 
 fn step(more: BoxedStrategy<Value>) -> impl Strategy<Value = Step> {
-    let (replica, tenant) = (|| select(&["b", "a", "d", "c"][..]), || select(&["t", "t", "u"][..]));
+    let (replica, tenant) = (|| select(&["b", "a", "d", "c", "f", "e"][..]), || select(&["t", "t", "u"][..]));
     prop_oneof![
         8 => (replica(), place(), chain(), select(&[0, 0, 0, 10, 30, 100, -20][..])).prop_map(|(replica, place, chain, age)| Step::Report { replica, place, chain, age }),
         3 => (replica(), place(), (0..6u8).prop_map(hash)).prop_map(|(replica, place, hash)| Step::Evict { replica, place, hash }),

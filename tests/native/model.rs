@@ -115,7 +115,7 @@ impl Model {
 
     fn lookup(&mut self, place: &Place, chain: &[Vec<u8>]) -> BTreeMap<&'static str, usize> {
         let ((ttl, is_lfu), mut runs) = (self.policy(place.tenant), BTreeMap::new());
-        for replica in ["a", "b", "c", "d"] {
+        for replica in ["a", "b", "c", "d", "e", "f"] {
             for hash in chain {
                 let Some(entry) = self
                     .entries

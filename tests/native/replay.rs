@@ -37,7 +37,11 @@ fn a_trace_reads_the_same_however_it_was_saved_or_cut() {
         "\u{feff}{}\n  \n{}{}",
         lines[2],
         lines[0].replace('{', "{\"note\": \"é\", "),
-        lines[1].trim()
+        lines[1]
+            .replace("1]", "1.0]")
+            .replace("9007199254740993", "\"9007199254740993\"")
+            .replace("1024", "\"1024\"")
+            .trim()
     )
     .replace('\n', "\r\n");
     for bytes in [messy.clone().into_bytes(), messy.encode_utf16().flat_map(u16::to_le_bytes).collect()] {

@@ -6,13 +6,14 @@ use crate::manifest;
 use crate::policy::Store;
 use crate::program::Program;
 use crate::report::{Lookup, PolicyRef};
-use crate::scenario::{LookupStep, Runner, Scenario};
+use crate::scenario::{Action, LookupStep, Runner, Scenario};
 
 pub struct Explainer<'p> {
     program: &'p Program,
     scenario: &'p Scenario,
-    /// Whether a cap or a quota can bind, so that a policy value can change which entries are left.
+    /// Whether a cap or a quota can bind, or the policy changes, so that a policy value can change which entries are left.
     is_history_fragile: bool,
+    has_events: bool,
     later: Duration,
     lookups: Vec<Lookup>,
     claims: Vec<Claim>,
@@ -21,20 +22,34 @@ pub struct Explainer<'p> {
 impl<'p> Explainer<'p> {
     /// `later` is how long the runner will have waited before each lookup, for a "what if?".
     pub fn new(program: &'p Program, scenario: &'p Scenario, later: Duration) -> Self {
+        let has = |is_wanted: fn(&Action) -> bool| scenario.steps.iter().any(|step| is_wanted(&step.action));
         let cap = scenario.settings.max_entries;
-        let has_quota =
-            program.objects.iter().chain(scenario.applied()).any(|object| object.tenant().is_some());
-        let is_history_fragile =
-            has_quota || (cap > 0 && scenario.reported_blocks > cap) || scenario.applied().next().is_some();
-        Self { program, scenario, is_history_fragile, later, lookups: Vec::new(), claims: Vec::new() }
+        let has_quota = program.objects.iter().any(|object| object.tenant().is_some());
+        let is_history_fragile = has_quota
+            || (cap > 0 && scenario.reported_blocks > cap)
+            || has(|action| matches!(action, Action::Apply(_) | Action::Delete { .. }));
+        let has_events = has(|action| matches!(action, Action::Event(_)));
+        Self {
+            program,
+            scenario,
+            is_history_fragile,
+            has_events,
+            later,
+            lookups: Vec::new(),
+            claims: Vec::new(),
+        }
     }
 
     pub fn run(&mut self, runner: &mut Runner, at: usize, step: &LookupStep) -> &Lookup {
         let policy = governing_policy(self.program, runner.server.store(), &step.keys.tenant);
         let mut explained = runner.explain(at, step, policy);
         runner.server.deliver(&mut explained.answer);
-        self.claims
-            .extend(explained.claims.into_iter().filter(|claim| claim.needs_trial(self.is_history_fragile)));
+        self.claims.extend(
+            explained
+                .claims
+                .into_iter()
+                .filter(|claim| claim.needs_trial(self.is_history_fragile, self.has_events)),
+        );
         self.lookups.push(explained.lookup);
         &self.lookups[self.lookups.len() - 1]
     }

@@ -12,7 +12,7 @@ use crate::report::{Lookup, PolicyRef, Remedy};
 use crate::scenario::{Patch, Runner, Scenario};
 
 /// For all trial runs together, in the units of [`Scenario::work`]: about a second.
-const BUDGET: u64 = 20_000_000;
+const BUDGET: u64 = 4_000_000;
 const MOST_TRIALS: u64 = 256;
 
 /// That a patch takes one candidate past the stage that dropped it.
@@ -22,7 +22,7 @@ pub struct Claim {
     /// Among the lookup's candidates.
     position: usize,
     dropped: Dropped,
-    /// The entry is gone, and only a trial can tell whether it would have lasted.
+    /// The entry is gone, and might not have lasted even under a longer TTL.
     is_guess: bool,
     fallback: String,
 }
@@ -40,9 +40,9 @@ impl Claim {
         Self { patch, step, position, dropped, is_guess, fallback: fallback.to_owned() }
     }
 
-    /// Gates read only the request and the policy.
-    pub fn needs_trial(&self, is_history_fragile: bool) -> bool {
-        self.is_guess || (is_history_fragile && !matches!(self.dropped, Dropped::Gate(_)))
+    /// Gates read only the request and the policy. An event may have been meant for a swept entry.
+    pub fn needs_trial(&self, is_history_fragile: bool, has_events: bool) -> bool {
+        (self.is_guess && has_events) || (is_history_fragile && !matches!(self.dropped, Dropped::Gate(_)))
     }
 
     fn is_borne_out_by(&self, record: &Record) -> bool {

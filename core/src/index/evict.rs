@@ -134,7 +134,7 @@ impl<H: BlockHash> Index<H> {
         {
             let newest = crowd.newest(&self.batches);
             let is_newest = |entry: &EntryId| self.batches[entry.slot()].seen == newest;
-            for entry in crowd.entries.values().copied().filter(is_newest).collect::<Vec<_>>() {
+            for entry in crowd.members.entries().filter(is_newest).collect::<Vec<_>>() {
                 self.enqueue_for_quota(entry.slot(), self.batches[entry.slot()].passed & 1 << entry.offset());
             }
         }

@@ -1,8 +1,7 @@
 //! The entries of one prefix. Most prefixes have one; a shared system prompt has one per replica.
 
-use hashbrown::HashMap;
-
 use super::batch::Batches;
+use super::members::Members;
 use super::{EntryId, ReplicaId};
 use crate::clock::Instant;
 
@@ -33,23 +32,23 @@ impl Holders {
 
 #[derive(Clone, Default)]
 pub(super) struct Crowd {
-    pub entries: HashMap<ReplicaId, EntryId>,
+    pub members: Members,
     /// The latest time among the entries and how many have it, once a quota has asked.
-    newest: Option<(Instant, usize)>,
+    newest: Option<Box<(Instant, usize)>>,
 }
 
 impl Crowd {
     pub fn newest<H>(&mut self, batches: &Batches<H>) -> Instant {
-        let times = self.entries.values().map(|entry| batches[entry.slot()].seen);
-        let (newest, _) = *self.newest.get_or_insert_with(|| {
+        let times = self.members.entries().map(|entry| batches[entry.slot()].seen);
+        let (newest, _) = **self.newest.get_or_insert_with(|| {
             let newest = times.clone().max().unwrap_or(Instant(i128::MIN));
-            (newest, times.filter(|seen| *seen == newest).count())
+            Box::new((newest, times.filter(|seen| *seen == newest).count()))
         });
         newest
     }
 
     pub fn note_arrival(&mut self, seen: Instant) {
-        match &mut self.newest {
+        match self.newest.as_deref_mut() {
             Some((newest, count)) if seen == *newest => *count += 1,
             Some(known) if seen > known.0 => *known = (seen, 1),
             _ => {}
@@ -58,7 +57,7 @@ impl Crowd {
 
     /// Says whether the prefix has become older than the quota was told.
     pub fn note_departure(&mut self, seen: Instant) -> bool {
-        match &mut self.newest {
+        match self.newest.as_deref_mut() {
             Some((newest, 1)) if seen == *newest => return self.newest.take().is_some(),
             Some((newest, count)) if seen == *newest => *count -= 1,
             _ => {}
@@ -79,7 +78,9 @@ impl Crowds {
             self.all.push(Crowd::default());
             self.all.len() - 1
         });
-        self.all[number].entries.extend(entries);
+        for (replica, entry) in entries {
+            self.all[number].members.insert(replica, entry);
+        }
         Holders(number as u32 | CROWD_BIT)
     }
 
@@ -91,7 +92,7 @@ impl Crowds {
     pub fn entries(&self, holders: Holders) -> impl Iterator<Item = EntryId> {
         let (one, crowd) = match holders.unpack() {
             Held::One(entry) => (Some(entry), None),
-            Held::Crowd(number) => (None, Some(self.all[number].entries.values().copied())),
+            Held::Crowd(number) => (None, Some(self.all[number].members.entries())),
         };
         one.into_iter().chain(crowd.into_iter().flatten())
     }

@@ -8,6 +8,7 @@ mod batch;
 mod catalog;
 mod evict;
 mod holders;
+mod members;
 mod query;
 mod queue;
 mod remove;

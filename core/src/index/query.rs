@@ -79,7 +79,7 @@ impl<H: BlockHash> Index<H> {
     pub fn entry(&self, partition: PartitionId, replica: ReplicaId, hash: &H) -> Option<EntryId> {
         match self.find(partition, hash)?.unpack() {
             Held::One(entry) => (self.batch(entry).replica == replica).then_some(entry),
-            Held::Crowd(number) => self.crowds.all[number].entries.get(&replica).copied(),
+            Held::Crowd(number) => self.crowds.all[number].members.get(replica),
         }
     }
 

@@ -169,7 +169,18 @@ impl<H: Ord + Clone> Queue<H> {
             && let Some(Reverse(Waiting { key: (cohort, ..), entries })) = self.heap.pop()
         {
             let mut line = match entries {
-                Entries::Unsorted(batch, mask) => self.line_up(&cohort, (batch, mask), stock),
+                Entries::Unsorted(batch, mask) => {
+                    let mut line = self.gather(&cohort, (batch, mask), stock);
+                    // When a whole cohort goes, its order makes no difference.
+                    if line.len() <= count
+                        && self.heap.peek().is_none_or(|Reverse(next)| next.key.0 != cohort)
+                    {
+                        taken.extend(line.iter().map(|next| next.entry));
+                        continue;
+                    }
+                    sort(&mut line, stock);
+                    line
+                }
                 Entries::Sorted(line) => line,
             };
             // The next in the queue. Its place only matters if it is in the same cohort.
@@ -208,8 +219,8 @@ impl<H: Ord + Clone> Queue<H> {
         self.heap.extend(Waiting::unsorted(slot, mask, uses, stock.batches, stock.catalog).map(Reverse));
     }
 
-    /// Sorts the entries of `first` and of the unsorted batches of its cohort that wait right behind it.
-    fn line_up(&mut self, cohort: &Cohort, first: (BatchId, u64), stock: &Stock<H>) -> Vec<InLine<H>> {
+    /// The live entries of `first` and of the unsorted batches of its cohort that wait right behind it.
+    fn gather(&mut self, cohort: &Cohort, first: (BatchId, u64), stock: &Stock<H>) -> Vec<InLine<H>> {
         let mut unsorted = vec![first];
         while unsorted.len() < MOST_SORTED_TOGETHER
             && let Some(Reverse(Waiting { key, entries: Entries::Unsorted(batch, mask) })) = self.heap.peek()
@@ -236,11 +247,15 @@ impl<H: Ord + Clone> Queue<H> {
             }
             self.postpone(id.slot, used, fewest_uses, stock);
         }
-        // Two passes, because a comparison that needs no second key sorts without branches.
-        line.sort_unstable_by(|a, b| b.hash.cmp(&a.hash));
-        for holders in line.chunk_by_mut(|a, b| a.hash == b.hash).filter(|holders| holders.len() > 1) {
-            holders.sort_unstable_by_key(|next| Reverse(stock.holder(next.entry)));
-        }
         line
+    }
+}
+
+/// Puts the first to go last.
+fn sort<H: Ord>(line: &mut [InLine<H>], stock: &Stock<H>) {
+    // Two passes, because a comparison that needs no second key sorts without branches.
+    line.sort_unstable_by(|a, b| b.hash.cmp(&a.hash));
+    for holders in line.chunk_by_mut(|a, b| a.hash == b.hash).filter(|holders| holders.len() > 1) {
+        holders.sort_unstable_by_key(|next| Reverse(stock.holder(next.entry)));
     }
 }

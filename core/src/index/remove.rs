@@ -87,10 +87,10 @@ impl<H: BlockHash> Index<H> {
         match self.catalog.partitions[partition as usize].prefixes.get(position).unpack() {
             Held::One(_) => self.forget_prefix(entry, position),
             Held::Crowd(number) => {
-                self.crowds.all[number].entries.remove(&replica);
+                self.crowds.all[number].members.remove(replica);
                 self.note_departure(number, entry);
-                if self.crowds.all[number].entries.len() == 1
-                    && let Some(last) = self.crowds.disband(number).entries.into_values().next()
+                if self.crowds.all[number].members.count() == 1
+                    && let Some(last) = self.crowds.disband(number).members.entries().next()
                 {
                     self.catalog.partitions[partition as usize].prefixes.set(position, Holders::one(last));
                 }
@@ -118,7 +118,7 @@ impl<H: BlockHash> Index<H> {
         match holders.unpack() {
             Held::One(_) => remove(self, entry),
             Held::Crowd(number) => {
-                self.crowds.disband(number).entries.into_values().for_each(|entry| remove(self, entry))
+                self.crowds.disband(number).members.entries().for_each(|entry| remove(self, entry))
             }
         }
     }

@@ -119,7 +119,7 @@ impl<H: BlockHash> Index<H> {
             Held::Crowd(number) => {
                 let crowd = &mut self.crowds.all[number];
                 crowd.note_arrival(seen);
-                let Some(replaced) = crowd.entries.insert(replica, entry) else { return };
+                let Some(replaced) = crowd.members.insert(replica, entry) else { return };
                 self.note_departure(number, replaced);
                 replaced
             }

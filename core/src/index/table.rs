@@ -83,7 +83,7 @@ impl Table {
         let has_entry = |holders: Holders| match holders.unpack() {
             Held::One(only) => only == entry,
             Held::Crowd(number) => {
-                crowds.all[number].entries.get(&batches[entry.slot()].replica) == Some(&entry)
+                crowds.all[number].members.get(batches[entry.slot()].replica) == Some(entry)
             }
         };
         self.find(self.tag(batches.hash(entry)), has_entry).ok()

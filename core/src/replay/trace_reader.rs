@@ -1,22 +1,42 @@
 //! Reads JSON Lines in Mooncake's format, a piece at a time.
 
 use serde::Deserialize;
-use serde_json::Number;
+use serde_json::Value;
 
 use super::Trace;
 use crate::clock::Instant;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::limits;
-use crate::words::grouped;
+use crate::words::{grouped, quoted};
 
 const FORMAT: &str = r#"Each line is one request: {"timestamp": 0, "input_length": 600, "output_length": 50, "hash_ids": [0, 1]}"#;
 
 #[derive(Deserialize)]
 struct Line {
-    timestamp: f64,
-    input_length: f64,
-    output_length: f64,
-    hash_ids: Vec<Number>,
+    timestamp: Value,
+    input_length: Value,
+    output_length: Value,
+    hash_ids: Vec<Value>,
+}
+
+/// Exports write numbers in quotes too.
+fn number(name: &str, value: &Value) -> Result<f64, (Code, String)> {
+    let number = value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite());
+    number.ok_or_else(|| {
+        (Code::InvalidTrace, format!("`{name}` must be a number, but is {}", quoted(&value.to_string())))
+    })
+}
+
+fn id(value: &Value) -> Option<u64> {
+    // Past 2^53, a number with a point may already have lost digits.
+    let exact_float =
+        || value.as_f64().filter(|id| id.fract() == 0.0 && id.abs() < 9e15).map(|id| id as i128);
+    let id = value
+        .as_number()
+        .and_then(|id| id.as_i128())
+        .or_else(exact_float)
+        .or_else(|| value.as_str()?.parse().ok())?;
+    (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(&id).then_some(id as u64)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -136,10 +156,8 @@ impl TraceReader {
                 Ok(Err((code, message))) => self.fail(code, 1, message, FORMAT),
                 Err(error) => {
                     let text = error.to_string();
-                    let reason = crate::words::quoted(
-                        text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason),
-                    )
-                    .replace('`', "");
+                    let reason = quoted(text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason))
+                        .replace('`', "");
                     self.fail(
                         Code::InvalidTrace,
                         error.column() as u32,
@@ -155,33 +173,30 @@ impl TraceReader {
     }
 
     fn add(&mut self, line: &Line) -> Result<(), (Code, String)> {
-        let tokens = |name: &str, value: f64| match value {
-            _ if value < 0.0 || value.fract() != 0.0 => {
+        let timestamp = number("timestamp", &line.timestamp)?;
+        let tokens = |name: &str, value: &Value| match number(name, value)? {
+            value if value < 0.0 || value.fract() != 0.0 => {
                 Err((Code::InvalidTrace, format!("`{name}` must be a whole number, 0 or more")))
             }
-            _ if value > limits::PROMPT_TOKENS as f64 => Err((
+            value if value > limits::PROMPT_TOKENS as f64 => Err((
                 Code::Limit,
                 format!(
                     "`{name}` passes the limit of {} (2^21) tokens in a request",
                     grouped(limits::PROMPT_TOKENS)
                 ),
             )),
-            _ => Ok(value as u32),
+            value => Ok(value as u32),
         };
         let (input, output) =
-            (tokens("input_length", line.input_length)?, tokens("output_length", line.output_length)?);
-        let ids: Option<Vec<u64>> = line
-            .hash_ids
-            .iter()
-            .map(|id| id.as_u64().or_else(|| id.as_i64().map(i64::cast_unsigned)))
-            .collect();
+            (tokens("input_length", &line.input_length)?, tokens("output_length", &line.output_length)?);
+        let ids: Option<Vec<u64>> = line.hash_ids.iter().map(id).collect();
         let ids = ids
             .ok_or((Code::InvalidTrace, "`hash_ids` must be whole numbers that fit in 64 bits".to_owned()))?;
-        let (earliest, latest) = self.earliest_and_latest.unwrap_or((line.timestamp, line.timestamp));
+        let (earliest, latest) = self.earliest_and_latest.unwrap_or((timestamp, timestamp));
         let (earliest, latest) =
-            *self.earliest_and_latest.insert((earliest.min(line.timestamp), latest.max(line.timestamp)));
+            *self.earliest_and_latest.insert((earliest.min(timestamp), latest.max(timestamp)));
         if (latest - earliest) * 1e6 >= (Instant::END_OF_TIME - Instant::DEFAULT_START).0 as f64
-            || line.timestamp.abs() > 9e15
+            || timestamp.abs() > 9e15
         {
             let message = format!(
                 "this `timestamp` takes the clock past its limit, the year {}; timestamps are in milliseconds",
@@ -191,7 +206,7 @@ impl TraceReader {
         }
         // An id stands for at least one token.
         self.trace.push(
-            (line.timestamp * 1e3).round() as i64,
+            (timestamp * 1e3).round() as i64,
             input,
             output,
             &ids[..ids.len().min(input as usize)],

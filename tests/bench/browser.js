@@ -1,0 +1,103 @@
+// The browser's targets: an edit within a frame, smooth typing on large inputs, and a replay near native speed.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+
+import { chromium as browserType } from "@playwright/test";
+
+import { chromium, exampleNames, fleet, root } from "../support/fixtures.js";
+import { serve } from "../support/server.js";
+
+const FRAME_MS = 1000 / 60;
+const { server, url } = await serve(0);
+const browser = await browserType.launch(chromium);
+
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
+
+function row(what, measured, against, unit, target) {
+  const ratio = measured / against;
+  const figures = `${measured.toFixed(1).padStart(9)} vs ${against.toFixed(1).padStart(9)} ${unit.padEnd(4)} ${ratio.toFixed(2)}×`;
+  console.log(`${what.padEnd(58)} ${figures}  target ${target}×  ${ratio <= target ? "met" : "MISSED"}`);
+}
+
+async function openPage(fragment) {
+  const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
+  await page.goto(`${url}/${fragment}`);
+  await page.locator("[data-reason-code]").waitFor();
+  return page;
+}
+
+/** For each edit, the main thread's time from the input to the end of the frame's painting, without the wait for the frame. */
+const timeEdits = (page, where) =>
+  page.evaluate(async (target) => {
+    const costs = [];
+    const control = document.querySelector(target);
+    control.focus();
+    for (let edit = 0; edit < 30; edit += 1) {
+      await new Promise((resolve) => setTimeout(resolve, 60));
+      await new Promise(requestAnimationFrame);
+      const start = performance.now();
+      if (control.isContentEditable) document.execCommand("insertText", false, edit === 0 ? " #" : "x");
+      else Object.assign(control, { value: String(16 + 40 * edit) }).dispatchEvent(new Event("input", { bubbles: true }));
+      // The edit is made as a frame starts, so a task queued now runs once that frame is painted.
+      await new Promise((resolve) => setTimeout(resolve));
+      costs.push(performance.now() - start);
+    }
+    return costs;
+  }, where);
+
+async function edits() {
+  const costs = [];
+  for (const name of exampleNames) {
+    const page = await openPage(`#example=${name}`);
+    costs.push(...(await timeEdits(page, 'input[aria-label="minimumMatchedTokens"]')));
+    await page.close();
+  }
+  row("an edit on the examples, median, against a frame", quantile(costs, 0.5), FRAME_MS, "ms", 1);
+  row("an edit on the examples, 95th percentile", quantile(costs, 0.95), FRAME_MS, "ms", 1);
+}
+
+async function typing(what, text) {
+  const page = await openPage("");
+  await page.locator("[data-open]").setInputFiles({ name: "large.yaml", mimeType: "text/plain", buffer: Buffer.from(text) });
+  await page.locator('[data-replica="r0"]').waitFor();
+  await page.getByRole("tab", { name: "YAML" }).click();
+  await page.locator(".cm-line").first().click();
+  await page.keyboard.press("End");
+  row(`a keystroke with ${what}, 95th percentile`, quantile(await timeEdits(page, ".cm-content"), 0.95), FRAME_MS, "ms", 1);
+  await page.close();
+}
+
+async function replay(trace) {
+  const page = await openPage("");
+  const [native, wasm] = [[], []];
+  await page.evaluate(() => {
+    window.longestGap = 0;
+    let last = performance.now();
+    setInterval(() => {
+      window.longestGap = Math.max(window.longestGap, performance.now() - last);
+      last = performance.now();
+    }, 5);
+  });
+  for (let round = 0; round < 5; round += 1) {
+    let start = performance.now();
+    execFileSync(join(root, "target/release/cpol"), ["replay", "--trace", trace]);
+    native.push(performance.now() - start);
+    start = performance.now();
+    await page.locator("[data-open]").setInputFiles(trace);
+    await page.getByRole("progressbar").waitFor();
+    await page.waitForFunction(() => document.querySelector(".figure"), null, { polling: 20, timeout: 120_000 });
+    wasm.push(performance.now() - start);
+  }
+  row("the conversation trace in Chromium, against the command", quantile(wasm, 0.5), quantile(native, 0.5), "ms", 2);
+  const memoryOf = async () => (await (await import("./cpol-worker.js")).default()).memory.buffer.byteLength / 2 ** 20;
+  row("its wasm memory, against 512 MiB", Math.max(...(await Promise.all(page.workers().map((worker) => worker.evaluate(memoryOf))))), 512, "MiB", 1);
+  row("the page's longest pause meanwhile, against 100 ms", await page.evaluate(() => window.longestGap), 100, "ms", 1);
+}
+
+await edits();
+await typing("1,000 replicas", fleet(1000, 160));
+await typing("100,000 entries", fleet(12, 400_000));
+if (process.env.CPOL_TRACES) await replay(join(process.env.CPOL_TRACES, "mooncake_conversation_trace.jsonl"));
+else console.log("skipped the replay: CPOL_TRACES is unset");
+await browser.close();
+server.close();

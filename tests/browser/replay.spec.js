@@ -1,0 +1,53 @@
+import { smallTrace } from "../support/fixtures.js";
+import { click, downloaded, expect, expectCode, field, open, start, tab, test } from "./playground.js";
+
+const reuse = (page) => page.locator(".figure b");
+
+test("a workload shows the TTL cliff, and a moment opens in the lanes", async ({ page }) => {
+  await start(page, "#example=four-fates&view=replay");
+  await expect(field(page, "Traffic").locator("option:checked")).toContainText("synthetic");
+  await expect(page.locator(".bar-list").first()).toContainText(/This policy.*%Round-robin.*%One unlimited cache.*%/);
+  await expect(page.getByRole("region", { name: "Totals and sizing" })).toContainText(/Expected server heap\d+ MiB.*Recommended pod512 MiB/);
+  await expect(page.getByText("It does not predict latency")).toBeVisible();
+  await page.getByRole("img", { name: "Reason codes" }).locator(".column").nth(50).click();
+  await expectCode(page, "AFFINITY_HINT");
+  await expect(page.getByText(/the TTL sweep removed it at \+3[01]m/)).toBeVisible();
+});
+
+test("a trace is replayed under two policies, swept, and downloaded", async ({ page }) => {
+  await start(page);
+  await open(page, smallTrace.replaceAll("\n", "\r\n"), "trace.jsonl");
+  await expect(field(page, "Traffic")).toHaveValue("file");
+  await tab(page, "Fleet");
+  await field(page, "gateway.warmup").fill("2");
+  await expect(page.getByText("Stale:")).toBeVisible();
+  await click(page, "Pin as baseline");
+  await field(page, "Values to try").fill("30m, 2h");
+  await click(page, "Sweep");
+  await click(page, "Use this value");
+  expect(await downloaded(page)).toContain("evictionTTL: 2h");
+  await click(page, "Run");
+  await expect(reuse(page)).toHaveText("40.0%");
+  await expect(page.getByRole("row", { name: /Peak entries/ })).toHaveText("Peak entries160192");
+  expect(JSON.parse(await downloaded(page, "Download JSON")).summary.reusedTokens).toBe(2048);
+  expect(await downloaded(page, "Download CSV")).toMatch(/^endSeconds,requests,.*\n600\.000,3,3584,1024,/);
+  expect(await downloaded(page, "Download the sweep as CSV")).toContain("\n2h,0.400000,");
+});
+
+test("a bad trace names its line", async ({ page }) => {
+  await start(page);
+  await open(page, `${smallTrace}\nnonsense`, "trace.jsonl");
+  await expect(page.getByRole("alert")).toContainText("line 5 of the trace");
+});
+
+test("a long run shows progress and can be cancelled", async ({ page }) => {
+  await start(page, "#example=four-fates&view=replay");
+  await reuse(page).waitFor();
+  await field(page, "Values to try").fill(Array(40).fill("1h").join(","));
+  await click(page, "Sweep");
+  await expect.poll(() => page.getByRole("progressbar").evaluate((bar) => bar.value)).toBeGreaterThan(0);
+  await click(page, "Cancel");
+  await expect(page.getByRole("progressbar")).toHaveCount(0);
+  await field(page, "Traffic").selectOption("single-turn");
+  await expect(reuse(page)).toHaveText("0.0%");
+});

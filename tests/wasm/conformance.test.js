@@ -1,0 +1,72 @@
+// The recordings again, through the built npm package.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { check, evaluate, replay } from "../../pkg/node.js";
+import { example, exampleNames, fleet, joined, policy, recordings, root } from "../support/fixtures.js";
+
+const asF32 = ({ replicaScores, ...rest }) => ({
+  ...rest,
+  replicaScores: replicaScores.map((offer) => ({ ...offer, score: Math.fround(offer.score), estimatedCacheHitProb: Math.fround(offer.estimatedCacheHitProb) })),
+});
+
+test("all 594 scenarios agree bit for bit", () => {
+  const cases = recordings("lookups.jsonl");
+  assert.equal(cases.length, 594);
+  for (const recorded of cases) {
+    const { lookups, index } = evaluate(joined(recorded));
+    const actual = lookups.map(({ response, candidates }) => ({
+      response: asF32(response),
+      droppedAt: Object.fromEntries(candidates.map(({ replicaId, droppedAt }) => [replicaId, droppedAt])),
+    }));
+    const expected = recorded.expected.lookups.map(({ response, droppedAt }) => ({ response: asF32(response), droppedAt }));
+    assert.deepEqual({ lookups: actual, index }, { lookups: expected, index: recorded.expected.index }, recorded.name);
+  }
+});
+
+test("admission gives the cluster's verdicts", () => {
+  for (const { name, text, base64, admitted, oddity } of recordings("admission.jsonl")) {
+    const { ok } = check(text ?? Buffer.from(base64, "base64"));
+    if (!oddity) assert.equal(ok, admitted, name);
+  }
+});
+
+test("all 13 replays agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
+  for (const recorded of recordings("replays.jsonl")) {
+    const lines = readFileSync(join(process.env.CPOL_TRACES, recorded.trace), "utf8").split("\n").slice(0, recorded.limit);
+    assert.deepEqual(replay(joined(recorded), lines.join("\n")).summary, recorded.expected, recorded.name);
+  }
+});
+
+test("evaluate returns just what the command prints", () => {
+  for (const name of exampleNames) {
+    const printed = execFileSync(join(root, "target/release/cpol"), ["eval", "--json", "-"], { input: example(name) });
+    assert.deepEqual(evaluate(example(name)), JSON.parse(printed, (key, value) => (key === "file" ? undefined : value)), name);
+  }
+});
+
+test("an integer past 2^53 is a BigInt", () => {
+  const quota = (most) =>
+    check(`{apiVersion: inferencecache.io/v1alpha1, kind: CacheTenant, metadata: {name: q}, spec: {tenantID: t, quota: {maxIndexEntries: ${most}}}}`).objects[0].spec.quota;
+  assert.deepEqual([quota("5000000000"), quota("9223372036854775807")], [{ maxIndexEntries: 5000000000 }, { maxIndexEntries: 9223372036854775807n }]);
+});
+
+test("limits refuse by name, without throwing, and the module goes on working", () => {
+  const laughs = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}, *a${level}]`);
+  for (const [text, limit] of [
+    ["#".repeat((32 << 20) + 1), "32 MiB"],
+    ["- ".repeat(100_000), "64 levels"],
+    [`a0: &a0 x\n${laughs.join("\n")}`, "1,000,000 nodes"],
+    [fleet(1, 2 ** 32), "2,097,152"],
+    [fleet(600, 2_000_000), "20,000,000 blocks"],
+    [fleet(10_001, 16), "10,000 replicas"],
+  ]) {
+    const { ok, diagnostics } = evaluate(text);
+    assert.deepEqual([ok, diagnostics[0].code, diagnostics[0].message.includes(limit)], [false, "limit", true], limit);
+  }
+  assert.equal(evaluate(`${fleet(5000, 64)}  - advance: 876000h\n`).lookups[0].candidates.length, 5000);
+  assert.equal(check(policy("{}")).ok, true);
+});
