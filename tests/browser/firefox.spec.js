@@ -10,7 +10,7 @@ test("the page evaluates, edits and replays in Firefox", async ({ baseURL }) => 
   driver.stdout.resume();
   let session = `http://${String(greeting).match(/127\.0\.0\.1:\d+/)[0]}/session`;
   const send = async (path, body, method = "POST") => {
-    const { value } = await (await fetch(session + path, { method, body: JSON.stringify(body) })).json();
+    const { value } = await (await fetch(session + path, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) })).json();
     if (value?.error) throw new Error(value.message);
     return value;
   };
@@ -25,6 +25,6 @@ test("the page evaluates, edits and replays in Firefox", async ({ baseURL }) => 
     await send(`/element/${await find('//button[text()="Replay"]')}/click`, {});
     expect(await send(`/element/${await find('//*[@class="figure"]')}/text`, undefined, "GET")).toMatch(/^[\d.]+% of prompt tokens/);
   } finally {
-    await send("", undefined, "DELETE").finally(() => driver.kill());
+    await fetch(session, { method: "DELETE" }).finally(() => driver.kill());
   }
 });

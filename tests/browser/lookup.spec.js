@@ -87,7 +87,7 @@ test("the index view shows the fill and who goes next", async ({ page }) => {
   await click(page, "Show the index");
   await expect(page.locator(".index")).toContainText(/Cap: 48 entries of 48.*under LRU.*\(nightly\).*under LFU in force.*\(nightly\)/);
   await page.getByRole("button", { name: /lookup 2/ }).click();
-  await expect(page.locator(".index")).toContainText(/under LRU.*\(popular\).*under LFU in force.*\(unused\)/);
+  await expect(page.locator(".index")).toContainText(/under LRU.*\(nightly\) 20m old, 1 use.*under LFU in force.*\(unused\)/);
 });
 
 test("a pinned baseline shows what an edit changes", async ({ page }) => {

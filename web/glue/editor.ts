@@ -51,7 +51,6 @@ export class Editor {
       extensions: [
         lineNumbers(),
         lintGutter(),
-        EditorView.lineWrapping,
         highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f]/ }),
         yaml(),
         syntaxHighlighting(highlighting),

@@ -134,6 +134,8 @@ impl Component for Embed {
         html! {
             <div class="frame" {onkeydown}>
                 {notice(session, &act)}
+                // Above the result, whose height changes, so that a slider stays under the pointer.
+                {forms::knobs(session, &self.knobs, &act)}
                 {problems(&session.unmet_and_faults().1, &act)}
                 <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
                     {lookup::stale_mark(session)}
@@ -141,7 +143,6 @@ impl Component for Embed {
                         <>{lookup::picker(outcome, &act)}{lookup::explained(outcome, &lookup::Focus::of(session, false), &act)}</>
                     })}
                 </div>
-                {forms::knobs(session, &self.knobs, &act)}
                 <div class="actions">
                     <button type="button" aria-expanded={self.tab.is_some().to_string()}
                         onclick={send(&to, Message::Show(self.tab.xor(Some("Replicas"))))}>{"Edit"}</button>

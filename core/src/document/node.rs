@@ -74,6 +74,7 @@ impl<'a> Node<'a> {
     }
 
     /// A scalar as written, without quotes. Empty for a collection.
+    #[inline]
     pub fn text(&self) -> &'a str {
         self.tree.text(self.id)
     }

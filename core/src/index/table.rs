@@ -13,6 +13,8 @@ use super::batch::Batches;
 use super::holders::{Crowds, Held, Holders};
 
 const SMALLEST: usize = 8;
+/// How far past its home a probe or a removal usually reads, which may be in the next cache line.
+const USUAL_REACH: usize = 4;
 
 /// Never 0, which marks an empty slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,7 +56,9 @@ impl Table {
 
     /// Reads the slots that these hashes are about to need, so that their cache misses overlap.
     pub fn warm<'a, H: Hash + 'a>(&self, hashes: impl Iterator<Item = &'a H>) {
-        std::hint::black_box(hashes.fold(0, |sum, hash| sum ^ self.slots[self.home(self.tag(hash))].tag.0));
+        let touch = |position: usize| self.slots[position & (self.slots.len() - 1)].tag.0;
+        let homes = hashes.map(|hash| self.home(self.tag(hash)));
+        std::hint::black_box(homes.fold(0, |sum, home| sum ^ touch(home) ^ touch(home + USUAL_REACH)));
     }
 
     /// The position of the slot that `is_wanted`, or else of the empty one where it would go.

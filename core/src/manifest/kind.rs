@@ -154,6 +154,7 @@ fn near_miss(root: &Node, version: &str, name: &str) -> Option<Finding> {
     let distance =
         |known: &str| strsim::generic_levenshtein(&Vec::from(spelt), &Vec::from(known.to_ascii_lowercase()));
     let closest = known()
+        .filter(|(known, _)| known.len().abs_diff(spelt.len()) <= 2)
         .min_by_key(|(known, _)| distance(known))
         .filter(|(known, _)| distance(known) <= (known.len() / 4).min(2));
     match closest {

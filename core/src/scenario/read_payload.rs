@@ -115,6 +115,9 @@ impl Reader<'_, '_> {
         if let Some(tokens) = fields.get("tokenIds") {
             self.budget.prompt(tokens.count() as u64, &tokens);
         }
+        if self.budget.refusal.is_some() {
+            return Wire::default();
+        }
         let number = |node: Node| int(&node).unwrap_or(0);
         let exact = fields.get("prefixHash").and_then(|node| base64(&node)).filter(|bytes| !bytes.is_empty());
         Wire {

@@ -202,7 +202,9 @@ impl Component for Page {
                     if self.view != View::Reference {
                         <section class="inputs" aria-label="Input">{panels::panels(self, &context.props().host, &to, &act)}</section>
                     }
-                    <section class="results" aria-label="Result" tabindex="0" aria-busy={self.evaluator.is_busy().to_string()}>{results}</section>
+                    // The key gives each view its own scroll position.
+                    <section key={self.view as u8} class="results" aria-label="Result" tabindex="0"
+                        aria-busy={self.evaluator.is_busy().to_string()}>{results}</section>
                 </main>
                 {header::footer(self.is_unsaved)}
             </>

@@ -35,12 +35,16 @@ pub fn panels(page: &Page, host: &Host, to: &Callback<Message>, act: &Act) -> Ht
         "Fleet" => forms::rows(&session.forms.replay, act),
         _ => editor(session, host, act),
     };
-    tabs(
-        tab_names(page.view),
-        page.tab,
-        &to.reform(Message::Tab),
-        html! { <div key={page.tab}>{panel}</div> },
-    )
+    html! { <>{echo(session)}{tabs(tab_names(page.view), page.tab, &to.reform(Message::Tab), html! { <div key={page.tab}>{panel}</div> })}</> }
+}
+
+/// On a narrow screen the result is out of sight while editing, so one line of it comes along.
+fn echo(session: &Session) -> Option<Html> {
+    let (class, words) = match session.diagnostics.first().filter(|_| session.is_stale) {
+        Some(error) => ("echo error", error.message.replace('`', "")),
+        None => ("echo", session.outcome.as_ref()?.lookup.as_ref()?.response.to_string()),
+    };
+    Some(html! { <p {class} aria-hidden="true">{words}</p> })
 }
 
 fn policy(session: &Session, to: &Callback<Message>, act: &Act) -> Html {
