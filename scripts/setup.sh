@@ -44,7 +44,7 @@ need_rust() {
 }
 
 need_node() {
-  if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2019)' 2>/dev/null; then
+  if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2019 ? 1 : 0)' 2>/dev/null; then
     from_conda node nodejs=22 || fail "Node.js 20.19 or later is needed. Install it (nodejs.org), and run this again."
     export PATH="$CACHE/node/bin:$PATH"
   fi

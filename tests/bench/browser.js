@@ -19,20 +19,26 @@ function row(what, measured, against, unit, target) {
   console.log(`${what.padEnd(58)} ${figures}  target ${target}×  ${ratio <= target ? "met" : "MISSED"}`);
 }
 
+function frameRows(what, costs) {
+  row(`${what}, median`, quantile(costs, 0.5), FRAME_MS, "ms", 1);
+  row(`${what}, 95th percentile`, quantile(costs, 0.95), FRAME_MS, "ms", 1);
+}
+
 async function openPage(fragment) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
   await page.goto(`${url}/${fragment}`);
-  await page.locator("[data-reason-code]").waitFor();
+  // The strips come last; until then a worker is still being compiled.
+  await page.locator(".bands rect").first().waitFor({ state: "attached" });
   return page;
 }
 
 /** For each edit, the main thread's time from the input to the end of the frame's painting, without the wait for the frame. */
-const timeEdits = (page, where) =>
-  page.evaluate(async (target) => {
+const timeEdits = (page, where, count) =>
+  page.evaluate(async ([target, edits]) => {
     const costs = [];
     const control = document.querySelector(target);
     control.focus();
-    for (let edit = 0; edit < 30; edit += 1) {
+    for (let edit = 0; edit < edits; edit += 1) {
       await new Promise((resolve) => setTimeout(resolve, 60));
       await new Promise(requestAnimationFrame);
       const start = performance.now();
@@ -43,17 +49,16 @@ const timeEdits = (page, where) =>
       costs.push(performance.now() - start);
     }
     return costs;
-  }, where);
+  }, [where, count]);
 
 async function edits() {
   const costs = [];
   for (const name of exampleNames) {
     const page = await openPage(`#example=${name}`);
-    costs.push(...(await timeEdits(page, 'input[aria-label="minimumMatchedTokens"]')));
+    costs.push(...(await timeEdits(page, 'input[aria-label="minimumMatchedTokens"]', 30)));
     await page.close();
   }
-  row("an edit on the examples, median, against a frame", quantile(costs, 0.5), FRAME_MS, "ms", 1);
-  row("an edit on the examples, 95th percentile", quantile(costs, 0.95), FRAME_MS, "ms", 1);
+  frameRows("an edit on the examples", costs);
 }
 
 async function typing(what, text) {
@@ -63,7 +68,7 @@ async function typing(what, text) {
   await page.getByRole("tab", { name: "YAML" }).click();
   await page.locator(".cm-line").first().click();
   await page.keyboard.press("End");
-  row(`a keystroke with ${what}, 95th percentile`, quantile(await timeEdits(page, ".cm-content"), 0.95), FRAME_MS, "ms", 1);
+  frameRows(`a keystroke with ${what}`, await timeEdits(page, ".cm-content", 100));
   await page.close();
 }
 

@@ -23,6 +23,7 @@ pub fn listen(to: &Callback<Message>) -> Vec<EventListener> {
     vec![
         on("keydown", |event| undo_shortcut(event.dyn_ref()?).map(Message::Act)),
         on("hashchange", |_| Some(Message::FragmentChanged)),
+        on("pagehide", |_| Some(Message::Leaving)),
         on("dragover", |event| {
             event.prevent_default();
             None

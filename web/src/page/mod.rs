@@ -15,16 +15,17 @@ mod remote;
 mod replay;
 mod results;
 
-use cpol_core::playground::Reply;
 use gloo::events::EventListener;
 use yew::prelude::*;
 
 use crate::host::Host;
 use crate::session::{Action, Changed, Session};
 use crate::widgets::notice;
-use evaluator::{Evaluator, Lane};
+use evaluator::Evaluator;
 use opening::Origin;
 use replay::Replay;
+
+const SAVED_AT_ONCE: usize = 32 << 10;
 
 #[derive(Properties, PartialEq)]
 pub struct PageProps {
@@ -41,7 +42,9 @@ pub enum View {
 #[derive(Clone)]
 pub enum Message {
     Act(Action),
-    Evaluated(Lane, Reply),
+    Evaluated(evaluator::Event),
+    /// The page is being closed or hidden.
+    Leaving,
     Replay(replay::Message),
     Show(View),
     Tab(&'static str),
@@ -68,6 +71,7 @@ pub struct Page {
     tab: &'static str,
     origin: Origin,
     drafts: Vec<drafts::Draft>,
+    is_save_due: bool,
     is_unsaved: bool,
     /// Text that the clipboard refused, shown for copying by hand.
     uncopied: Option<String>,
@@ -87,8 +91,12 @@ impl Page {
         }
         let changed = self.session.act(action);
         if changed == Changed::Text {
-            // First, so that the text is safe whatever evaluating it does.
-            self.save_draft();
+            self.is_save_due = true;
+            // Before it is evaluated, so that the text is safe whatever that does. A large one
+            // is evaluated after a pause, and saved then.
+            if self.session.query.text.len() <= SAVED_AT_ONCE {
+                self.save_if_due();
+            }
         }
         if changed != Changed::OnlyTheLook {
             self.refresh();
@@ -124,12 +132,13 @@ impl Component for Page {
         browser::restore_theme();
         let mut page = Self {
             session: Session::default(),
-            evaluator: Evaluator::new(host, &link.callback(|(lane, reply)| Message::Evaluated(lane, reply))),
+            evaluator: Evaluator::new(host, link.callback(Message::Evaluated)),
             replay: Replay::new(host, link.callback(Message::Replay)),
             view: View::Lookup,
             tab: "Policy",
             origin: Origin::Elsewhere,
             drafts: drafts::list(),
+            is_save_due: false,
             is_unsaved: false,
             uncopied: None,
             _listeners: listeners::listen(&link.callback(|message| message)),
@@ -140,8 +149,17 @@ impl Component for Page {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Act(action) => self.act(action),
-            Message::Evaluated(lane, reply) => self.evaluator.receive(lane, reply, &mut self.session),
+            Message::Act(action) => {
+                // The editor draws its own keystrokes, and nothing else changes until a worker answers.
+                let is_silent = matches!(action, Action::Typed(_)) && self.evaluator.is_busy();
+                self.act(action);
+                return !(is_silent && self.evaluator.is_busy());
+            }
+            Message::Evaluated(event) => {
+                self.save_if_due();
+                self.evaluator.receive(event, &mut self.session);
+            }
+            Message::Leaving => self.save_if_due(),
             Message::Replay(message) => self.replay.update(message, &self.session),
             Message::Show(view) => self.show(view),
             Message::Tab(tab) => (self.tab, self.session.reveal) = (tab, None),
@@ -149,7 +167,10 @@ impl Component for Page {
             Message::FragmentChanged => drop(self.open_fragment()),
             Message::OpenFile(file) => self.open_file(file, context),
             Message::FileRead(name, bytes) => self.open_bytes(&name, bytes),
-            Message::Share => Self::copy(context, "link", browser::set_fragment(&self.link().fragment())),
+            Message::Share => {
+                self.save_if_due();
+                Self::copy(context, "link", browser::set_fragment(&self.link().fragment()));
+            }
             Message::Download => {
                 browser::download(&self.file_name(), "application/yaml", &self.session.query.text)
             }

@@ -17,6 +17,7 @@ pub enum Origin {
 
 impl Page {
     fn open(&mut self, text: &str, lookup: Option<usize>, origin: Origin, view: View) {
+        self.save_if_due();
         self.session.open(text, lookup);
         self.origin = origin;
         self.show(if view == View::Reference { View::Lookup } else { view });
@@ -105,7 +106,13 @@ impl Page {
         self.keep_as(id, name);
     }
 
-    pub(super) fn save_draft(&mut self) {
+    pub(super) fn save_if_due(&mut self) {
+        if std::mem::take(&mut self.is_save_due) {
+            self.save_draft();
+        }
+    }
+
+    fn save_draft(&mut self) {
         let id = match &self.origin {
             Origin::Draft(id) if id != drafts::OPENED => id.clone(),
             _ => drafts::new_id(),
