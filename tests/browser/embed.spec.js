@@ -1,6 +1,5 @@
 // The element in the real Hugo build of the manual: under a sub-path, on a nested page, with a strict CSP.
 import { example, read } from "../support/fixtures.js";
-import { STRICT_CSP } from "../support/server.js";
 import { click, editLine, expect, expectAccessible, expectCode, expectFate, field, lane, test, verdict } from "./playground.js";
 
 const GUIDE = "/manual/guide/cachepolicy/";
@@ -20,8 +19,15 @@ async function addEmbed(page, html) {
   return page.locator("cpol-playground").first();
 }
 
-test("the documented policy is the one that these tests run under", () => {
-  for (const directive of STRICT_CSP.split("; ").slice(0, 3)) expect(read("docs/reference/embedding.md")).toContain(directive);
+test("the documented CSP is enough, even for the editor with an error in it", async ({ page }) => {
+  const headers = { "content-type": "text/html", "content-security-policy": read("docs/reference/embedding.md").match(/^default-src.*/m)[0] };
+  const body = '<script type="module" src="/manual/cpol/embed.js"></script><cpol-playground example="four-fates"></cpol-playground>';
+  await page.route("**/bare.html", (route) => route.fulfill({ headers, body }));
+  await page.goto("/bare.html");
+  await click(page, "Edit");
+  await editLine(page, "routingFloorScore");
+  await page.keyboard.type("\nnonsense: 1");
+  await expect(page.locator(".cm-lintRange-error")).toHaveCSS("text-decoration-style", "wavy");
 });
 
 test("every embed in the manual works, and every link in it leads somewhere", async ({ page, request }) => {

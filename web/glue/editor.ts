@@ -4,7 +4,7 @@ import { defaultKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation, type Text } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, hoverTooltip, keymap, lineNumbers, type Tooltip } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -22,6 +22,16 @@ const highlighting = HighlightStyle.define([
   { tag: tags.string, class: "tok-string" },
   { tag: [tags.comment, tags.meta, tags.punctuation], class: "tok-faint" },
 ]);
+
+/** The YAML grammar parses much of the text again at each keystroke, so a long text goes without colours. */
+const LONGEST_HIGHLIGHTED = 32_000;
+const [language, grammar] = [new Compartment(), yaml()];
+const noGrammar: Extension = [];
+const languageFor = (length: number): Extension => (length > LONGEST_HIGHLIGHTED ? noGrammar : grammar);
+const switchLanguage = EditorState.transactionExtender.of(({ startState, newDoc }) => {
+  const wanted = languageFor(newDoc.length);
+  return language.get(startState) === wanted ? null : { effects: language.reconfigure(wanted) };
+});
 
 /** The core counts columns in characters, and CodeMirror in UTF-16 units. */
 function offsetOf(doc: Text, lineNumber: number, column: number): number {
@@ -52,7 +62,8 @@ export class Editor {
         lineNumbers(),
         lintGutter(),
         highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f]/ }),
-        yaml(),
+        language.of(languageFor(text.length)),
+        switchLanguage,
         syntaxHighlighting(highlighting),
         autocompletion({ override: [completions], icons: false }),
         hoverTooltip(help),
