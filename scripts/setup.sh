@@ -8,7 +8,7 @@ BINDGEN=0.2.129
 WASM=wasm32-unknown-unknown
 
 # A conda-forge Rust has to come before rustup's; the other folders only fill gaps.
-export PATH="$CACHE/tools/bin:$CACHE/toolchain/bin:$PATH:$CACHE/wasm/bin:$CACHE/hugo/bin:$CACHE/firefox/bin"
+export PATH="$CACHE/tools/bin:$CACHE/toolchain/bin:$PATH:$CACHE/wasm/bin:$CACHE/binaryen/bin:$CACHE/hugo/bin:$CACHE/firefox/bin"
 [ ! -d "$CACHE/node/bin" ] || export PATH="$CACHE/node/bin:$PATH"
 
 say() { printf 'dev: %s\n' "$*" >&2; }
@@ -56,7 +56,7 @@ need_node() {
 
 # need_tool NAME VERSION
 need_tool() {
-  has "$1" || from_cargo "$1" "$2" || from_conda wasm trunk=0.21.14 wasm-pack=0.14.0 binaryen=121 ||
+  has "$1" || from_cargo "$1" "$2" || from_conda wasm trunk=0.21.14 wasm-pack=0.14.0 ||
     fail "$1 could not be installed. Run: cargo install $1 --version $2 --locked"
 }
 
@@ -68,7 +68,7 @@ need_wasm_tools() {
     from_cargo wasm-bindgen-cli $BINDGEN --no-default-features --bin wasm-bindgen ||
     fail "wasm-bindgen could not be installed. Run: cargo install wasm-bindgen-cli --version $BINDGEN --locked"
   # With every tool at hand Trunk need not go online; otherwise it fetches wasm-opt by itself.
-  if has wasm-opt; then export TRUNK_OFFLINE=true; fi
+  if has wasm-opt || from_conda binaryen binaryen=121; then export TRUNK_OFFLINE=true; fi
 }
 
 need_linters() {

@@ -62,6 +62,7 @@ pub fn name_the_cause(error: &mut Finding, sources: &Sources) {
             | WrongApiVersion
             | NotAnObject
             | UnknownSegment
+            | LostIndentation
     );
     let (text, start) = (sources.first_line(error.span), error.span.start as usize);
     if is_about_text && let Some(cause) = template(text, start).or_else(|| odd_character(text, start)) {

@@ -90,7 +90,8 @@ fn lost_indentation(root: &Node, kind: Kind) -> Option<Finding> {
     kind.shape().properties.iter().find_map(|section| {
         let Type::Object(shape) = section.kind else { return None };
         root.written(section.name).filter(Node::is_null)?;
-        let stray = root.find(&|key| shape.property(key).is_some())?;
+        // No-break spaces look like indentation, but are part of the key.
+        let stray = root.find(&|key| shape.property(key.trim_start()).is_some())?;
         let message = format!("{} is flush left: this manifest has lost its indentation", stray.name());
         let help = "Indent the fields under `metadata:` and `spec:` by two spaces. Copying from a web page can drop them.";
         Some(stray.key_finding(Code::LostIndentation, message, help))
