@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
 const EMBED_BUDGET = 450_000;
+/** @type {[name: string, files: string[], budget?: number][]} */
 const GROUPS = [
   ["embed, until its first verdict", ["embed.js", "cpol-element.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],
   ["page, until its first verdict", ["index.html", "page.css", "page.js", "cpol-page.js", "cpol-page_bg.wasm"]],
@@ -10,9 +11,10 @@ const GROUPS = [
   ["worker with the replay, page only", ["worker.js", "cpol-worker.js", "cpol-worker_bg.wasm"]],
 ];
 
+/** @type {(bytes: number) => string} */
 const kilobytes = (bytes) => `${Math.ceil(bytes / 1000)} KB`;
 for (const [name, files, budget] of GROUPS) {
   const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file}`)).length, 0);
   console.log(`${name.padEnd(36)}${kilobytes(bytes).padStart(7)} gzipped${budget ? ` (budget ${kilobytes(budget)})` : ""}`);
-  if (bytes > budget) process.exitCode = 1;
+  if (budget && bytes > budget) process.exitCode = 1;
 }
