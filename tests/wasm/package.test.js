@@ -1,29 +1,14 @@
 // The package as a user gets it: packed, installed elsewhere, type-checked and run.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
 import { diff, evaluate, replay, sweep } from "../../pkg/node.js";
-import { example, exampleNames, policy, root, smallTrace } from "../support/fixtures.js";
+import { example, exampleNames, policy, smallTrace } from "../support/fixtures.js";
+import { install } from "../support/package.js";
 
-const folder = mkdtempSync(join(tmpdir(), "cpol-package-"));
-after(() => rmSync(folder, { recursive: true }));
-
-const run = (command, ...parts) => execFileSync(command, parts, { cwd: folder, encoding: "utf8" });
-function compile(name, program) {
-  writeFileSync(join(folder, name), program);
-  try {
-    run(join(root, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022", name);
-  } catch (error) {
-    assert.fail(error.stdout);
-  }
-}
-
-writeFileSync(join(folder, "package.json"), '{"private": true}');
-run("npm", "install", "--offline", "--no-audit", "--no-fund", `./${run("npm", "pack", "--silent", join(root, "pkg")).trim()}`);
+const { folder, run, compile } = install();
 
 test("a program type-checks and runs with no set-up call", () => {
   compile(
