@@ -1,4 +1,4 @@
-// What core/src/wasm.rs exports.
+// What core/wasm exports.
 import type { Checked, Diff, Evaluation, Replayed, Swept } from "./types.js";
 
 export default function init(options?: { module_or_path: unknown }): Promise<unknown>;

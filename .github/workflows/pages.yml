@@ -29,7 +29,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/cpol
-          key: tools-${{ hashFiles('scripts/setup.sh') }}
+          key: tools-${{ hashFiles('scripts/tools.sh') }}
       - run: ./dev docs --baseURL "$BASE_URL/"
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}

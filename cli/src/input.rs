@@ -4,14 +4,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use cpol_core::limits::FILE_BYTES;
-use cpol_core::replay::Workload;
+use cpol_base::limits::FILE_BYTES;
 use cpol_core::{Source, Trace, TraceReader};
+use cpol_traffic::Workload;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 fn name(path: &Path) -> String {
-    if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
+    if path == "-" {
+        "<stdin>".to_owned()
+    } else {
+        path.display().to_string()
+    }
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> String {
@@ -19,11 +23,15 @@ fn unreadable(path: &Path, error: &io::Error) -> String {
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+    Ok(if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    })
 }
 
 /// Reads no more than it takes to tell that the file is past the limit.
-pub fn source(path: &Path) -> Result<Source, String> {
+pub(crate) fn source(path: &Path) -> Result<Source, String> {
     let mut bytes = Vec::new();
     open(path)
         .and_then(|file| file.take(FILE_BYTES as u64 + 2).read_to_end(&mut bytes))
@@ -31,7 +39,7 @@ pub fn source(path: &Path) -> Result<Source, String> {
     Ok(Source::from_bytes(name(path), &bytes))
 }
 
-pub fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
+pub(crate) fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
     let (mut sources, mut bytes) = (Vec::new(), 0);
     for path in paths {
         let source = source(path)?;
@@ -45,19 +53,22 @@ pub fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
 }
 
 /// A file to run, and whether it was found in a folder and not named.
-pub struct Found {
+pub(crate) struct Found {
     pub path: PathBuf,
     pub is_from_folder: bool,
 }
 
 /// Folders are searched for YAML and JSON files, in name order, leaving out hidden ones.
-pub fn expand(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
+pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
     let mut found = Vec::new();
     for path in paths {
         if path.is_dir() {
             search(path, &mut found).map_err(|error| unreadable(path, &error))?;
         } else {
-            found.push(Found { path: path.clone(), is_from_folder: false });
+            found.push(Found {
+                path: path.clone(),
+                is_from_folder: false,
+            });
         }
     }
     Ok(found)
@@ -65,17 +76,24 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
 
 fn search(folder: &Path, found: &mut Vec<Found>) -> io::Result<()> {
     let mut entries = folder.read_dir()?.collect::<io::Result<Vec<_>>>()?;
-    entries.sort_by_key(|entry| entry.file_name());
-    for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    for entry in entries
+        .iter()
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
         let path = entry.path();
         // A linked folder is not followed, so no loop is.
         if entry.file_type()?.is_dir() {
             search(&path, found)?;
-        } else if path
-            .extension()
-            .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
-        {
-            found.push(Found { path, is_from_folder: true });
+        } else if path.extension().is_some_and(|extension| {
+            EXTENSIONS
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        }) {
+            found.push(Found {
+                path,
+                is_from_folder: true,
+            });
         }
     }
     Ok(())
@@ -83,9 +101,14 @@ fn search(folder: &Path, found: &mut Vec<Found>) -> io::Result<()> {
 
 /// What a replay sends, and the policy that it is sent under.
 #[derive(clap::Args)]
-pub struct Traffic {
+pub(crate) struct Traffic {
     /// A trace in Mooncake's JSON Lines format
-    #[arg(long, value_name = "FILE", required_unless_present = "workload", conflicts_with = "workload")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_unless_present = "workload",
+        conflicts_with = "workload"
+    )]
     trace: Option<PathBuf>,
     /// A built-in synthetic workload, in place of a trace
     #[arg(long, value_name = "NAME", value_parser = Workload::NAMES.to_vec())]
@@ -99,25 +122,29 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    pub fn workload(&self) -> Option<Workload> {
+    pub(crate) fn workload(&self) -> Option<Workload> {
         self.workload.as_deref().and_then(Workload::from_name)
     }
 
-    pub fn read(&self) -> Result<(Vec<Source>, Trace), String> {
+    pub(crate) fn read(&self) -> Result<(Vec<Source>, Trace), String> {
         let mut sources = sources(&self.files)?;
         if sources.is_empty() {
             sources.push(Source::new("", "{apiVersion: cpol/v1, kind: Replay}"));
         }
         let trace = match &self.trace {
             Some(path) => read_trace(path).map_err(|error| unreadable(path, &error))?,
-            None => self.workload().map(|workload| workload.trace(self.seed)).unwrap_or_default(),
+            None => self
+                .workload()
+                .map(|workload| workload.trace(self.seed))
+                .unwrap_or_default(),
         };
         Ok((sources, trace))
     }
 }
 
 fn read_trace(path: &Path) -> io::Result<Trace> {
-    let (mut file, mut reader, mut piece) = (open(path)?, TraceReader::new(name(path)), vec![0; 1 << 16]);
+    let (mut file, mut reader, mut piece) =
+        (open(path)?, TraceReader::new(name(path)), vec![0; 1 << 16]);
     reader.expect_bytes(path.metadata().map_or(0, |metadata| metadata.len()));
     loop {
         let length = file.read(&mut piece)?;

@@ -10,12 +10,15 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use clap::{Parser, Subcommand};
-
 use commands::{check, diff, eval, replay, resolve, sweep, test};
 use output::Output;
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
-    format!("{} (models inference-cache {})", env!("CARGO_PKG_VERSION"), cpol_core::SERVER_COMMIT)
+    format!(
+        "{} (models inference-cache {})",
+        env!("CARGO_PKG_VERSION"),
+        cpol_core::SERVER_COMMIT
+    )
 });
 
 const EXAMPLES: &str = "\
@@ -27,11 +30,13 @@ Examples:
   cpol diff old.yaml new.yaml scenarios/       what does this edit change?
   cpol replay --trace trace.jsonl policy.yaml  how much of real traffic is reused?
 
-Exit status: 0 fine, 1 an error in the input or a failed test, 2 wrong usage or an unreadable file.";
+Exit status: 0 fine, 1 an error in the input or a failed test, \
+2 wrong usage or an unreadable file.";
 
 /// Evaluates inference-cache CachePolicy manifests offline, and says why.
 #[derive(Parser)]
-#[command(name = "cpol", version = VERSION.as_str(), after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(name = "cpol", version = VERSION.as_str())]
+#[command(after_help = EXAMPLES, arg_required_else_help = true)]
 struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true)]
@@ -77,7 +82,10 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(message) => {
-            output::to_stderr(format_args!("{}: {message}", output::paint(output::BAD, "error")));
+            output::to_stderr(format_args!(
+                "{}: {message}",
+                output::paint(output::BAD, "error")
+            ));
             ExitCode::from(2)
         }
     }

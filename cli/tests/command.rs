@@ -23,14 +23,25 @@ impl Ran {
 
 fn command(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cpol"));
-    command.args(arguments).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(arguments)
+        .env_remove("NO_COLOR")
+        .env_remove("CLICOLOR_FORCE");
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
 fn run(command: &mut Command, input: &str) -> Ran {
     let mut child = command.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     Ran {
         status: output.status.code().unwrap(),
@@ -45,7 +56,8 @@ fn cpol(arguments: &[&str], input: &str) -> Ran {
 
 fn policy(spec: &str) -> String {
     format!(
-        "apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {{name: p, namespace: serving}}\nspec: {spec}\n"
+        "apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {{name: p, \
+         namespace: serving}}\nspec: {spec}\n"
     )
 }
 
@@ -66,10 +78,8 @@ fn eval_prints_the_verdict_and_the_lanes() {
     ] {
         assert!(ran.out.contains(words), "{words} is not in\n{}", ran.out);
     }
-    assert_eq!(
-        cpol(&["eval", "--json", FOUR_FATES], "").json()["lookups"][0]["candidates"][3]["droppedAt"],
-        "scope"
-    );
+    let printed = cpol(&["eval", "--json", FOUR_FATES], "").json();
+    assert_eq!(printed["lookups"][0]["candidates"][3]["droppedAt"], "scope");
 }
 
 #[test]
@@ -78,12 +88,17 @@ fn check_underlines_the_span() {
     assert_eq!(ran.status, 1);
     assert!(
         ran.err.contains("<stdin>:4:21")
-            && ran.err.contains("4 | spec: {evictionTTL: 1d}\n  |                     ^^\n"),
+            && ran
+                .err
+                .contains("4 | spec: {evictionTTL: 1d}\n  |                     ^^\n"),
         "{}",
         ran.err
     );
     let json = cpol(&["check", "--json", "-"], &policy("{}")).json();
-    assert_eq!(json.as_object().unwrap().keys().collect::<Vec<_>>(), ["diagnostics", "objects", "ok"]);
+    assert_eq!(
+        json.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["diagnostics", "objects", "ok"]
+    );
 }
 
 #[test]
@@ -102,11 +117,22 @@ fn wrong_usage_and_unreadable_files_exit_with_2() {
 fn resolve_shows_sources_and_shadowed_policies() {
     let ran = cpol(
         &["resolve", "-"],
-        &format!("{}---\n{}", policy("{eviction: LFU}"), policy("{}").replace("name: p", "name: q")),
+        &format!(
+            "{}---\n{}",
+            policy("{eviction: LFU}"),
+            policy("{}").replace("name: p", "name: q")
+        ),
     );
-    let words: Vec<String> =
-        ran.out.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    for line in ["eviction LFU written", "evictionTTL 30m default", "shadowed, with no effect: q"] {
+    let words: Vec<String> = ran
+        .out
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    for line in [
+        "eviction LFU written",
+        "evictionTTL 30m default",
+        "shadowed, with no effect: q",
+    ] {
         assert!(words.contains(&line.to_owned()), "{}", ran.out);
     }
 }
@@ -115,16 +141,33 @@ fn resolve_shows_sources_and_shadowed_policies() {
 fn test_runs_folders_against_their_own_policy_or_a_manifest() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().to_str().unwrap();
-    write(folder.path(), "other.yaml", "{apiVersion: v1, kind: ConfigMap}");
+    write(
+        folder.path(),
+        "other.yaml",
+        "{apiVersion: v1, kind: ConfigMap}",
+    );
     let nothing = cpol(&["test", path], "");
     assert!(nothing.status == 1 && nothing.err.contains("nothing to test"));
 
-    write(folder.path(), "a.yml", &std::fs::read_to_string(FOUR_FATES).unwrap());
-    assert!(cpol(&["test", path], "").out.ends_with("5 passed, 0 failed\n"));
-    let failed = cpol(&["test", "--policy", "-", path], &policy("{minimumMatchedTokens: 16}"));
+    write(
+        folder.path(),
+        "a.yml",
+        &std::fs::read_to_string(FOUR_FATES).unwrap(),
+    );
+    assert!(
+        cpol(&["test", path], "")
+            .out
+            .ends_with("5 passed, 0 failed\n")
+    );
+    let failed = cpol(
+        &["test", "--policy", "-", path],
+        &policy("{minimumMatchedTokens: 16}"),
+    );
     assert_eq!(failed.status, 1);
     assert!(
-        failed.err.contains("expected `vllm-1` to be dropped at minimumMatchedTokens, but it is offered"),
+        failed
+            .err
+            .contains("expected `vllm-1` to be dropped at minimumMatchedTokens, but it is offered"),
         "{}",
         failed.err
     );
@@ -133,11 +176,17 @@ fn test_runs_folders_against_their_own_policy_or_a_manifest() {
 #[test]
 fn diff_shows_each_replica_that_changes() {
     let folder = tempfile::tempdir().unwrap();
-    let new = write(folder.path(), "new.yaml", &policy("{minimumMatchedTokens: 48}"));
+    let new = write(
+        folder.path(),
+        "new.yaml",
+        &policy("{minimumMatchedTokens: 48}"),
+    );
     let ran = cpol(&["diff", "-", &new, FOUR_FATES], &policy("{}"));
     assert!(
         ran.out.contains("minimumMatchedTokens 64 → 48")
-            && ran.out.contains("vllm-1  was dropped at minimumMatchedTokens  now offered at 16"),
+            && ran
+                .out
+                .contains("vllm-1  was dropped at minimumMatchedTokens  now offered at 16"),
         "{}",
         ran.out
     );
@@ -150,40 +199,85 @@ fn diff_shows_each_replica_that_changes() {
 #[test]
 fn replay_and_sweep_read_a_trace() {
     let trace =
-        "{\"timestamp\": 0, \"input_length\": 512, \"output_length\": 1, \"hash_ids\": [1]}\n".repeat(10);
-    assert_eq!(cpol(&["replay", "--json", "--trace", "-"], &trace).json()["summary"]["reusedTokens"], 1024);
-    assert!(cpol(&["replay", "--trace", "-"], &trace).out.contains("one unlimited cache  90.0%"));
-    let swept =
-        cpol(&["sweep", "--field", "evictionTTL", "--values", "1m,2h", "--csv", "--trace", "-"], &trace);
+        "{\"timestamp\": 0, \"input_length\": 512, \"output_length\": 1, \"hash_ids\": [1]}\n"
+            .repeat(10);
     assert_eq!(
-        swept.out.lines().map(|line| line.split(',').next().unwrap()).collect::<Vec<_>>(),
+        cpol(&["replay", "--json", "--trace", "-"], &trace).json()["summary"]["reusedTokens"],
+        1024
+    );
+    assert!(
+        cpol(&["replay", "--trace", "-"], &trace)
+            .out
+            .contains("one unlimited cache  90.0%")
+    );
+    let swept = cpol(
+        &[
+            "sweep",
+            "--field",
+            "evictionTTL",
+            "--values",
+            "1m,2h",
+            "--csv",
+            "--trace",
+            "-",
+        ],
+        &trace,
+    );
+    assert_eq!(
+        swept
+            .out
+            .lines()
+            .map(|line| line.split(',').next().unwrap())
+            .collect::<Vec<_>>(),
         ["evictionTTL", "1m", "2h"]
     );
 }
 
 #[test]
 fn version_names_the_server_and_help_has_examples() {
-    assert!(cpol(&["--version"], "").out.contains("inference-cache 77e7298"));
+    assert!(
+        cpol(&["--version"], "")
+            .out
+            .contains("inference-cache 77e7298")
+    );
     assert!(cpol(&["--help"], "").out.contains("Examples:"));
 }
 
 #[test]
 fn no_color_wins_and_input_cannot_drive_the_terminal() {
     let coloured = |no_color: &str| {
-        run(command(&["eval", FOUR_FATES]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color), "")
-            .out
-            .contains('\x1b')
+        run(
+            command(&["eval", FOUR_FATES])
+                .env("CLICOLOR_FORCE", "1")
+                .env("NO_COLOR", no_color),
+            "",
+        )
+        .out
+        .contains('\x1b')
     };
     assert!(coloured("") && !coloured("1"));
-    let text = r#"{apiVersion: cpol/v1, kind: Scenario, replicas: [{id: "\e[2J"}], steps: [{lookup: {}}]}"#;
-    assert!(!run(command(&["eval", "-"]).env("CLICOLOR_FORCE", "1"), text).out.contains("\x1b[2J"));
+    let text = r#"{apiVersion: cpol/v1, kind: Scenario,
+        replicas: [{id: "\e[2J"}], steps: [{lookup: {}}]}"#;
+    assert!(
+        !run(command(&["eval", "-"]).env("CLICOLOR_FORCE", "1"), text)
+            .out
+            .contains("\x1b[2J")
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_not_an_error() {
     let mut child = command(&["eval", "-"]).spawn().unwrap();
     drop(child.stdout.take());
-    child.stdin.take().unwrap().write_all(&std::fs::read(FOUR_FATES).unwrap()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&std::fs::read(FOUR_FATES).unwrap())
+        .unwrap();
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(0), &b""[..])
+    );
 }

@@ -17,56 +17,34 @@
 //! assert_eq!(lookup.candidates[0].dropped_at, Some(Stage::MinimumMatchedTokens));
 //! ```
 //!
-//! What this documentation shows is the stable interface. The hidden modules serve the
-//! workspace's other crates, and may change in any release.
+//! This crate is the stable interface. The crates that it gathers may change in any release.
 
-mod api;
-mod diagnostic;
-mod explain;
-mod named;
-pub mod report;
-#[cfg(feature = "wasm")]
-mod wasm;
+#![deny(missing_docs)]
 
-#[doc(hidden)]
-pub mod clock;
-#[doc(hidden)]
-pub mod document;
-#[doc(hidden)]
-pub mod hash;
-#[doc(hidden)]
-pub mod index;
-#[doc(hidden)]
-pub mod limits;
-#[doc(hidden)]
-pub mod lookup;
-#[doc(hidden)]
-pub mod manifest;
-#[doc(hidden)]
-pub mod message;
-#[doc(hidden)]
-pub mod playground;
-#[doc(hidden)]
-pub mod replay;
-#[doc(hidden)]
-pub mod server;
-#[doc(hidden)]
-pub mod settings;
-#[doc(hidden)]
-pub mod shape;
-#[doc(hidden)]
-pub mod words;
+pub use cpol_explain::{check, diff, evaluate, resolve, test};
+pub use cpol_fleet::{replay, sweep};
+pub use cpol_input::schema;
+pub use cpol_server::SERVER_COMMIT;
+pub use cpol_server::lookup::{ReasonCode, Stage};
+pub use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
+pub use cpol_syntax::source::Source;
+pub use cpol_traffic::{Trace, TraceReader};
 
-mod policy;
-mod program;
-mod scenario;
-
-pub use api::{check, diff, evaluate, resolve, test};
-pub use diagnostic::{Code, Diagnostic, Severity};
-pub use document::Source;
-pub use lookup::{ReasonCode, Stage};
-pub use replay::{Trace, TraceReader, replay, sweep};
-pub use shape::schema::schema;
-
-/// The commit of inference-cache whose answers cpol gives.
-pub const SERVER_COMMIT: &str = "77e7298";
+/// The results. Their JSON form is public too; later releases may add fields.
+pub mod report {
+    pub use cpol_explain::report::{
+        AffinityPick, BlockState, BlockStretch, Candidate, Checked, Compared, Diff, Evaluation,
+        Fate, FieldChange, Lookup, LookupChange, MatchedRun, MissCause, Phase, Remedy,
+        ReplicaChange, ReplicaScore, RequestFacts, Resolved, ResolvedPolicy, ResolvedQuota,
+        ResolvedValue, Response, ScoreFactors, Segment, StageResult, Stored, StoredObject, Tested,
+    };
+    pub use cpol_fleet::report::{Analysis, Period, Replayed, Sizing, Summary, SweepPoint, Swept};
+    pub use cpol_input::kind::Kind;
+    pub use cpol_input::policy::{Field, ValueSource};
+    pub use cpol_input::scenario::Form;
+    pub use cpol_input::store::PolicyRef;
+    pub use cpol_server::index::{Evictions, IndexTotals};
+    pub use cpol_server::lookup::State;
+    pub use cpol_server::message::Tier;
+    pub use cpol_syntax::Value;
+}

@@ -16,7 +16,9 @@ const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(
 function row(what, measured, against, unit, target) {
   const ratio = measured / against;
   const figures = `${measured.toFixed(1).padStart(9)} vs ${against.toFixed(1).padStart(9)} ${unit.padEnd(4)} ${ratio.toFixed(2)}×`;
-  console.log(`${what.padEnd(58)} ${figures}  target ${target}×  ${ratio <= target ? "met" : "MISSED"}`);
+  const isMet = ratio <= target;
+  console.log(`${what.padEnd(58)} ${figures}  target ${target}×  ${isMet ? "met" : "MISSED"}`);
+  if (!isMet) process.exitCode = 1;
 }
 
 function frameRows(what, costs) {

@@ -3,13 +3,11 @@
 use std::hint::black_box;
 use std::ops::Range;
 
-use cpol_core::clock::{Duration, Instant};
-use cpol_core::hash::{chained, hash_pair};
-use cpol_core::index::Retention;
-use cpol_core::lookup::{self, ReasonCode};
-use cpol_core::message::{Blocks, Event, EventType, Held, Keys, Report, Request, Tier};
-use cpol_core::server::Server;
-use cpol_core::settings::Settings;
+use cpol_base::clock::{Duration, Instant};
+use cpol_server::hash::{chained, hash_pair};
+use cpol_server::lookup::ReasonCode;
+use cpol_server::message::{Blocks, Event, EventType, Held, Keys, Report, Request, Tier};
+use cpol_server::{Eviction, Policy, Rules, Server, Settings};
 use kv_index::{ChainBlockMap, ChainIndex, ContentHash, SequenceHash, StoredBlock};
 
 use crate::{HEAP, ROUNDS, medians, row, seconds};
@@ -18,7 +16,12 @@ const CHAINS: usize = 15_625;
 const BLOCKS: usize = 64;
 const ENTRIES: usize = CHAINS * BLOCKS;
 const REPLICAS: [&str; 8] = ["r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7"];
-const KEYS: Keys = Keys { tenant: "serving", model: "llama", scheme: "vllm", adapter: "" };
+const KEYS: Keys = Keys {
+    tenant: "serving",
+    model: "llama",
+    scheme: "vllm",
+    adapter: "",
+};
 const COUNTS: [i32; BLOCKS] = [16; BLOCKS];
 /// Reports timed on each side of a limit.
 const REPORTS: usize = 3_000;
@@ -41,18 +44,29 @@ struct Workload {
 impl Workload {
     fn new(per_instant: usize) -> Self {
         Self {
-            chains: (0..CHAINS + REPORTS).map(|chain| chained(contents(chain)).collect()).collect(),
+            chains: (0..CHAINS + REPORTS)
+                .map(|chain| chained(contents(chain)).collect())
+                .collect(),
             per_instant,
         }
     }
 
     fn report(&self, server: &mut Server<u64>, chains: Range<usize>) {
         for chain in chains {
-            let prefixes =
-                &[Held { blocks: Blocks::chain(&self.chains[chain], &COUNTS), tier: Tier::T1, adapter: "" }];
+            let prefixes = &[Held {
+                blocks: Blocks::chain(&self.chains[chain], &COUNTS),
+                tier: Tier::T1,
+                adapter: "",
+            }];
             let at = Instant::DEFAULT_START + Duration::millis((chain / self.per_instant) as i64);
             server.index.report(
-                &Report { replica: REPLICAS[chain % 8], keys: KEYS, at, prefixes, load: None },
+                &Report {
+                    replica: REPLICAS[chain % 8],
+                    keys: KEYS,
+                    at,
+                    prefixes,
+                    load: None,
+                },
                 &mut (),
             );
         }
@@ -73,7 +87,7 @@ fn nanos_each(count: usize, seconds: f64) -> f64 {
     seconds * 1e9 / count as f64
 }
 
-pub fn against_the_peer() {
+pub(crate) fn against_the_peer() {
     let workload = Workload::new(1);
     let stored = |chain| {
         let blocks = contents(chain).zip(&workload.chains[chain]);
@@ -85,11 +99,13 @@ pub fn against_the_peer() {
             .collect()
     };
     let blocks: Vec<Vec<StoredBlock>> = (0..CHAINS).map(stored).collect();
-    let queries: Vec<Vec<ContentHash>> =
-        (0..CHAINS).map(|chain| contents(chain).map(ContentHash).collect()).collect();
+    let queries: Vec<Vec<ContentHash>> = (0..CHAINS)
+        .map(|chain| contents(chain).map(ContentHash).collect())
+        .collect();
     let fill_peer = || {
         let peer = ChainIndex::new();
-        let mut workers = REPLICAS.map(|name| (peer.intern_worker(name).unwrap(), ChainBlockMap::default()));
+        let mut workers =
+            REPLICAS.map(|name| (peer.intern_worker(name).unwrap(), ChainBlockMap::default()));
         for (chain, blocks) in blocks.iter().enumerate() {
             let (worker, map) = &mut workers[chain % 8];
             peer.apply_stored(*worker, blocks, None, map).unwrap();
@@ -102,13 +118,21 @@ pub fn against_the_peer() {
         || nanos_each(ENTRIES, seconds(|| workload.filled(CHAINS))),
         || nanos_each(ENTRIES, seconds(fill_peer)),
     );
-    row("filling, against ChainIndex::apply_stored", fill, "ns/entry", Some(1.5));
+    row(
+        "filling, against ChainIndex::apply_stored",
+        fill,
+        "ns/entry",
+        Some(1.5),
+    );
 
     let before = HEAP.current_usage();
     let mut server = workload.filled(CHAINS);
     row(
         "memory, against 96 B",
-        ((HEAP.current_usage() - before) as f64 / ENTRIES as f64, 96.0),
+        (
+            (HEAP.current_usage() - before) as f64 / ENTRIES as f64,
+            96.0,
+        ),
         "B/entry",
         Some(1.0),
     );
@@ -117,94 +141,123 @@ pub fn against_the_peer() {
     let mut ours = || {
         for chain in scattered(CHAINS) {
             assert_eq!(
-                black_box(server.lookup(&workload.request(chain), &mut ())).offers[0].matched_tokens,
+                black_box(server.lookup(&workload.request(chain), &mut ())).offers[0]
+                    .matched_tokens,
                 1024
             );
         }
     };
     let theirs = || {
         scattered(CHAINS).for_each(|chain| {
-            assert_eq!(black_box(peer.find_matches(&queries[chain], false)).scores.len(), 1)
-        })
+            assert_eq!(
+                black_box(peer.find_matches(&queries[chain], false))
+                    .scores
+                    .len(),
+                1
+            );
+        });
     };
     let lookups = medians(
         3 * ROUNDS,
         || nanos_each(CHAINS, seconds(&mut ours)),
         || nanos_each(CHAINS, seconds(theirs)),
     );
-    row("a 64-block lookup, against ChainIndex::find_matches", lookups, "ns", Some(2.0));
+    row(
+        "a 64-block lookup, against ChainIndex::find_matches",
+        lookups,
+        "ns",
+        Some(2.0),
+    );
 }
 
 /// The last reports before the limit binds, against the first ones after.
-fn across_limit(workload: &Workload, is_lfu: bool, has_quota: bool, limit: u64) -> (f64, f64) {
+fn across_limit(
+    workload: &Workload,
+    eviction: Eviction,
+    has_quota: bool,
+    limit: u64,
+) -> (f64, f64) {
     let below = std::cell::Cell::new(0.0);
     let at_limit = || {
-        let settings =
-            Settings { max_entries: if has_quota { 2 * limit } else { limit }, ..Settings::default() };
+        let settings = Settings {
+            max_entries: if has_quota { 2 * limit } else { limit },
+            ..Settings::default()
+        };
         let mut server = Server::new(settings, Instant::DEFAULT_START);
-        let mut policy = *server.policy(KEYS.tenant);
-        policy.is_lfu = is_lfu;
-        server.index.set_retention(
+        let policy = Policy {
+            eviction,
+            ..Policy::default()
+        };
+        server.govern(
             KEYS.tenant,
-            Retention { ttl: policy.ttl, is_lfu, quota: has_quota.then_some(limit) },
+            Rules {
+                policy,
+                quota: has_quota.then_some(limit),
+            },
         );
         workload.report(&mut server, 0..CHAINS - REPORTS);
         for chain in (0..CHAINS - REPORTS).step_by(3) {
-            let context = lookup::Context { policy: &policy, ..server.context(KEYS.tenant) };
-            let mut answer = lookup::lookup(&context, &workload.request(chain), &mut ());
-            assert_eq!(answer.code, ReasonCode::PrefixMatch);
-            server.deliver(&mut answer);
+            assert_eq!(
+                server.lookup(&workload.request(chain), &mut ()).code,
+                ReasonCode::PrefixMatch
+            );
         }
-        below.set(nanos_each(REPORTS, seconds(|| workload.report(&mut server, CHAINS - REPORTS..CHAINS))));
-        let cost = nanos_each(REPORTS, seconds(|| workload.report(&mut server, CHAINS..CHAINS + REPORTS)));
+        below.set(nanos_each(
+            REPORTS,
+            seconds(|| workload.report(&mut server, CHAINS - REPORTS..CHAINS)),
+        ));
+        let cost = nanos_each(
+            REPORTS,
+            seconds(|| workload.report(&mut server, CHAINS..CHAINS + REPORTS)),
+        );
         assert_eq!(server.index.totals().entries, limit);
         cost
     };
     medians(ROUNDS, at_limit, || below.get())
 }
 
-pub fn at_the_cap_and_at_a_quota() {
+pub(crate) fn at_the_cap_and_at_a_quota() {
     let workload = Workload::new(1);
     let limit = ENTRIES as u64;
     row(
         "a report at the cap, LRU, against one below it",
-        across_limit(&workload, false, false, limit),
+        across_limit(&workload, Eviction::Lru, false, limit),
         "ns",
         Some(3.0),
     );
     row(
         "a report at the cap, LFU, against one below it",
-        across_limit(&workload, true, false, limit),
+        across_limit(&workload, Eviction::Lfu, false, limit),
         "ns",
         Some(3.0),
     );
     row(
         "a report at a quota, against one below it",
-        across_limit(&workload, false, true, limit),
+        across_limit(&workload, Eviction::Lru, true, limit),
         "ns",
         Some(3.0),
     );
     row(
         "at the cap, LRU, every report cutting into a chain",
-        across_limit(&workload, false, false, limit + 17),
+        across_limit(&workload, Eviction::Lru, false, limit + 17),
         "ns",
         None,
     );
     row(
         "at the cap, LRU, ten reports to a timestamp",
-        across_limit(&Workload::new(10), false, false, limit),
+        across_limit(&Workload::new(10), Eviction::Lru, false, limit),
         "ns",
         None,
     );
     row(
         "at the cap, LRU, one timestamp for the whole index",
-        across_limit(&Workload::new(usize::MAX), false, false, limit),
+        across_limit(&Workload::new(usize::MAX), Eviction::Lru, false, limit),
         "ns",
         None,
     );
 }
 
-pub fn at_ten_times_the_size() {
+pub(crate) fn at_ten_times_the_size() {
     let workload = Workload::new(1);
     // An engine drops a chain from its tail, one event for each block.
     let evict = |chains: usize| {
@@ -223,7 +276,10 @@ pub fn at_ten_times_the_size() {
                 }
             }
         });
-        assert_eq!(server.index.totals().entries as usize, (chains - 500) * BLOCKS);
+        assert_eq!(
+            server.index.totals().entries as usize,
+            (chains - 500) * BLOCKS
+        );
         nanos_each(500 * BLOCKS, elapsed)
     };
     row(

@@ -1,14 +1,20 @@
 //! cpol's speed and memory targets, each as a ratio within this one run. `./dev bench` runs it;
-//! an argument picks the groups whose names hold it.
+//! an argument picks the groups whose names hold it. It fails if a target is missed.
+
+#![expect(clippy::unwrap_used, reason = "a panic fails the benchmark")]
 
 mod index;
 mod replay;
 mod scaling;
 
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
+static MISSED: AtomicUsize = AtomicUsize::new(0);
 
 const ROUNDS: usize = 7;
 
@@ -22,7 +28,11 @@ fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
 }
 
 /// The median of each side's measurements. The sides take turns, so that both meet the same noise.
-fn medians(rounds: usize, mut ours: impl FnMut() -> f64, mut theirs: impl FnMut() -> f64) -> (f64, f64) {
+fn medians(
+    rounds: usize,
+    mut ours: impl FnMut() -> f64,
+    mut theirs: impl FnMut() -> f64,
+) -> (f64, f64) {
     let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..rounds).map(|_| (ours(), theirs())).unzip();
     let median = |mut all: Vec<f64>| {
         all.sort_by(f64::total_cmp);
@@ -33,14 +43,22 @@ fn medians(rounds: usize, mut ours: impl FnMut() -> f64, mut theirs: impl FnMut(
 
 fn row(what: &str, (measured, against): (f64, f64), unit: &str, target: Option<f64>) {
     let ratio = measured / against;
+    let is_met = target.is_none_or(|target| ratio <= target);
+    MISSED.fetch_add(usize::from(!is_met), Ordering::Relaxed);
     let verdict = target.map_or(String::new(), |target| {
-        format!("target {target}×  {}", if ratio <= target { "met" } else { "MISSED" })
+        format!(
+            "target {target}×  {}",
+            if is_met { "met" } else { "MISSED" }
+        )
     });
     println!("{what:<58} {measured:>9.1} vs {against:>9.1} {unit:<9} {ratio:>5.2}×  {verdict}");
 }
 
-fn main() {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+fn main() -> ExitCode {
+    let filter = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+        .unwrap_or_default();
     let groups: [(&str, fn()); 5] = [
         ("peer", index::against_the_peer),
         ("eviction", index::at_the_cap_and_at_a_quota),
@@ -48,8 +66,20 @@ fn main() {
         ("replay", replay::with_and_without_the_cap),
         ("scaling", scaling::at_ten_times_the_input),
     ];
-    for (name, run) in groups.into_iter().filter(|(name, _)| name.contains(&filter)) {
+    let picked: Vec<_> = groups
+        .iter()
+        .filter(|(name, _)| name.contains(&filter))
+        .collect();
+    assert!(!picked.is_empty(), "there is no group {filter}");
+    for (name, run) in picked {
         println!("\n{name}");
         run();
+    }
+    let missed = MISSED.load(Ordering::Relaxed);
+    println!("\n{missed} missed");
+    if missed == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
     }
 }

@@ -4,12 +4,14 @@ use cpol_tests::{real_trace, source};
 
 use crate::{medians, row, seconds};
 
-pub fn with_and_without_the_cap() {
-    let Some(trace) = real_trace("mooncake_conversation_trace.jsonl", None) else {
+pub(crate) fn with_and_without_the_cap() {
+    if std::env::var_os("CPOL_TRACES").is_none() {
         return println!("skipped: CPOL_TRACES is unset");
-    };
+    }
+    let trace = real_trace("mooncake_conversation_trace.jsonl", None);
     let millis = |max_entries: u64| {
-        let text = format!("apiVersion: cpol/v1\nkind: Replay\nserver: {{maxEntries: {max_entries}}}");
+        let text =
+            format!("apiVersion: cpol/v1\nkind: Replay\nserver: {{maxEntries: {max_entries}}}");
         1e3 * seconds(|| assert!(cpol_core::replay(&source(&text), &trace, &mut |_| {}).ok))
     };
     row(

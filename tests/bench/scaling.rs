@@ -12,9 +12,12 @@ fn repeat(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 fn replicas(count: usize) -> String {
-    let replicas = repeat(count, |at| format!("- {{id: r{at}, holds: [{{prompt: [a, c], age: {at}ms}}]}}\n"));
+    let replicas = repeat(count, |at| {
+        format!("- {{id: r{at}, holds: [{{prompt: [a, c], age: {at}ms}}]}}\n")
+    });
     scenario(&format!(
-        "replicas:\n{replicas}steps:\n- lookup: {{prompt: [a, c, b]}}\n- advance: 876000h\n- lookup: {{prompt: [a]}}"
+        "replicas:\n{replicas}steps:\n- lookup: {{prompt: [a, c, b]}}\n- advance: 876000h\n- \
+         lookup: {{prompt: [a]}}"
     ))
 }
 
@@ -25,15 +28,22 @@ fn steps(count: usize) -> String {
             at % 8,
             at % 50
         );
-        format!("{report}- advance: 1m\n- lookup: {{prompt: [a, c, b], adapterId: x{}}}\n", at % 50)
+        format!(
+            "{report}- advance: 1m\n- lookup: {{prompt: [a, c, b], adapterId: x{}}}\n",
+            at % 50
+        )
     };
     scenario(&format!("steps:\n{}", repeat(count, step)))
 }
 
 fn blocks(count: usize) -> String {
-    let replicas = repeat(4, |at| format!("- {{id: r{at}, holds: [{{prompt: [long]}}]}}\n"));
-    scenario(&format!("replicas:\n{replicas}steps:\n- lookup: {{prompt: [long]}}"))
-        .replace("c: 160", &format!("long: {}", 16 * count))
+    let replicas = repeat(4, |at| {
+        format!("- {{id: r{at}, holds: [{{prompt: [long]}}]}}\n")
+    });
+    scenario(&format!(
+        "replicas:\n{replicas}steps:\n- lookup: {{prompt: [long]}}"
+    ))
+    .replace("c: 160", &format!("long: {}", 16 * count))
 }
 
 fn manifests(count: usize) -> String {
@@ -42,7 +52,7 @@ fn manifests(count: usize) -> String {
     })
 }
 
-pub fn at_ten_times_the_input() {
+pub(crate) fn at_ten_times_the_input() {
     for (name, text, usual) in [
         ("replicas", replicas as fn(usize) -> String, 500),
         ("steps", steps, 1_000),

@@ -1,6 +1,6 @@
 //! Completion and hover help. `§` marks the cursor.
 
-use cpol_core::playground::assist::{complete, hover};
+use cpol_session::assist::{complete, hover};
 
 fn labels(marked: &str) -> Vec<String> {
     complete(&marked.replace('§', ""), marked.find('§').unwrap())
@@ -12,17 +12,34 @@ fn labels(marked: &str) -> Vec<String> {
 #[test]
 fn completion_follows_indentation_and_brackets() {
     for (marked, expected) in [
-        ("kind: CachePolicy\nspec:\n  eviction: LRU\n  §", "evictionTTL"),
-        ("kind: CachePolicy\nspec:\n  strategy:\n    §req", "requireChain"),
-        ("spec:\n  eviction: §\nkind: CachePolicy", "LFU"),
-        ("kind: CachePolicy\n---\nkind: Scenario\nsteps:\n- lookup: {slo: {ttftMs: 1}, §", "adapterId"),
         (
-            "kind: Scenario\nsegments: {system: 1}\nreplicas:\n  - id: a\n    holds:\n      - {prompt: [§",
+            "kind: CachePolicy\nspec:\n  eviction: LRU\n  §",
+            "evictionTTL",
+        ),
+        (
+            "kind: CachePolicy\nspec:\n  strategy:\n    §req",
+            "requireChain",
+        ),
+        ("spec:\n  eviction: §\nkind: CachePolicy", "LFU"),
+        (
+            "kind: CachePolicy\n---\nkind: Scenario\nsteps:\n- lookup: {slo: {ttftMs: 1}, §",
+            "adapterId",
+        ),
+        (
+            "kind: Scenario\nsegments: {system: 1}\nreplicas:\n  - id: a\n    holds:\n      - \
+             {prompt: [§",
             "system",
         ),
-        ("kind: Scenario\nsteps:\n  - apply:\n      kind: CacheTenant\n      spec:\n        §", "tenantID"),
+        (
+            "kind: Scenario\nsteps:\n  - apply:\n      kind: CacheTenant\n      spec:\n        §",
+            "tenantID",
+        ),
     ] {
-        assert!(labels(marked).contains(&expected.to_owned()), "{marked}: {:?}", labels(marked));
+        assert!(
+            labels(marked).contains(&expected.to_owned()),
+            "{marked}: {:?}",
+            labels(marked)
+        );
     }
     assert_eq!(labels("kind: CachePolicy\nspec: §"), [""; 0]);
 }
@@ -30,6 +47,10 @@ fn completion_follows_indentation_and_brackets() {
 #[test]
 fn hover_describes_keys_and_not_values() {
     let text = "kind: CachePolicy\nspec: {evictionTTL: evictionTTL}";
-    assert!(hover(text, text.find("TTL").unwrap() + 3).unwrap().contains("Default: 30m"));
+    assert!(
+        hover(text, text.find("TTL").unwrap() + 3)
+            .unwrap()
+            .contains("Default: 30m")
+    );
     assert_eq!(hover(text, text.len() - 1), None);
 }

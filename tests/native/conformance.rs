@@ -1,7 +1,5 @@
 //! cpol against the recordings of the real system.
 
-use std::io::Write;
-
 use base64::Engine;
 use cpol_core::{Severity, Source};
 use cpol_tests::{joined, real_trace, recordings, source};
@@ -10,8 +8,10 @@ use serde_json::{Value, json};
 fn assert_all_agree(file: &str, count: usize, disagreement: impl Fn(&Value) -> Option<String>) {
     let cases = recordings(file);
     assert_eq!(cases.len(), count);
-    let failures: Vec<String> =
-        cases.iter().filter_map(|case| Some(format!("{}: {}", case["name"], disagreement(case)?))).collect();
+    let failures: Vec<String> = cases
+        .iter()
+        .filter_map(|case| Some(format!("{}: {}", case["name"], disagreement(case)?)))
+        .collect();
     assert!(
         failures.is_empty(),
         "{} disagree:\n{}",
@@ -38,30 +38,44 @@ fn with_float_bits(mut response: Value) -> Value {
 fn lookups_agree_bit_for_bit() {
     assert_all_agree("lookups.jsonl", 594, |case| {
         let result = serde_json::to_value(cpol_core::evaluate(&source(&joined(case)))).unwrap();
-        let (actual, expected) =
-            (result["lookups"].as_array().unwrap(), case["expected"]["lookups"].as_array().unwrap());
+        let (actual, expected) = (
+            result["lookups"].as_array().unwrap(),
+            case["expected"]["lookups"].as_array().unwrap(),
+        );
         if result["ok"] != true || actual.len() != expected.len() {
             return Some(result["diagnostics"].to_string());
         }
-        let lookup = actual.iter().zip(expected).enumerate().find_map(|(at, (actual, expected))| {
-            let candidates = actual["candidates"].as_array().unwrap().iter();
-            let drops = candidates
-                .map(|one| (one["replicaId"].as_str().unwrap().to_owned(), one["droppedAt"].clone()));
-            differs(
-                &with_float_bits(actual["response"].clone()),
-                &with_float_bits(expected["response"].clone()),
-            )
-            .or_else(|| differs(&Value::Object(drops.collect()), &expected["droppedAt"]))
-            .map(|difference| format!("lookup {at}{difference}"))
-        });
+        let lookup =
+            actual
+                .iter()
+                .zip(expected)
+                .enumerate()
+                .find_map(|(at, (actual, expected))| {
+                    let candidates = actual["candidates"].as_array().unwrap().iter();
+                    let drops = candidates.map(|one| {
+                        (
+                            one["replicaId"].as_str().unwrap().to_owned(),
+                            one["droppedAt"].clone(),
+                        )
+                    });
+                    differs(
+                        &with_float_bits(actual["response"].clone()),
+                        &with_float_bits(expected["response"].clone()),
+                    )
+                    .or_else(|| differs(&Value::Object(drops.collect()), &expected["droppedAt"]))
+                    .map(|difference| format!("lookup {at}{difference}"))
+                });
         lookup.or_else(|| differs(&result["index"], &case["expected"]["index"]))
     });
 }
 
 /// Whether `path` is the field, is inside it, or is its parent.
 fn points_at(path: &str, field: &str) -> bool {
-    let is_inside =
-        |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']));
+    let is_inside = |inner: &str, outer: &str| {
+        inner
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.starts_with(['.', '[']))
+    };
     path == field || is_inside(path, field) || is_inside(field, path)
 }
 
@@ -70,7 +84,9 @@ fn admission_agrees_on_verdict_objects_and_blame() {
     assert_all_agree("admission.jsonl", 297, |case| {
         let bytes = match case["text"].as_str() {
             Some(text) => text.into(),
-            None => base64::prelude::BASE64_STANDARD.decode(case["base64"].as_str().unwrap()).unwrap(),
+            None => base64::prelude::BASE64_STANDARD
+                .decode(case["base64"].as_str().unwrap())
+                .unwrap(),
         };
         let checked = cpol_core::check(&[Source::from_bytes("", &bytes)]);
         assert!(
@@ -80,7 +96,10 @@ fn admission_agrees_on_verdict_objects_and_blame() {
                 .all(|found| !found.help.is_empty() && found.line > 0 && found.column > 0)
         );
         let fields = case["fields"].as_array().map_or(&[][..], Vec::as_slice);
-        let mut errors = checked.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let mut errors = checked
+            .diagnostics
+            .iter()
+            .filter(|found| found.severity == Severity::Error);
         if case["oddity"] == true {
             None
         } else if case["admitted"] != checked.ok {
@@ -88,25 +107,30 @@ fn admission_agrees_on_verdict_objects_and_blame() {
         } else if checked.ok {
             differs(&json!(checked.objects), &case["objects"])
         } else if fields.is_empty()
-            || errors.any(|error| fields.iter().any(|field| points_at(&error.path, field.as_str().unwrap())))
+            || errors.any(|error| {
+                fields
+                    .iter()
+                    .any(|field| points_at(&error.path, field.as_str().unwrap()))
+            })
         {
             None
         } else {
-            Some(format!("nothing points at {fields:?}: {:?}", checked.diagnostics))
+            Some(format!(
+                "nothing points at {fields:?}: {:?}",
+                checked.diagnostics
+            ))
         }
     });
 }
 
 #[test]
+#[ignore = "needs the Mooncake traces: set CPOL_TRACES, and pass --include-ignored"]
 fn replays_agree_exactly() {
-    if std::env::var_os("CPOL_TRACES").is_none() {
-        // Straight to the stream, which the test harness does not capture.
-        return writeln!(std::io::stderr(), "skipped the recorded replays: CPOL_TRACES is unset").unwrap();
-    }
     assert_all_agree("replays.jsonl", 13, |case| {
-        let trace =
-            real_trace(case["trace"].as_str().unwrap(), case["limit"].as_u64().map(|limit| limit as usize))
-                .unwrap();
+        let trace = real_trace(
+            case["trace"].as_str().unwrap(),
+            case["limit"].as_u64().map(|limit| limit as usize),
+        );
         differs(
             &json!(cpol_core::replay(&source(&joined(case)), &trace, &mut |_| {}).summary),
             &case["expected"],

@@ -1,25 +1,33 @@
 //! Controls edit the text in place.
 
-use cpol_core::document::to_json;
-use cpol_core::playground::{Edit, Entry, Place};
 use cpol_core::report::{Field, Kind};
-use cpol_tests::{evaluate, examples, policy, scenario};
+use cpol_session::edit::{Edit, Entry, Place};
+use cpol_tests::{evaluate, examples, policy, scenario, to_json};
 use serde_json::{Value, json};
 
-const HEAD: &str =
-    "apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {name: p, namespace: t}\n";
+const HEAD: &str = "apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {name: \
+     p, namespace: t}\n";
 
 fn set_policy(text: &str, field: Field, value: &str) -> String {
-    let target =
-        evaluate(&(policy("{}") + &scenario("steps: [{lookup: {}}]"))).lookups[0].policy.clone().unwrap();
-    Edit::Policy(target, field, value.to_owned()).apply(text).unwrap()
+    let target = evaluate(&(policy("{}") + &scenario("steps: [{lookup: {}}]"))).lookups[0]
+        .policy
+        .clone()
+        .unwrap();
+    Edit::Policy(target, field, value.to_owned())
+        .apply(text)
+        .unwrap()
 }
 
 #[test]
 fn a_policy_value_is_spliced_and_comments_stay() {
     use Field::*;
     for (before, field, value, after) in [
-        ("spec:\n  eviction: LRU   # why\n", Eviction, "LFU", "spec:\n  eviction: LFU   # why\n"),
+        (
+            "spec:\n  eviction: LRU   # why\n",
+            Eviction,
+            "LFU",
+            "spec:\n  eviction: LFU   # why\n",
+        ),
         (
             "spec:\n  eviction: LRU # é\n# end\n",
             RoutingFloorScore,
@@ -32,15 +40,30 @@ fn a_policy_value_is_spliced_and_comments_stay() {
             "true",
             "spec: # all defaults\n  strategy:\n    requireChain: true\n",
         ),
-        ("spec: {eviction: LFU,}", EvictionTtl, "2h", "spec: {eviction: LFU, evictionTTL: 2h,}"),
-        ("spec:\n  evictionTTL: # later\n", EvictionTtl, "2h", "spec:\n  evictionTTL: 2h # later\n"),
+        (
+            "spec: {eviction: LFU,}",
+            EvictionTtl,
+            "2h",
+            "spec: {eviction: LFU, evictionTTL: 2h,}",
+        ),
+        (
+            "spec:\n  evictionTTL: # later\n",
+            EvictionTtl,
+            "2h",
+            "spec:\n  evictionTTL: 2h # later\n",
+        ),
         (
             "spec:\n  evictionTTL: '1h' # why\n  eviction: LFU\n",
             EvictionTtl,
             "",
             "spec:\n  # why\n  eviction: LFU\n",
         ),
-        ("spec:\n  eviction: LFU # why\n", Eviction, "", "spec: {} # why\n"),
+        (
+            "spec:\n  eviction: LFU # why\n",
+            Eviction,
+            "",
+            "spec: {} # why\n",
+        ),
         (
             "spec:\n  routingFloorScore: |-\n    0.5\n  eviction: LFU\n",
             RoutingFloorScore,
@@ -53,24 +76,44 @@ fn a_policy_value_is_spliced_and_comments_stay() {
             "LRU",
             "spec:\n  <<: {eviction: LFU}\n  eviction: LRU\n",
         ),
-        ("spec: {}", MinimumMatchedTokens, "a: #b", "spec:\n  minimumMatchedTokens: \"a: #b\""),
+        (
+            "spec: {}",
+            MinimumMatchedTokens,
+            "a: #b",
+            "spec:\n  minimumMatchedTokens: \"a: #b\"",
+        ),
     ] {
-        assert_eq!(set_policy(&format!("{HEAD}{before}"), field, value), format!("{HEAD}{after}"));
+        assert_eq!(
+            set_policy(&format!("{HEAD}{before}"), field, value),
+            format!("{HEAD}{after}")
+        );
     }
 }
 
 #[test]
 fn a_policy_is_added_where_there_is_none() {
-    let result = evaluate(&set_policy(&scenario("steps: [{lookup: {}}]"), Field::Eviction, "LFU"));
+    let result = evaluate(&set_policy(
+        &scenario("steps: [{lookup: {}}]"),
+        Field::Eviction,
+        "LFU",
+    ));
     assert_eq!(json!(result.objects[0].spec)["eviction"], "LFU");
     assert_eq!((result.lookups.len(), result.diagnostics.len()), (1, 0));
 }
 
 #[test]
 fn a_shared_value_is_copied_before_it_is_changed() {
-    let text = scenario("replicas:\n- {id: x, holds: &held [{prompt: [a]}]}\n- {id: y, holds: *held}");
-    let place = Place::of(Kind::Scenario).key("replicas").item(1).key("holds").item(0).key("age");
-    let edited = Edit::Set(place, Entry::Text("5m".into())).apply(&text).unwrap();
+    let text =
+        scenario("replicas:\n- {id: x, holds: &held [{prompt: [a]}]}\n- {id: y, holds: *held}");
+    let place = Place::of(Kind::Scenario)
+        .key("replicas")
+        .item(1)
+        .key("holds")
+        .item(0)
+        .key("age");
+    let edited = Edit::Set(place, Entry::Text("5m".into()))
+        .apply(&text)
+        .unwrap();
     assert_eq!(edited, text.replace("*held", "[{prompt: [a], age: 5m}]"));
 }
 
@@ -92,7 +135,9 @@ fn edits(scenario: &Value) -> Vec<(Edit, Value)> {
     let first_prompt = replicas.item(0).key("holds").item(0).key("prompt");
     let set = |place, text: &str| Edit::Set(place, Entry::Text(text.to_owned()));
     let segment = scenario["replicas"][0]["holds"][0]["prompt"][0].clone();
-    let renamed = scenario.to_string().replace(&format!("{segment}"), "\"no, 1\"");
+    let renamed = scenario
+        .to_string()
+        .replace(&format!("{segment}"), "\"no, 1\"");
     vec![
         remove(0),
         remove(count - 1),
@@ -100,21 +145,42 @@ fn edits(scenario: &Value) -> Vec<(Edit, Value)> {
             set(replicas.item(0).key("pressure"), "0.25"),
             changed(&|it| it["replicas"][0]["pressure"] = json!(0.25)),
         ),
-        (set(replicas.item(0).key("id"), "007"), changed(&|it| it["replicas"][0]["id"] = json!("007"))),
+        (
+            set(replicas.item(0).key("id"), "007"),
+            changed(&|it| it["replicas"][0]["id"] = json!("007")),
+        ),
         (
             set(replicas.item(0).key("id"), ""),
             changed(&|it| drop(it["replicas"][0].as_object_mut().unwrap().remove("id"))),
         ),
         (
             Edit::Remove(first_prompt.item(0)),
-            changed(&|it| drop(it["replicas"][0]["holds"][0]["prompt"].as_array_mut().unwrap().remove(0))),
+            changed(&|it| {
+                drop(
+                    it["replicas"][0]["holds"][0]["prompt"]
+                        .as_array_mut()
+                        .unwrap()
+                        .remove(0),
+                );
+            }),
         ),
         (
             Edit::Set(first_prompt.item(9), Entry::Name("1".into())),
-            changed(&|it| it["replicas"][0]["holds"][0]["prompt"].as_array_mut().unwrap().push(json!("1"))),
+            changed(&|it| {
+                it["replicas"][0]["holds"][0]["prompt"]
+                    .as_array_mut()
+                    .unwrap()
+                    .push(json!("1"));
+            }),
         ),
         (
-            set(Place::of(Kind::Scenario).key("server").key("ranker").key("sloTightBias"), "2"),
+            set(
+                Place::of(Kind::Scenario)
+                    .key("server")
+                    .key("ranker")
+                    .key("sloTightBias"),
+                "2",
+            ),
             changed(&|it| it["server"]["ranker"]["sloTightBias"] = json!(2)),
         ),
         (
@@ -132,10 +198,15 @@ fn edits_mean_the_same_in_every_style() {
         let (block, json) = (serde_yaml::to_string(&data).unwrap(), format!("{data:#}"));
         for text in [example.text(), &block, &json, &data.to_string()] {
             for (edit, expected) in edits(&data) {
-                let edited = edit.apply(text).unwrap_or_else(|_| panic!("{edit:?} was refused on\n{text}"));
+                let edited = edit
+                    .apply(text)
+                    .unwrap_or_else(|_| panic!("{edit:?} was refused on\n{text}"));
                 assert_eq!(read(&edited), expected, "{edit:?} gave\n{edited}");
                 assert_eq!(edited.matches('#').count(), text.matches('#').count());
-                assert!(text != json || serde_json::from_str::<Value>(&edited).is_ok(), "{edited}");
+                assert!(
+                    text != json || serde_json::from_str::<Value>(&edited).is_ok(),
+                    "{edited}"
+                );
             }
             let grown = [
                 Edit::AddSegment,

@@ -1,25 +1,30 @@
 //! `why` names the real cause of a silent miss.
 
+use cpol_core::report::State::{Fired, NotReached, Off, Passed};
 use cpol_core::report::{BlockState, Candidate, MissCause, State};
 use cpol_tests::{evaluate, scenario};
 
 const ASK: &str = "{lookup: {prompt: [a, b]}}";
 
 fn explained(replica: &str, steps: &str) -> Candidate {
-    evaluate(&scenario(&format!("replicas: [{{id: x, {replica}}}]\nsteps: [{steps}{ASK}]")))
-        .lookups
-        .pop()
-        .unwrap()
-        .candidates
-        .remove(0)
+    evaluate(&scenario(&format!(
+        "replicas: [{{id: x, {replica}}}]\nsteps: [{steps}{ASK}]"
+    )))
+    .lookups
+    .pop()
+    .unwrap()
+    .candidates
+    .remove(0)
 }
 
 #[test]
 fn each_cause_is_told_apart() {
     const HOLDS: &str = "holds: [{prompt: [a, b]}]";
-    let quota = "{apply: {apiVersion: inferencecache.io/v1alpha1, kind: CacheTenant, metadata: {name: q}, spec: {tenantID: t, quota: {maxIndexEntries: 10}}}}";
-    let crowd_out =
-        format!("{{advance: 5s}}, {quota}, {{report: {{replicaId: y, prefixes: [{{prompt: [c]}}]}}}}, ");
+    let quota = "{apply: {apiVersion: inferencecache.io/v1alpha1, kind: CacheTenant, metadata: \
+         {name: q}, spec: {tenantID: t, quota: {maxIndexEntries: 10}}}}";
+    let crowd_out = format!(
+        "{{advance: 5s}}, {quota}, {{report: {{replicaId: y, prefixes: [{{prompt: [c]}}]}}}}, "
+    );
     for (replica, steps, cause, words) in [
         (
             "holds: [{prompt: [a], age: 90s}]",
@@ -27,8 +32,18 @@ fn each_cause_is_told_apart() {
             MissCause::Sweep,
             "removed it at +29m, when it was 30m30s old",
         ),
-        ("holds: [{prompt: [a], age: 2h}]", "{advance: 10h}, ", MissCause::Sweep, "removed it at +1m,"),
-        (HOLDS, &*crowd_out, MissCause::Quota, "quota removed it at +5s (step 3)"),
+        (
+            "holds: [{prompt: [a], age: 2h}]",
+            "{advance: 10h}, ",
+            MissCause::Sweep,
+            "removed it at +1m,",
+        ),
+        (
+            HOLDS,
+            &*crowd_out,
+            MissCause::Quota,
+            "quota removed it at +5s (step 3)",
+        ),
         (
             HOLDS,
             "{event: {type: ALL_CLEARED, replicaId: x}}, ",
@@ -65,19 +80,38 @@ fn each_cause_is_told_apart() {
             MissCause::OtherModel,
             "has reported only under the model `n`",
         ),
-        ("blockSize: 32, holds: [{prompt: [a]}]", "", MissCause::OtherBlockSize, "blocks of 32 tokens"),
-        ("blockSize: 32, holds: [{prompt: [c]}]", "", MissCause::NotReported, "never reported that block"),
-        ("pressure: 0", "", MissCause::NotReported, "never reported an entry"),
+        (
+            "blockSize: 32, holds: [{prompt: [a]}]",
+            "",
+            MissCause::OtherBlockSize,
+            "blocks of 32 tokens",
+        ),
+        (
+            "blockSize: 32, holds: [{prompt: [c]}]",
+            "",
+            MissCause::NotReported,
+            "never reported that block",
+        ),
+        (
+            "pressure: 0",
+            "",
+            MissCause::NotReported,
+            "never reported an entry",
+        ),
     ] {
         let candidate = explained(replica, steps);
-        assert!(candidate.cause == Some(cause) && candidate.why.contains(words), "{cause}: {candidate:#?}");
+        assert!(
+            candidate.cause == Some(cause) && candidate.why.contains(words),
+            "{cause}: {candidate:#?}"
+        );
     }
 }
 
 #[test]
 fn the_cap_is_named_with_its_size() {
     let text = scenario(&format!(
-        "server: {{maxEntries: 10}}\nreplicas: [{{id: x, holds: [{{prompt: [a], age: 1s}}, {{prompt: [c]}}]}}]\nsteps: [{ASK}]"
+        "server: {{maxEntries: 10}}\nreplicas: [{{id: x, holds: [{{prompt: [a], age: 1s}}, \
+         {{prompt: [c]}}]}}]\nsteps: [{ASK}]"
     ));
     assert!(
         evaluate(&text).lookups[0].candidates[0]
@@ -90,7 +124,11 @@ fn the_cap_is_named_with_its_size() {
 fn the_strip_shows_what_lies_behind_a_break() {
     let stale_start = "{report: {replicaId: x, timestampUs: 1, prefixes: [{prompt: [a]}]}}, ";
     let strip = |candidate: Candidate| {
-        candidate.strip.iter().map(|stretch| (stretch.state, stretch.blocks)).collect::<Vec<_>>()
+        candidate
+            .strip
+            .iter()
+            .map(|stretch| (stretch.state, stretch.blocks))
+            .collect::<Vec<_>>()
     };
     assert_eq!(
         strip(explained("holds: [{prompt: [a, b]}]", stale_start)),
@@ -105,7 +143,11 @@ fn the_strip_shows_what_lies_behind_a_break() {
 #[test]
 fn the_factors_multiply_to_the_score_and_the_stages_give_their_values() {
     let lookup = evaluate(
-        cpol_tests::examples().iter().find(|example| example.name() == "four-fates").unwrap().text(),
+        cpol_tests::examples()
+            .iter()
+            .find(|example| example.name() == "four-fates")
+            .unwrap()
+            .text(),
     )
     .lookups
     .remove(0);
@@ -115,27 +157,39 @@ fn the_factors_multiply_to_the_score_and_the_stages_give_their_values() {
         * factors.pressure_factor
         * factors.slo_bias
         * factors.distinguishing;
-    assert_eq!(product, lookup.response.replica_scores[0].score);
-    use State::*;
+    assert_eq!(
+        product.to_bits(),
+        lookup.response.replica_scores[0].score.to_bits()
+    );
     let states: Vec<State> = lookup.stages.iter().map(|stage| stage.state).collect();
     assert_eq!(
         states,
         [
-            Passed, Off, Off, Passed, Off, Off, Passed, Fired, Passed, Fired, Fired, Passed, NotReached,
-            NotReached, NotReached
+            Passed, Off, Off, Passed, Off, Off, Passed, Fired, Passed, Fired, Fired, Passed,
+            NotReached, NotReached, NotReached
         ]
     );
-    assert_eq!(serde_json::json!(lookup.stages[11])["values"]["routingFloorScore"], 0.1);
+    assert_eq!(
+        serde_json::json!(lookup.stages[11])["values"]["routingFloorScore"],
+        0.1
+    );
 }
 
 #[test]
 fn the_affinity_pick_shows_its_arithmetic() {
     let lookup = evaluate(&scenario(&format!(
-        "replicas: [{{id: x, holds: [{{prompt: [c]}}]}}, {{id: y, holds: [{{prompt: [c]}}]}}]\nsteps: [{ASK}]"
+        "replicas: [{{id: x, holds: [{{prompt: [c]}}]}}, {{id: y, holds: [{{prompt: [c]}}]}}]\n\
+         steps: [{ASK}]"
     )))
     .lookups
     .remove(0);
     let pick = lookup.affinity.unwrap();
-    assert_eq!(u64::from_str_radix(&pick.digest, 16).unwrap() % 2, pick.position as u64);
-    assert_eq!(["x", "y"][pick.position], lookup.response.replica_scores[0].replica_id);
+    assert_eq!(
+        u64::from_str_radix(&pick.digest, 16).unwrap() % 2,
+        pick.position as u64
+    );
+    assert_eq!(
+        ["x", "y"][pick.position],
+        lookup.response.replica_scores[0].replica_id
+    );
 }

@@ -6,16 +6,24 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-pub const START_SECONDS: i64 = 1_767_225_600;
+pub(crate) const START_SECONDS: i64 = 1_767_225_600;
 
 /// `PROPTEST_CASES` asks for more.
-pub fn seeded(cases: u32) -> Config {
-    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|more| more.parse().ok()).unwrap_or(cases);
-    Config { cases, rng_seed: RngSeed::Fixed(77), failure_persistence: None, ..Config::default() }
+pub(crate) fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES")
+        .ok()
+        .and_then(|more| more.parse().ok())
+        .unwrap_or(cases);
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(77),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub(crate) struct Place {
     pub tenant: &'static str,
     pub model: &'static str,
     pub scheme: &'static str,
@@ -23,7 +31,7 @@ pub struct Place {
 }
 
 #[derive(Clone, Debug)]
-pub enum Step {
+pub(crate) enum Step {
     Report {
         replica: &'static str,
         place: Place,
@@ -59,8 +67,18 @@ pub enum Step {
 
 fn place() -> impl Strategy<Value = Place> {
     let mostly = |usual, rare| prop_oneof![5 => Just(usual), 1 => Just(rare)];
-    (mostly("t", "u"), mostly("m", "n"), mostly("s", "r"), mostly("", "x"))
-        .prop_map(|(tenant, model, scheme, adapter)| Place { tenant, model, scheme, adapter })
+    (
+        mostly("t", "u"),
+        mostly("m", "n"),
+        mostly("s", "r"),
+        mostly("", "x"),
+    )
+        .prop_map(|(tenant, model, scheme, adapter)| Place {
+            tenant,
+            model,
+            scheme,
+            adapter,
+        })
 }
 
 /// Of one, eight or nine bytes, so that the order crosses lengths.
@@ -74,40 +92,85 @@ fn chain() -> impl Strategy<Value = Vec<Vec<u8>>> {
             .prop_map(|(first, length)| (first..first + length).map(hash).collect())
     };
     // The long ones span several batches.
-    prop_oneof![5 => stretch(1..8), 1 => stretch(60..100), 2 => prop::collection::vec((0..6u8).prop_map(hash), 1..6)]
+    let scattered = prop::collection::vec((0..6u8).prop_map(hash), 1..6);
+    prop_oneof![5 => stretch(1..8), 1 => stretch(60..100), 2 => scattered]
 }
 
 fn step(more: BoxedStrategy<Value>) -> impl Strategy<Value = Step> {
-    let (replica, tenant) = (|| select(&["b", "a", "d", "c", "f", "e"][..]), || select(&["t", "t", "u"][..]));
+    let replica = || select(&["b", "a", "d", "c", "f", "e"][..]);
+    let tenant = || select(&["t", "t", "u"][..]);
+    let report = (
+        replica(),
+        place(),
+        chain(),
+        select(&[0, 0, 0, 10, 30, 100, -20][..]),
+    )
+        .prop_map(|(replica, place, chain, age)| Step::Report {
+            replica,
+            place,
+            chain,
+            age,
+        });
+    let evict = (replica(), place(), (0..6u8).prop_map(hash)).prop_map(|(replica, place, hash)| {
+        Step::Evict {
+            replica,
+            place,
+            hash,
+        }
+    });
+    let policy = (tenant(), select(&[40, 90, 1800][..]), any::<bool>(), more).prop_map(
+        |(tenant, ttl, is_lfu, more)| Step::Policy {
+            tenant,
+            ttl,
+            is_lfu,
+            more,
+        },
+    );
+    let quotas = select(&[None, Some(0), Some(3), Some(6), Some(12), Some(70)][..]);
     prop_oneof![
-        8 => (replica(), place(), chain(), select(&[0, 0, 0, 10, 30, 100, -20][..])).prop_map(|(replica, place, chain, age)| Step::Report { replica, place, chain, age }),
-        3 => (replica(), place(), (0..6u8).prop_map(hash)).prop_map(|(replica, place, hash)| Step::Evict { replica, place, hash }),
+        8 => report,
+        3 => evict,
         1 => (replica(), place()).prop_map(|(replica, place)| Step::Clear { replica, place }),
         6 => (place(), chain()).prop_map(|(place, chain)| Step::Lookup { place, chain }),
         3 => select(&[10, 10, 30, 60, 130][..]).prop_map(Step::Advance),
-        2 => (tenant(), select(&[40, 90, 1800][..]), any::<bool>(), more).prop_map(|(tenant, ttl, is_lfu, more)| Step::Policy { tenant, ttl, is_lfu, more }),
-        1 => (tenant(), select(&[None, Some(0), Some(3), Some(6), Some(12), Some(70)][..])).prop_map(|(tenant, most)| Step::Quota { tenant, most }),
+        2 => policy,
+        1 => (tenant(), quotas).prop_map(|(tenant, most)| Step::Quota { tenant, most }),
     ]
 }
 
 /// A cap and some steps.
-pub fn scenario(more: BoxedStrategy<Value>, longest: usize) -> impl Strategy<Value = (usize, Vec<Step>)> {
-    (select(&[0, 5, 12, 30, 150][..]), prop::collection::vec(step(more), 1..longest))
+pub(crate) fn scenario(
+    more: BoxedStrategy<Value>,
+    longest: usize,
+) -> impl Strategy<Value = (usize, Vec<Step>)> {
+    (
+        select(&[0, 5, 12, 30, 150][..]),
+        prop::collection::vec(step(more), 1..longest),
+    )
 }
 
-pub fn policy_object(tenant: &str, ttl: i64, is_lfu: bool, more: &Value) -> Value {
+pub(crate) fn policy_object(tenant: &str, ttl: i64, is_lfu: bool, more: &Value) -> Value {
     let mut spec = more.clone();
     spec["evictionTTL"] = json!(format!("{ttl}s"));
     spec["eviction"] = json!(if is_lfu { "LFU" } else { "LRU" });
-    json!({"apiVersion": "inferencecache.io/v1alpha1", "kind": "CachePolicy", "metadata": {"name": "p", "namespace": tenant}, "spec": spec})
+    json!({
+        "apiVersion": "inferencecache.io/v1alpha1", "kind": "CachePolicy",
+        "metadata": {"name": "p", "namespace": tenant}, "spec": spec,
+    })
 }
 
-pub fn document(cap: usize, steps: &[Step]) -> Value {
+pub(crate) fn document(cap: usize, steps: &[Step]) -> Value {
     let encode = |hash: &Vec<u8>| base64::prelude::BASE64_STANDARD.encode(hash);
-    let blocks = |chain: &[Vec<u8>]| json!({"blockHashes": chain.iter().map(encode).collect::<Vec<_>>(), "blockTokenCounts": vec![16; chain.len()]});
+    let blocks = |chain: &[Vec<u8>]| {
+        let hashes: Vec<String> = chain.iter().map(encode).collect();
+        json!({"blockHashes": hashes, "blockTokenCounts": vec![16; chain.len()]})
+    };
     let at = |place: &Place, mut body: Value| {
-        (body["tenantId"], body["modelId"], body["adapterId"]) =
-            (json!(place.tenant), json!(place.model), json!(place.adapter));
+        (body["tenantId"], body["modelId"], body["adapterId"]) = (
+            json!(place.tenant),
+            json!(place.model),
+            json!(place.adapter),
+        );
         if body.get("type").is_none() {
             body["hashScheme"] = json!(place.scheme);
         }
@@ -115,21 +178,47 @@ pub fn document(cap: usize, steps: &[Step]) -> Value {
     };
     let mut now = START_SECONDS;
     let steps = steps.iter().map(|step| match step {
-        Step::Report { replica, place, chain, age } => {
-            json!({"report": at(place, json!({"replicaId": replica, "timestampUs": (now - age) * 1_000_000, "prefixes": [blocks(chain)]}))})
+        Step::Report {
+            replica,
+            place,
+            chain,
+            age,
+        } => {
+            let (micros, prefixes) = ((now - age) * 1_000_000, [blocks(chain)]);
+            let body = json!({"replicaId": replica, "timestampUs": micros, "prefixes": prefixes});
+            json!({"report": at(place, body)})
         }
-        Step::Evict { replica, place, hash } => json!({"event": at(place, json!({"type": "PREFIX_EVICTED", "replicaId": replica, "prefixHash": encode(hash)}))}),
-        Step::Clear { replica, place } => json!({"event": at(place, json!({"type": "ALL_CLEARED", "replicaId": replica}))}),
+        Step::Evict {
+            replica,
+            place,
+            hash,
+        } => {
+            let hash = encode(hash);
+            let body = json!({"type": "PREFIX_EVICTED", "replicaId": replica, "prefixHash": hash});
+            json!({"event": at(place, body)})
+        }
+        Step::Clear { replica, place } => {
+            json!({"event": at(place, json!({"type": "ALL_CLEARED", "replicaId": replica}))})
+        }
         Step::Lookup { place, chain } => json!({"lookup": at(place, blocks(chain))}),
         Step::Advance(seconds) => {
             now += seconds;
             json!({"advance": format!("{seconds}s")})
         }
-        Step::Policy { tenant, ttl, is_lfu, more } => json!({"apply": policy_object(tenant, *ttl, *is_lfu, more)}),
+        Step::Policy {
+            tenant,
+            ttl,
+            is_lfu,
+            more,
+        } => json!({"apply": policy_object(tenant, *ttl, *is_lfu, more)}),
         Step::Quota { tenant, most } => json!({"apply": {
-            "apiVersion": "inferencecache.io/v1alpha1", "kind": "CacheTenant", "metadata": {"name": tenant},
+            "apiVersion": "inferencecache.io/v1alpha1", "kind": "CacheTenant",
+            "metadata": {"name": tenant},
             "spec": {"tenantID": tenant, "quota": {"maxIndexEntries": most}},
         }}),
     });
-    json!({"apiVersion": "cpol/v1", "kind": "Scenario", "server": {"maxEntries": cap}, "steps": steps.collect::<Vec<_>>()})
+    json!({
+        "apiVersion": "cpol/v1", "kind": "Scenario", "server": {"maxEntries": cap},
+        "steps": steps.collect::<Vec<_>>(),
+    })
 }

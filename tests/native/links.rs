@@ -1,9 +1,13 @@
 //! Share links.
 
-use cpol_core::playground::link::{Content, Link};
+use cpol_session::link::{Content, Link};
 
 fn link(text: &str) -> Link {
-    Link { content: Content::Text(text.to_owned()), lookup: Some(2), is_replay: true }
+    Link {
+        content: Content::Text(text.to_owned()),
+        lookup: Some(2),
+        is_replay: true,
+    }
 }
 
 #[test]
@@ -24,7 +28,12 @@ fn a_link_reads_back_and_damage_is_noticed() {
         format!("{}AAAA{}", &fragment[..60], &fragment[64..]),
         "v1=%%%".to_owned(),
     ] {
-        assert!(Link::parse(&damaged).unwrap().unwrap_err().contains("damaged"));
+        assert!(
+            Link::parse(&damaged)
+                .unwrap()
+                .unwrap_err()
+                .contains("damaged")
+        );
     }
     assert!(Link::parse("v2=x").unwrap().unwrap_err().contains("newer"));
     assert_eq!(Link::parse("#a-heading"), None);
@@ -33,6 +42,9 @@ fn a_link_reads_back_and_damage_is_noticed() {
 #[test]
 fn unpacking_stops_at_the_limit() {
     assert!(
-        Link::parse(&link(&" ".repeat((32 << 20) + 1)).fragment()).unwrap().unwrap_err().contains("32 MiB")
+        Link::parse(&link(&" ".repeat((32 << 20) + 1)).fragment())
+            .unwrap()
+            .unwrap_err()
+            .contains("32 MiB")
     );
 }

@@ -1,3 +1,9 @@
+#![expect(clippy::unwrap_used, reason = "a panic fails the test")]
+#![expect(
+    clippy::format_collect,
+    reason = "it is the plainest way to write a long input"
+)]
+
 mod admission;
 mod assist;
 mod conformance;
@@ -6,6 +12,7 @@ mod examples;
 mod explanations;
 mod generate;
 mod index_model;
+mod layers;
 mod limits;
 mod links;
 mod model;

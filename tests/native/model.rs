@@ -7,14 +7,14 @@ use crate::generate::{Place, Step};
 type Prefix = (Place, Vec<u8>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub tokens: i32,
     pub seen: i64,
     pub uses: u32,
 }
 
 #[derive(Default)]
-pub struct Model {
+pub(crate) struct Model {
     pub entries: BTreeMap<(Prefix, &'static str), Entry>,
     pub cap: usize,
     pub now: i64,
@@ -25,16 +25,16 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn policy(&self, tenant: &str) -> (i64, bool) {
+    pub(crate) fn policy(&self, tenant: &str) -> (i64, bool) {
         self.policies.get(tenant).copied().unwrap_or((1800, false))
     }
 
-    pub fn quota(&self, tenant: &str) -> Option<usize> {
+    pub(crate) fn quota(&self, tenant: &str) -> Option<usize> {
         self.quotas.get(tenant).copied().flatten()
     }
 
     /// Each prefix with the time of its newest holder.
-    pub fn prefixes(&self) -> BTreeMap<&Prefix, i64> {
+    pub(crate) fn prefixes(&self) -> BTreeMap<&Prefix, i64> {
         let mut newest = BTreeMap::new();
         for ((prefix, _), entry) in &self.entries {
             newest
@@ -46,10 +46,19 @@ impl Model {
     }
 
     /// For a lookup, returns each replica with a run, and the run's length. No floor applies.
-    pub fn run(&mut self, step: &Step) -> BTreeMap<&'static str, usize> {
+    pub(crate) fn run(&mut self, step: &Step) -> BTreeMap<&'static str, usize> {
         match step {
-            Step::Report { replica, place, chain, age } => self.report(replica, place, chain, self.now - age),
-            Step::Evict { replica, place, hash } => self.entries.retain(|((at, held), holder), _| {
+            Step::Report {
+                replica,
+                place,
+                chain,
+                age,
+            } => self.report(replica, place, chain, self.now - age),
+            Step::Evict {
+                replica,
+                place,
+                hash,
+            } => self.entries.retain(|((at, held), holder), _| {
                 let is_in_adapter = place.adapter.is_empty() || place.adapter == at.adapter;
                 !((holder, held, at.tenant, at.model) == (replica, hash, place.tenant, place.model)
                     && is_in_adapter)
@@ -59,7 +68,12 @@ impl Model {
             }),
             Step::Lookup { place, chain } => return self.lookup(place, chain),
             Step::Advance(seconds) => (0..*seconds).for_each(|_| self.tick()),
-            Step::Policy { tenant, ttl, is_lfu, .. } => drop(self.policies.insert(tenant, (*ttl, *is_lfu))),
+            Step::Policy {
+                tenant,
+                ttl,
+                is_lfu,
+                ..
+            } => drop(self.policies.insert(tenant, (*ttl, *is_lfu))),
             Step::Quota { tenant, most } => drop(self.quotas.insert(tenant, *most)),
         }
         BTreeMap::new()
@@ -67,11 +81,14 @@ impl Model {
 
     fn report(&mut self, replica: &'static str, place: &Place, chain: &[Vec<u8>], seen: i64) {
         for (hash, blocks) in chain.iter().zip(1..) {
-            let entry = self.entries.entry(((place.clone(), hash.clone()), replica)).or_insert(Entry {
-                tokens: 0,
-                seen,
-                uses: 0,
-            });
+            let entry = self
+                .entries
+                .entry(((place.clone(), hash.clone()), replica))
+                .or_insert(Entry {
+                    tokens: 0,
+                    seen,
+                    uses: 0,
+                });
             (entry.tokens, entry.seen) = (16 * blocks, seen);
         }
         let mut mine: Vec<(i64, Prefix)> = self
@@ -81,7 +98,9 @@ impl Model {
             .map(|(prefix, seen)| (seen, prefix.clone()))
             .collect();
         mine.sort();
-        for (_, oldest) in &mine[..mine.len().saturating_sub(self.quota(place.tenant).unwrap_or(usize::MAX))]
+        for (_, oldest) in &mine[..mine
+            .len()
+            .saturating_sub(self.quota(place.tenant).unwrap_or(usize::MAX))]
         {
             self.entries.retain(|(prefix, _), _| prefix != oldest);
             self.evictions[2] += 1;
@@ -90,11 +109,23 @@ impl Model {
             .entries
             .iter()
             .map(|(key, entry)| {
-                (if self.policy(key.0.0.tenant).1 { entry.uses } else { 0 }, entry.seen, key.clone())
+                (
+                    if self.policy(key.0.0.tenant).1 {
+                        entry.uses
+                    } else {
+                        0
+                    },
+                    entry.seen,
+                    key.clone(),
+                )
             })
             .collect();
         all.sort();
-        for (.., first) in &all[..if self.cap > 0 { all.len().saturating_sub(self.cap) } else { 0 }] {
+        for (.., first) in &all[..if self.cap > 0 {
+            all.len().saturating_sub(self.cap)
+        } else {
+            0
+        }] {
             self.entries.remove(first);
             self.evictions[1] += 1;
         }

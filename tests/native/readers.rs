@@ -1,6 +1,6 @@
-//! The code that is fuzzed, under seeded properties; and the YAML reader against serde_yaml.
+//! The code that is fuzzed, under seeded properties; and the YAML reader against `serde_yaml`.
 
-use cpol_core::clock::Duration;
+use cpol_base::clock::Duration;
 use cpol_tests::{examples, fuzzing};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -57,16 +57,21 @@ fn damaged_example() -> impl Strategy<Value = String> {
         "2147483647",
         "null",
     ];
-    let texts: Vec<String> = examples().iter().map(|example| example.text().to_owned()).collect();
-    (select(texts), prop::collection::vec((any::<Index>(), 0..12usize, select(PIECES)), 1..4)).prop_map(
-        |(mut text, changes)| {
+    let texts: Vec<String> = examples()
+        .iter()
+        .map(|example| example.text().to_owned())
+        .collect();
+    (
+        select(texts),
+        prop::collection::vec((any::<Index>(), 0..12usize, select(PIECES)), 1..4),
+    )
+        .prop_map(|(mut text, changes)| {
             for (at, length, piece) in changes {
                 let start = text.floor_char_boundary(at.index(text.len()));
                 text.replace_range(start..text.floor_char_boundary(start + length), piece);
             }
             text
-        },
-    )
+        })
 }
 
 proptest! {
@@ -75,9 +80,10 @@ proptest! {
     #[test]
     fn the_reader_agrees_with_serde_yaml(value in ordinary_value()) {
         let document = json!({"root": value});
-        for text in [serde_yaml::to_string(&document).unwrap(), format!("{document:#}"), format!("root: {value}")] {
+        let block = serde_yaml::to_string(&document).unwrap();
+        for text in [block, format!("{document:#}"), format!("root: {value}")] {
             let expected: Value = serde_yaml::from_str(&text).unwrap();
-            prop_assert_eq!(cpol_core::document::to_json(&text), Some(vec![expected]), "{}", text);
+            prop_assert_eq!(cpol_tests::to_json(&text), Some(vec![expected]), "{}", text);
         }
     }
 
@@ -88,7 +94,9 @@ proptest! {
     }
 
     #[test]
-    fn any_duration_text_is_handled(text in "[-+]?([0-9]{0,21}(\\.[0-9]{0,25})?(ns|us|µs|ms|s|m|h|d| )?){0,3}") {
+    fn a_duration_is_refused_only_for_its_form_or_its_range(
+        text in "[-+]?([0-9]{0,21}(\\.[0-9]{0,25})?(ns|us|µs|ms|s|m|h|d| )?){0,3}",
+    ) {
         fuzzing::duration(text.as_bytes());
     }
 

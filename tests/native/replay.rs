@@ -1,16 +1,20 @@
 //! Traces, the engines' caches, and what a replay reports.
 
-use cpol_core::replay::{Workload, explain_request};
-use cpol_core::report::{MissCause, Replayed};
+use cpol_core::report::{Field, MissCause, Replayed};
 use cpol_core::{Code, Trace, TraceReader};
+use cpol_fleet::explain_request;
+use cpol_input::policy::Setting;
 use cpol_tests::{policy, source, trace};
+use cpol_traffic::Workload;
+use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::generate::seeded;
 
 fn line(millis: impl std::fmt::Display, tokens: u64, ids: &[u64]) -> String {
     format!(
-        "{{\"timestamp\": {millis}, \"input_length\": {tokens}, \"output_length\": 5, \"hash_ids\": {ids:?}}}\n"
+        "{{\"timestamp\": {millis}, \"input_length\": {tokens}, \"output_length\": 5, \
+         \"hash_ids\": {ids:?}}}\n"
     )
 }
 
@@ -44,7 +48,10 @@ fn a_trace_reads_the_same_however_it_was_saved_or_cut() {
             .trim()
     )
     .replace('\n', "\r\n");
-    for bytes in [messy.clone().into_bytes(), messy.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    for bytes in [
+        messy.clone().into_bytes(),
+        messy.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
         let mut reader = TraceReader::new("");
         assert!(bytes.chunks(1).all(|byte| reader.push(byte)));
         assert_eq!(replay(&text, &reader.finish()), clean);
@@ -55,24 +62,50 @@ fn a_trace_reads_the_same_however_it_was_saved_or_cut() {
 fn a_bad_trace_is_an_error_with_its_line() {
     let good = line(0, 512, &[1]);
     for (text, code, number, words) in [
-        (format!("{good}\n{{\"timestamp\": 1}}"), Code::InvalidTrace, 3, "input_length"),
-        (format!("{good}{}", good.replace("512", "-1")), Code::InvalidTrace, 2, "whole number"),
+        (
+            format!("{good}\n{{\"timestamp\": 1}}"),
+            Code::InvalidTrace,
+            3,
+            "input_length",
+        ),
+        (
+            format!("{good}{}", good.replace("512", "-1")),
+            Code::InvalidTrace,
+            2,
+            "whole number",
+        ),
         (format!("[{good}]"), Code::InvalidTrace, 1, "JSON array"),
         (" \n".to_owned(), Code::InvalidTrace, 1, "empty"),
         (line(0, (1 << 21) + 1, &[1]), Code::Limit, 1, "2,097,152"),
-        (format!("{good}{}", line(1e13, 512, &[1])), Code::Limit, 2, "2200"),
-        (format!("{good}{}", "x".repeat((16 << 20) + 1)), Code::Limit, 2, "16 MiB"),
+        (
+            format!("{good}{}", line(1e13, 512, &[1])),
+            Code::Limit,
+            2,
+            "2200",
+        ),
+        (
+            format!("{good}{}", "x".repeat((16 << 20) + 1)),
+            Code::Limit,
+            2,
+            "16 MiB",
+        ),
     ] {
         let result = replay(&setup(""), &trace(text.as_bytes()));
         let error = &result.diagnostics[0];
         assert!(
-            !result.ok && (error.code, error.line) == (code, number) && error.message.contains(words),
+            !result.ok
+                && (error.code, error.line) == (code, number)
+                && error.message.contains(words),
             "{error:?}"
         );
     }
     let mut huge = TraceReader::new("");
     huge.expect_bytes((1 << 30) + 1);
-    assert!(replay(&setup(""), &huge.finish()).diagnostics[0].message.contains("1 GiB"));
+    assert!(
+        replay(&setup(""), &huge.finish()).diagnostics[0]
+            .message
+            .contains("1 GiB")
+    );
 }
 
 #[test]
@@ -82,29 +115,47 @@ fn chain_matching_off_is_warned_of() {
         &trace(line(0, 512, &[1]).as_bytes()),
     );
     assert_eq!(
-        (result.diagnostics[0].code, result.summary.unwrap().reason_codes["NO_HINT"]),
+        (
+            result.diagnostics[0].code,
+            result.summary.unwrap().reason_codes["NO_HINT"]
+        ),
         (Code::ChainMatchingOff, 1)
     );
 }
 
 #[test]
 fn the_round_robin_baseline_is_a_replay_that_follows_nothing() {
-    let (chat, fleet) = (Workload::Chat.trace(1), "server: {blockSize: 256}\nfleet: {cacheTokens: 100000}");
+    let (chat, fleet) = (
+        Workload::Chat.trace(1),
+        "server: {blockSize: 256}\nfleet: {cacheTokens: 100000}",
+    );
     let analysis = replay(&setup(fleet), &chat).analysis.unwrap();
     let reused = |rest: &str| replay(&setup(rest), &chat).summary.unwrap().reused_tokens;
-    assert_eq!(analysis.round_robin_reused_tokens, reused(&format!("{fleet}\ngateway: {{follow: []}}")));
-    assert_eq!(analysis.ideal_reused_tokens, reused("server: {blockSize: 256}\nfleet: {replicas: 1}"));
+    assert_eq!(
+        analysis.round_robin_reused_tokens,
+        reused(&format!("{fleet}\ngateway: {{follow: []}}"))
+    );
+    assert_eq!(
+        analysis.ideal_reused_tokens,
+        reused("server: {blockSize: 256}\nfleet: {replicas: 1}")
+    );
 }
 
 #[test]
 fn a_sweep_shows_the_ttl_cliff_and_a_late_request_explains_it() {
-    let (chat, text) = (Workload::Chat.trace(1), source(&setup("server: {blockSize: 512}")));
+    let (chat, text) = (
+        Workload::Chat.trace(1),
+        source(&setup("server: {blockSize: 512}")),
+    );
     let sweep = |values: &[&str]| {
         cpol_core::sweep(
             &text,
             &chat,
             "evictionTTL",
-            &values.iter().map(|value| (*value).to_owned()).collect::<Vec<_>>(),
+            &values
+                .iter()
+                .map(|value| (*value).to_owned())
+                .collect::<Vec<_>>(),
             &mut |_| {},
         )
     };
@@ -112,26 +163,89 @@ fn a_sweep_shows_the_ttl_cliff_and_a_late_request_explains_it() {
     assert!(points[1].reuse > points[0].reuse + 0.1, "{points:?}");
     assert!(sweep(&["1d"]).diagnostics[0].help.contains("24h"));
     let late = explain_request(&text, &chat, chat.requests() - 1, &mut |_| {}).unwrap();
-    assert!(late.candidates.iter().all(|candidate| candidate.cause == Some(MissCause::Sweep)));
+    let causes: Vec<_> = late
+        .candidates
+        .iter()
+        .map(|candidate| candidate.cause)
+        .collect();
+    assert_eq!(causes, [Some(MissCause::Sweep); 8]);
+}
+
+/// The engine keeps whole trace ids; the model keeps every block in a list.
+fn hold_to_a_plain_lru(room: usize, requests: &[(Vec<u64>, usize)]) {
+    let (mut cache, mut reused, mut text) = (Vec::<(&[u64], usize)>::new(), 0, String::new());
+    for (ids, length) in requests {
+        let blocks: Vec<_> = (0..(4 * ids.len()).min(*length))
+            .map(|block| (&ids[..=block / 4], block))
+            .collect();
+        reused += blocks
+            .iter()
+            .take_while(|block| cache.contains(block))
+            .count();
+        cache.retain(|block| !blocks.contains(block));
+        cache.splice(0..0, blocks);
+        cache.truncate(room);
+        text += &line(0, 16 * *length as u64, ids);
+    }
+    let fleet = format!(
+        "trace: {{blockSize: 64}}\nfleet: {{replicas: 1, cacheTokens: {}}}",
+        16 * room
+    );
+    let summary = replay(&setup(&fleet), &trace(text.as_bytes()))
+        .summary
+        .unwrap();
+    assert_eq!(
+        (summary.reused_tokens, summary.index.entries),
+        (16 * reused as u64, cache.len() as u64)
+    );
 }
 
 proptest! {
     #![proptest_config(seeded(300))]
 
-    /// The engine keeps whole trace ids; the model keeps every block in a list.
     #[test]
-    fn an_engine_is_a_plain_lru(room in 1..24usize, requests in prop::collection::vec((prop::collection::vec(0..3u64, 0..4), 0..16usize), 1..40)) {
-        let (mut cache, mut reused, mut text) = (Vec::<(&[u64], usize)>::new(), 0, String::new());
-        for (ids, length) in &requests {
-            let blocks: Vec<_> = (0..(4 * ids.len()).min(*length)).map(|block| (&ids[..=block / 4], block)).collect();
-            reused += blocks.iter().take_while(|block| cache.contains(block)).count();
-            cache.retain(|block| !blocks.contains(block));
-            cache.splice(0..0, blocks);
-            cache.truncate(room);
-            text += &line(0, 16 * *length as u64, ids);
-        }
-        let fleet = format!("trace: {{blockSize: 64}}\nfleet: {{replicas: 1, cacheTokens: {}}}", 16 * room);
-        let summary = replay(&setup(&fleet), &trace(text.as_bytes())).summary.unwrap();
-        prop_assert_eq!((summary.reused_tokens, summary.index.entries), (16 * reused as u64, cache.len() as u64));
+    fn an_engine_is_a_plain_lru(
+        room in 1..24usize,
+        requests in vec((vec(0..3u64, 0..4), 0..16usize), 1..40),
+    ) {
+        hold_to_a_plain_lru(room, &requests);
     }
+}
+
+#[test]
+fn replays_of_one_plan_run_on_threads_and_agree_with_the_sweep() {
+    let (chat, text) = (
+        Workload::Chat.trace(1),
+        source(&setup("server: {blockSize: 512}")),
+    );
+    let plan = cpol_fleet::Plan::read(&text, &chat).0.unwrap();
+    let reuse = |field, value| {
+        let policy = plan
+            .spec
+            .with(&[Setting::admit(field, value).unwrap()])
+            .resolve();
+        let (summary, _) = plan.run(&chat, &policy, &mut |_| {});
+        summary.share(summary.reused_tokens)
+    };
+    let values = ["5m", "2h"];
+    let on_threads = std::thread::scope(|scope| {
+        values
+            .map(|value| scope.spawn(move || reuse(Field::EvictionTtl, value)))
+            .map(|thread| thread.join().unwrap())
+    });
+    let swept = cpol_core::sweep(
+        &text,
+        &chat,
+        "evictionTTL",
+        &values.map(str::to_owned),
+        &mut |_| {},
+    );
+    assert_eq!(
+        swept
+            .points
+            .iter()
+            .map(|point| point.reuse)
+            .collect::<Vec<_>>(),
+        on_threads
+    );
 }

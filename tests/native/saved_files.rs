@@ -6,7 +6,11 @@ use cpol_tests::{examples, scenario};
 
 fn lookups(bytes: &[u8]) -> Vec<Lookup> {
     let result = evaluate(&[Source::from_bytes("", bytes)]);
-    assert!(result.ok && !result.lookups.is_empty(), "{:#?}", result.diagnostics);
+    assert!(
+        result.ok && !result.lookups.is_empty(),
+        "{:#?}",
+        result.diagnostics
+    );
     result.lookups
 }
 
@@ -22,36 +26,87 @@ fn every_example_survives_every_ordinary_way_of_saving_it() {
         };
         let documents: Vec<&str> = text.split("---\n").collect();
         let as_json = |document: &&str| {
-            format!("{:#}", serde_yaml::from_str::<serde_json::Value>(document).unwrap())
-                .replace('😀', "\\ud83d\\ude00")
+            format!(
+                "{:#}",
+                serde_yaml::from_str::<serde_json::Value>(document).unwrap()
+            )
+            .replace('😀', "\\ud83d\\ude00")
         };
         let variants: [Vec<u8>; 9] = [
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
             utf16(u16::to_le_bytes),
             utf16(u16::to_be_bytes),
-            documents.iter().map(|document| format!("\u{feff}---\n{document}")).collect::<String>().into(),
-            format!("# première\n---\n{}...\n", text.replace("\nkind", "\n\n# note\nkind")).into(),
-            documents.iter().rev().copied().collect::<Vec<_>>().join("--- # next\n").into(),
-            documents.iter().map(as_json).collect::<Vec<_>>().join("\n---\n").into(),
-            documents.iter().map(as_json).collect::<Vec<_>>().join("\n").into(),
+            documents
+                .iter()
+                .map(|document| format!("\u{feff}---\n{document}"))
+                .collect::<String>()
+                .into(),
+            format!(
+                "# première\n---\n{}...\n",
+                text.replace("\nkind", "\n\n# note\nkind")
+            )
+            .into(),
+            documents
+                .iter()
+                .rev()
+                .copied()
+                .collect::<Vec<_>>()
+                .join("--- # next\n")
+                .into(),
+            documents
+                .iter()
+                .map(as_json)
+                .collect::<Vec<_>>()
+                .join("\n---\n")
+                .into(),
+            documents
+                .iter()
+                .map(as_json)
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into(),
         ];
         let clean = lookups(text.as_bytes());
         for (number, variant) in variants.iter().enumerate() {
-            assert_eq!(lookups(variant), clean, "variant {number} of {}", example.name());
+            assert_eq!(
+                lookups(variant),
+                clean,
+                "variant {number} of {}",
+                example.name()
+            );
         }
     }
 }
 
 #[test]
 fn a_message_can_be_pasted_from_grpcurl_without_indenting_it() {
-    let pasted = "steps:\n  - report: {\n  \"replica_id\": \"x\",\n  \"timestampUs\": \"1767225600000000\",\n  \"prefixes\": [\n    {\n      \"prefixHash\": \"-_8\",\n      \"tokenCount\": \"64\",\n      \"tier\": 2\n    }\n  ],\n  \"stats\": {\n\t\"cacheMemoryBytes\": \"1024\",\n\t\"hitRate\": \"NaN\"\n  }\n}\n  - lookup: {prefix_hash: '+/8='}";
-    let offer = &lookups(scenario(pasted).as_bytes())[0].response.replica_scores[0];
-    assert_eq!((&*offer.replica_id, offer.matched_tokens, offer.tier.as_str()), ("x", 64, "CACHE_TIER_T2"));
+    let pasted = "steps:\n  - report: {\n  \"replica_id\": \"x\",\n  \"timestampUs\": \
+         \"1767225600000000\",\n  \"prefixes\": [\n    {\n      \"prefixHash\": \"-_8\",\n      \
+         \"tokenCount\": \"64\",\n      \"tier\": 2\n    }\n  ],\n  \"stats\": {\n\
+         \t\"cacheMemoryBytes\": \"1024\",\n\t\"hitRate\": \"NaN\"\n  }\n}\n  - lookup: \
+         {prefix_hash: '+/8='}";
+    let offer = &lookups(scenario(pasted).as_bytes())[0]
+        .response
+        .replica_scores[0];
+    assert_eq!(
+        (
+            &*offer.replica_id,
+            offer.matched_tokens,
+            offer.tier.as_str()
+        ),
+        ("x", 64, "CACHE_TIER_T2")
+    );
 }
 
 #[test]
 fn a_value_that_could_not_be_decoded_is_not_changed_silently() {
-    let latin1: Vec<u8> = scenario("replicas: [{id: café}]").chars().map(|c| c as u8).collect();
-    assert_eq!(evaluate(&[Source::from_bytes("", &latin1)]).diagnostics[0].code, Code::Encoding);
+    let latin1: Vec<u8> = scenario("replicas: [{id: café}]")
+        .chars()
+        .map(|c| c as u8)
+        .collect();
+    assert_eq!(
+        evaluate(&[Source::from_bytes("", &latin1)]).diagnostics[0].code,
+        Code::Encoding
+    );
 }

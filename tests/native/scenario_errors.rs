@@ -8,35 +8,86 @@ use crate::admission::only;
 #[test]
 fn faults_in_a_scenario_are_errors_with_a_path() {
     for (rest, code, underlined, path) in [
-        ("steps: [{advance: 1m, lookup: {}}]", Code::Conflict, "lookup", "steps[0].lookup"),
+        (
+            "steps: [{advance: 1m, lookup: {}}]",
+            Code::Conflict,
+            "lookup",
+            "steps[0].lookup",
+        ),
         (
             "steps: [{lookup: {prompt: [a], prefixHash: AQ}}]",
             Code::Conflict,
             "prefixHash",
             "steps[0].lookup.prefixHash",
         ),
-        ("steps: [{advance: 1m, latency: 1s}]", Code::Conflict, "latency", "steps[0].latency"),
-        ("steps: [{lokup: {}}]", Code::UnknownField, "lokup", "steps[0].lokup"),
+        (
+            "steps: [{advance: 1m, latency: 1s}]",
+            Code::Conflict,
+            "latency",
+            "steps[0].latency",
+        ),
+        (
+            "steps: [{lokup: {}}]",
+            Code::UnknownField,
+            "lokup",
+            "steps[0].lokup",
+        ),
         ("steps: [{}]", Code::MissingField, "{}", "steps[0]"),
-        ("steps: [{lookup: {prompt: [a, zzz]}}]", Code::UnknownSegment, "zzz", "steps[0].lookup.prompt[1]"),
-        ("steps: [{lookup: {prefixHash: '*'}}]", Code::InvalidValue, "'*'", "steps[0].lookup.prefixHash"),
-        ("steps: [{advance: -1s}]", Code::OutOfRange, "-1s", "steps[0].advance"),
-        ("replicas: [{id: x}, {id: x}]", Code::RepeatedReplica, "x", "replicas[1].id"),
+        (
+            "steps: [{lookup: {prompt: [a, zzz]}}]",
+            Code::UnknownSegment,
+            "zzz",
+            "steps[0].lookup.prompt[1]",
+        ),
+        (
+            "steps: [{lookup: {prefixHash: '*'}}]",
+            Code::InvalidValue,
+            "'*'",
+            "steps[0].lookup.prefixHash",
+        ),
+        (
+            "steps: [{advance: -1s}]",
+            Code::OutOfRange,
+            "-1s",
+            "steps[0].advance",
+        ),
+        (
+            "replicas: [{id: x}, {id: x}]",
+            Code::RepeatedReplica,
+            "x",
+            "replicas[1].id",
+        ),
         (
             "replicas: [{id: x, holds: [{prompt: [a], age: -1m}]}]",
             Code::OutOfRange,
             "-1m",
             "replicas[0].holds[0].age",
         ),
-        ("server: {blockSize: 0}", Code::OutOfRange, "0", "server.blockSize"),
-        ("server: {sweepInterval: 0s}", Code::OutOfRange, "0s", "server.sweepInterval"),
         (
-            "steps: [{apply: {apiVersion: inferencecache.io/v1alpha1, kind: CachePolicy, metadata: {name: p}, spec: {eviction: x}}}]",
+            "server: {blockSize: 0}",
+            Code::OutOfRange,
+            "0",
+            "server.blockSize",
+        ),
+        (
+            "server: {sweepInterval: 0s}",
+            Code::OutOfRange,
+            "0s",
+            "server.sweepInterval",
+        ),
+        (
+            "steps: [{apply: {apiVersion: inferencecache.io/v1alpha1, kind: CachePolicy, \
+             metadata: {name: p}, spec: {eviction: x}}}]",
             Code::InvalidValue,
             "x",
             "spec.eviction",
         ),
-        ("---\n{apiVersion: cpol/v1, kind: Scenario}", Code::RepeatedKind, "Scenario", "kind"),
+        (
+            "---\n{apiVersion: cpol/v1, kind: Scenario}",
+            Code::RepeatedKind,
+            "Scenario",
+            "kind",
+        ),
         (
             "---\n{apiVersion: cpol/v1, kind: Replay, fleet: {cacheTokens: 15}}",
             Code::OutOfRange,
@@ -50,7 +101,10 @@ fn faults_in_a_scenario_are_errors_with_a_path() {
             "trace.blockSize",
         ),
     ] {
-        assert_eq!(only(&scenario(rest), Severity::Error, code, underlined, "").path, path);
+        assert_eq!(
+            only(&scenario(rest), Severity::Error, code, underlined, "").path,
+            path
+        );
     }
 }
 
@@ -74,11 +128,16 @@ fn what_changes_nothing_gets_a_warning() {
 
 #[test]
 fn a_bare_scalar_is_taken_as_written() {
-    let lookup =
-        &evaluate(&scenario("replicas: [{id: n}]\nsteps: [{lookup: {modelId: 007, hashScheme: ''}}]"))
-            .lookups[0];
+    let lookup = &evaluate(&scenario(
+        "replicas: [{id: n}]\nsteps: [{lookup: {modelId: 007, hashScheme: ''}}]",
+    ))
+    .lookups[0];
     assert_eq!(
-        (&*lookup.candidates[0].replica_id, &*lookup.request.model_id, &*lookup.request.hash_scheme),
+        (
+            &*lookup.candidates[0].replica_id,
+            &*lookup.request.model_id,
+            &*lookup.request.hash_scheme
+        ),
         ("n", "007", "")
     );
 }
@@ -86,10 +145,14 @@ fn a_bare_scalar_is_taken_as_written() {
 #[test]
 fn a_failed_expectation_is_a_warning_to_evaluate_and_an_error_to_test() {
     let text = scenario(
-        "replicas: [{id: x, holds: [{prompt: [a], age: 1h}]}]\nsteps: [{lookup: {prompt: [a]}, expect: {replicas: [x], droppedAt: {x: null}}}]",
+        "replicas: [{id: x, holds: [{prompt: [a], age: 1h}]}]\nsteps: [{lookup: {prompt: [a]}, \
+         expect: {replicas: [x], droppedAt: {x: null}}}]",
     );
     let warning = &evaluate(&text).diagnostics[0];
-    assert_eq!((warning.severity, &*warning.path), (Severity::Warning, "steps[0].expect.droppedAt.x"));
+    assert_eq!(
+        (warning.severity, &*warning.path),
+        (Severity::Warning, "steps[0].expect.droppedAt.x")
+    );
     assert!(warning.help.contains("1h old"));
     let tested = cpol_core::test(&cpol_core::Source::new("", text), None);
     assert_eq!((tested.ok, tested.passed, tested.failed), (false, 1, 1));

@@ -5,7 +5,11 @@ use cpol_core::Stage;
 use cpol_tests::{evaluate, policy, scenario};
 
 fn codes(text: &str) -> Vec<ReasonCode> {
-    evaluate(text).lookups.iter().map(|lookup| lookup.response.reason_code).collect()
+    evaluate(text)
+        .lookups
+        .iter()
+        .map(|lookup| lookup.response.reason_code)
+        .collect()
 }
 
 const HOLDER: &str = "replicas: [{id: x, holds: [{prompt: [a]}]}]";
@@ -26,27 +30,38 @@ fn a_latency_exactly_at_its_limit_times_out() {
 #[test]
 fn the_server_takes_two_to_the_twentieth_tokens_and_no_more() {
     let text = scenario(&format!(
-        "{HOLDER}\nsteps: [{{lookup: {{prompt: [a, rest], as: tokens}}}}, {{lookup: {{prompt: [a, rest, one], as: tokens}}}}]"
+        "{HOLDER}\nsteps: [{{lookup: {{prompt: [a, rest], as: tokens}}}}, {{lookup: {{prompt: \
+         [a, rest, one], as: tokens}}}}]"
     ));
     let result = evaluate(&text.replace("c: 160", "rest: 1048512, one: 1"));
     assert_eq!(result.lookups[0].response.reason_code, PrefixMatch);
     assert_eq!(
-        (result.lookups[1].response.reason_code, result.lookups[1].candidates[0].dropped_at),
+        (
+            result.lookups[1].response.reason_code,
+            result.lookups[1].candidates[0].dropped_at
+        ),
         (NoHint, Some(Stage::Input))
     );
 }
 
 #[test]
 fn start_sets_the_clock_and_the_sweeps() {
-    // Stamped 2030-06-01T10:00:00Z, so it expires at the start, and the first sweep is a minute later.
+    // Stamped 2030-06-01T10:00:00Z, so it expires at the start, and the first sweep is a minute
+    // later.
     let steps = "steps:
 - report: {replicaId: x, timestampUs: 1906538400000000, prefixes: [{prompt: [a]}]}
 - advance: 59s
 - lookup: {prompt: [a]}
 - advance: 1s
 - lookup: {prompt: [a]}";
-    let result = evaluate(&scenario(&format!("start: 2030-06-01T12:30:20+02:00\n{steps}")));
-    let drops: Vec<_> = result.lookups.iter().map(|lookup| lookup.candidates[0].dropped_at).collect();
+    let result = evaluate(&scenario(&format!(
+        "start: 2030-06-01T12:30:20+02:00\n{steps}"
+    )));
+    let drops: Vec<_> = result
+        .lookups
+        .iter()
+        .map(|lookup| lookup.candidates[0].dropped_at)
+        .collect();
     assert_eq!(drops, [Some(Stage::Freshness), Some(Stage::Scope)]);
     assert_eq!(result.lookups[0].candidates[0].brief, "31m19s old");
 }
@@ -73,28 +88,40 @@ fn replica_updated_keeps_stats_alive_until_its_own_time() {
 #[test]
 fn an_event_hashes_its_prompt_at_the_replicas_block_size() {
     let text = scenario(
-        "replicas: [{id: x, blockSize: 32, holds: [{prompt: [a]}]}]\nsteps: [{event: {type: PREFIX_EVICTED, replicaId: x, prompt: [a]}}]",
+        "replicas: [{id: x, blockSize: 32, holds: [{prompt: [a]}]}]\nsteps: [{event: {type: \
+         PREFIX_EVICTED, replicaId: x, prompt: [a]}}]",
     );
     assert_eq!(evaluate(&text).index.entries, 1);
 }
 
 #[test]
 fn lfu_credits_a_repeated_hash_once_for_each_position() {
-    // AQ is older, and used in one lookup to Ag's two, so it goes last only if that lookup counts three times.
-    let steps = "replicas: [{id: x, holds: [{blockHashes: [AQ], blockTokenCounts: [64], age: 1m}, {blockHashes: [Ag], blockTokenCounts: [64]}]}]
+    // AQ is older, and used in one lookup to Ag's two, so it goes last only if that lookup counts
+    // three times.
+    let steps = "replicas: [{id: x, holds: [
+  {blockHashes: [AQ], blockTokenCounts: [64], age: 1m},
+  {blockHashes: [Ag], blockTokenCounts: [64]}]}]
 steps:
 - lookup: {blockHashes: [AQ, AQ, AQ], blockTokenCounts: [64, 64, 64]}
 - lookup: {prefixHash: Ag}
 - lookup: {prefixHash: Ag}";
     let ask = |text: &str| {
-        cpol_core::playground::view(&cpol_core::playground::Query {
+        cpol_session::view(&cpol_session::Query {
             text: text.to_owned(),
             step: Some(2),
             wants_index: true,
             ..Default::default()
         })
     };
-    let index = ask(&(policy("{eviction: LFU}") + &scenario(steps))).outcome.unwrap().index.unwrap();
-    let order: Vec<_> = index.next_lfu.iter().map(|victim| (&*victim.block, victim.uses)).collect();
+    let index = ask(&(policy("{eviction: LFU}") + &scenario(steps)))
+        .outcome
+        .unwrap()
+        .index
+        .unwrap();
+    let order: Vec<_> = index
+        .next_lfu
+        .iter()
+        .map(|victim| (&*victim.block, victim.uses))
+        .collect();
     assert_eq!(order, [("0x02", 2), ("0x01", 3)]);
 }

@@ -1,54 +1,100 @@
 //! What the core works out for the page.
 
-use cpol_core::clock::Duration;
-use cpol_core::playground::{Band, Query, bands, quick_view, view};
+use cpol_base::clock::Duration;
+use cpol_core::ReasonCode::{AffinityHint, NoHint, PrefixMatch};
 use cpol_core::report::Field;
-use cpol_core::{ReasonCode, Stage, check};
+use cpol_core::{Stage, check};
+use cpol_session::cards::Band;
+use cpol_session::{Query, bands, quick_view, view};
 use cpol_tests::{policy, scenario, source};
 
-const FLEET: &str = "replicas: [{id: x, holds: [{prompt: [a, c], age: 2m}]}, {id: y, holds: [{prompt: [b]}]}]\nsteps: [{lookup: {prompt: [a, c]}}]";
+const FLEET: &str = "replicas: [{id: x, holds: [{prompt: [a, c], age: 2m}]}, {id: y, holds: \
+     [{prompt: [b]}]}]\nsteps: [{lookup: {prompt: [a, c]}}]";
 
 fn query(text: String) -> Query {
-    Query { text, ..Query::default() }
+    Query {
+        text,
+        ..Query::default()
+    }
 }
 
 #[test]
 fn bands_find_the_exact_values_at_which_the_verdict_flips() {
-    let found = bands(&query(policy("{routingFloorScore: '0'}") + &scenario(FLEET)));
-    let flips = |bands: &[Band]| bands.iter().map(|band| (band.from, band.verdict.code)).collect::<Vec<_>>();
-    let knob = |field| flips(&found.knobs.iter().find(|(known, _)| *known == field).unwrap().1);
-    use ReasonCode::*;
-    assert_eq!(knob(Field::MinimumMatchedTokens), [(0, PrefixMatch), (225, AffinityHint)]);
-    assert_eq!(knob(Field::EvictionTtl), [(10, AffinityHint), (121, PrefixMatch)]);
-    assert_eq!(flips(&found.time), [(0, PrefixMatch), (28 * 60, AffinityHint), (30 * 60, NoHint)]);
+    let found = bands(&query(
+        policy("{routingFloorScore: '0'}") + &scenario(FLEET),
+    ));
+    let flips = |bands: &[Band]| {
+        bands
+            .iter()
+            .map(|band| (band.from, band.verdict.code))
+            .collect::<Vec<_>>()
+    };
+    let knob = |field| {
+        flips(
+            &found
+                .knobs
+                .iter()
+                .find(|(known, _)| *known == field)
+                .unwrap()
+                .1,
+        )
+    };
+    assert_eq!(
+        knob(Field::MinimumMatchedTokens),
+        [(0, PrefixMatch), (225, AffinityHint)]
+    );
+    assert_eq!(
+        knob(Field::EvictionTtl),
+        [(10, AffinityHint), (121, PrefixMatch)]
+    );
+    assert_eq!(
+        flips(&found.time),
+        [(0, PrefixMatch), (28 * 60, AffinityHint), (30 * 60, NoHint)]
+    );
 }
 
 #[test]
 fn waiting_ages_the_lookup() {
-    let lookup = view(&Query { later: Duration::seconds(29 * 60), ..query(scenario(FLEET)) })
-        .outcome
-        .unwrap()
-        .lookup
-        .unwrap();
-    assert_eq!((&*lookup.at, lookup.candidates[0].dropped_at), ("29m", Some(Stage::Scope)));
+    let lanes = view(&Query {
+        later: Duration::seconds(29 * 60),
+        ..query(scenario(FLEET))
+    })
+    .outcome
+    .unwrap()
+    .lanes
+    .unwrap();
+    let lookup = &lanes.lookup;
+    assert_eq!(
+        (&*lookup.at, lookup.candidates[0].dropped_at),
+        ("29m", Some(Stage::Scope))
+    );
 }
 
 #[test]
 fn a_lone_policy_borrows_the_last_scenario() {
     let text = policy("{minimumMatchedTokens: 999}").replace("namespace: t", "namespace: prod");
-    let outcome = view(&Query { donor: scenario(FLEET), ..query(text) }).outcome.unwrap();
-    let lookup = outcome.lookup.unwrap();
+    let outcome = view(&Query {
+        donor: scenario(FLEET),
+        ..query(text)
+    })
+    .outcome
+    .unwrap();
+    let lookup = &outcome.lanes.as_ref().unwrap().lookup;
     assert_eq!(
         (&*lookup.request.tenant_id, lookup.candidates[0].dropped_at),
         ("prod", Some(Stage::MinimumMatchedTokens))
     );
-    assert_eq!(outcome.borrowed.unwrap().namespace, "prod");
+    assert_eq!(
+        outcome.introduction.borrowed.as_ref().unwrap().namespace,
+        "prod"
+    );
 }
 
 #[test]
 fn the_manifest_to_copy_passes_admission_even_if_the_text_slipped_past() {
     let form = view(&query(
-        policy("{routingFloorScore: '-1', strategy: {requireChain: yes}}").replace("name: p", "name: 'no'"),
+        policy("{routingFloorScore: '-1', strategy: {requireChain: yes}}")
+            .replace("name: p", "name: 'no'"),
     ))
     .forms
     .unwrap()
@@ -61,12 +107,19 @@ fn the_manifest_to_copy_passes_admission_even_if_the_text_slipped_past() {
 #[test]
 fn many_lanes_are_grouped_and_much_work_is_left_to_a_worker() {
     let replicas: String = (0..400)
-        .map(|at| format!("- {{id: r{at}, holds: [{{prompt: [{}]}}]}}\n", if at < 100 { "a" } else { "b" }))
+        .map(|at| {
+            format!(
+                "- {{id: r{at}, holds: [{{prompt: [{}]}}]}}\n",
+                if at < 100 { "a" } else { "b" }
+            )
+        })
         .collect();
-    let text = scenario(&format!("replicas:\n{replicas}steps: [{{lookup: {{prompt: [a]}}}}]"));
-    let outcome = view(&query(text.clone())).outcome.unwrap();
+    let text = scenario(&format!(
+        "replicas:\n{replicas}steps: [{{lookup: {{prompt: [a]}}}}]"
+    ));
+    let lanes = view(&query(text.clone())).outcome.unwrap().lanes.unwrap();
     assert_eq!(
-        (outcome.lookup.unwrap().candidates.len(), outcome.hidden_lanes),
+        (lanes.lookup.candidates.len(), lanes.hidden.clone()),
         (16, vec![(None, 92), (Some(Stage::Match), 292)])
     );
     assert!(quick_view(&query(text.replace("a: 64", "a: 64000"))).is_none());

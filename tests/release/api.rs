@@ -6,11 +6,12 @@ use std::hash::Hash;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use cpol_core::report::{
-    AffinityPick, Analysis, BlockState, BlockStretch, Candidate, Checked, Compared, Diff, Evaluation,
-    Evictions, Fate, Field, FieldChange, Form, IndexTotals, Kind, Lookup, LookupChange, MatchedRun,
-    MissCause, Period, Phase, PolicyRef, Remedy, Replayed, ReplicaChange, ReplicaScore, RequestFacts,
-    Resolved, ResolvedPolicy, ResolvedQuota, ResolvedValue, Response, ScoreFactors, Segment, Sizing,
-    StageResult, State, Stored, StoredObject, Summary, SweepPoint, Swept, Tested, Tier, Value, ValueSource,
+    AffinityPick, Analysis, BlockState, BlockStretch, Candidate, Checked, Compared, Diff,
+    Evaluation, Evictions, Fate, Field, FieldChange, Form, IndexTotals, Kind, Lookup, LookupChange,
+    MatchedRun, MissCause, Period, Phase, PolicyRef, Remedy, Replayed, ReplicaChange, ReplicaScore,
+    RequestFacts, Resolved, ResolvedPolicy, ResolvedQuota, ResolvedValue, Response, ScoreFactors,
+    Segment, Sizing, StageResult, State, Stored, StoredObject, Summary, SweepPoint, Swept, Tested,
+    Tier, Value, ValueSource,
 };
 use cpol_core::{Code, Diagnostic, ReasonCode, Severity, Source, Stage, Trace, TraceReader};
 use serde::Serialize;
@@ -39,7 +40,8 @@ macro_rules! names {
         assert!([$($name::$variant),+].is_sorted());
         for (variant, text) in [$(($name::$variant, $text)),+] {
             assert_eq!((variant.as_str(), $name::from_name(text)), (text, Some(variant)));
-            assert_eq!(serde_json::json!([variant, variant.to_string()]), serde_json::json!([text, text]));
+            assert_eq!(serde_json::json!(variant), text);
+            assert_eq!(variant.to_string(), text);
             assert!($name::ALL.contains(&variant) && $name::NAMES.contains(&text));
         }
     )+};
@@ -154,13 +156,21 @@ const _: fn() = || {
     fn is_input<T: Clone + Debug + Default>() {}
     fn is_eq<T: Eq>() {}
 
-    let _ = (is_plain::<Source>, is_plain::<Trace>, is_plain::<TraceReader>);
+    let _ = (
+        is_plain::<Source>,
+        is_plain::<Trace>,
+        is_plain::<TraceReader>,
+    );
     let _ = (is_plain::<Value>, is_plain::<Stored>, is_plain::<Compared>);
     let _ = (is_data::<Value>, is_data::<Stored>, is_data::<Compared>);
     let _ = (is_key::<Value>, is_key::<PolicyRef>, is_eq::<Source>);
     let _ = (is_count::<Evictions>, is_count::<IndexTotals>);
     let _ = (is_input::<Source>, is_input::<Trace>, is_input::<Period>);
-    let _ = (Compared::Bool(true), Compared::Int(1_i64), Compared::Float(1_f64));
+    let _ = (
+        Compared::Bool(true),
+        Compared::Int(1_i64),
+        Compared::Float(1_f64),
+    );
     let _ = Compared::Text(String::new());
 
     // These enums are exhaustive, so a new variant would break a program that matches on them.
@@ -263,13 +273,18 @@ steps: [{lookup: {prompt: [a]}, expect: {replicas: [x], reasonCode: PREFIX_MATCH
 #[test]
 fn the_functions_on_manifests_and_scenarios_answer() {
     let old = Source::new("old", cpol_tests::policy("{}"));
-    let new = Source::new(String::from("new"), cpol_tests::policy("{minimumMatchedTokens: 65}"));
+    let new = Source::new(
+        String::from("new"),
+        cpol_tests::policy("{minimumMatchedTokens: 65}"),
+    );
     let scenario = Source::from_bytes("scenario", SCENARIO.as_bytes());
     assert_eq!((scenario.name(), scenario.text()), ("scenario", SCENARIO));
     let both = [new.clone(), scenario.clone()];
 
     let checked: Checked = cpol_core::check(&both);
-    let Stored::Map(spec) = &checked.objects[0].spec else { panic!("a spec is a map") };
+    let Stored::Map(spec) = &checked.objects[0].spec else {
+        panic!("a spec is a map")
+    };
     let spec: &BTreeMap<String, Stored> = spec;
     assert_eq!(spec["minimumMatchedTokens"], Stored::Value(Value::Int(65)));
 
@@ -277,7 +292,10 @@ fn the_functions_on_manifests_and_scenarios_answer() {
     assert_eq!(resolved.policies[0].values[1].source, ValueSource::Written);
 
     let evaluation: Evaluation = cpol_core::evaluate(&both);
-    assert_eq!(evaluation.lookups[0].response.to_string(), "AFFINITY_HINT → x");
+    assert_eq!(
+        evaluation.lookups[0].response.to_string(),
+        "AFFINITY_HINT → x"
+    );
 
     let tested: Tested = cpol_core::test(&scenario, Some(&new));
     assert_eq!((tested.passed, tested.failed), (1, 1));
@@ -290,7 +308,10 @@ fn the_functions_on_manifests_and_scenarios_answer() {
     assert_eq!(cpol_core::SERVER_COMMIT, "77e7298");
 
     let value = Value::Text("2h".to_owned());
-    assert_eq!((value.to_string(), serde_yaml::Value::from(&value)), ("2h".into(), "2h".into()));
+    assert_eq!(
+        (value.to_string(), serde_yaml::Value::from(&value)),
+        ("2h".into(), "2h".into())
+    );
 }
 
 #[test]
@@ -302,11 +323,17 @@ fn the_functions_on_traces_answer() {
     let trace: Trace = reader.finish();
     assert_eq!(trace.requests(), 2_usize);
 
-    let sources = [Source::new("", "{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 1}}")];
+    let sources = [Source::new(
+        "",
+        "{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 1}}",
+    )];
     let mut done = 0.0;
     let replayed: Replayed = cpol_core::replay(&sources, &trace, &mut |share: f64| done = share);
     let summary = replayed.summary.unwrap();
-    assert_eq!(format!("{} {done}", summary.share(summary.reused_tokens)), "0.5 1");
+    assert_eq!(
+        format!("{} {done}", summary.share(summary.reused_tokens)),
+        "0.5 1"
+    );
 
     let values = ["1h".to_owned()];
     let swept: Swept = cpol_core::sweep(&sources, &trace, "evictionTTL", &values, &mut |_| {});

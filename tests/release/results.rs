@@ -4,7 +4,9 @@ use cpol_core::Source;
 use serde_json::{Value, json};
 
 /// The manual says that these are for people.
-const SENTENCES: [&str; 8] = ["message", "help", "summary", "why", "brief", "label", "detail", "text"];
+const SENTENCES: [&str; 8] = [
+    "message", "help", "summary", "why", "brief", "label", "detail", "text",
+];
 
 /// Where `now` has lost or changed something that `released` had.
 fn difference(released: &Value, now: &Value, path: &str) -> Option<String> {
@@ -37,7 +39,13 @@ fn run(case: &Value) -> Value {
         "test" => json!(cpol_core::test(&sources[0], Some(&file("new")))),
         "diff" => json!(cpol_core::diff(&file("old"), &file("new"), &sources[0])),
         "replay" => json!(cpol_core::replay(&sources, &trace(), &mut |_| {})),
-        "sweep" => json!(cpol_core::sweep(&sources, &trace(), text("field"), &[], &mut |_| {})),
+        "sweep" => json!(cpol_core::sweep(
+            &sources,
+            &trace(),
+            text("field"),
+            &[],
+            &mut |_| {}
+        )),
         other => panic!("there is no function {other}"),
     };
     // The released result was read from text too, which can round a float's last digit.
@@ -48,8 +56,16 @@ fn run(case: &Value) -> Value {
 fn every_released_result_keeps_its_keys_and_values() {
     let cases: Vec<&str> = include_str!("results.jsonl").lines().collect();
     assert_eq!(cases.len(), 37);
-    for case in cases.into_iter().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        assert_eq!(difference(&case["result"], &run(&case), ""), None, "in {}", case["name"]);
+    for case in cases
+        .into_iter()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap())
+    {
+        assert_eq!(
+            difference(&case["result"], &run(&case), ""),
+            None,
+            "in {}",
+            case["name"]
+        );
     }
 }
 
@@ -57,7 +73,9 @@ fn every_released_result_keeps_its_keys_and_values() {
 fn the_comparison_forgives_only_new_keys_and_new_words() {
     let released = json!({"why": "old", "list": [{"score": 1}]});
     let differs = |now: Value| difference(&released, &now, "").is_some();
-    assert!(!differs(json!({"why": "new", "list": [{"score": 1, "more": 2}]})));
+    assert!(!differs(
+        json!({"why": "new", "list": [{"score": 1, "more": 2}]})
+    ));
     assert!(differs(json!({"why": null, "list": [{"score": 1}]})));
     assert!(differs(json!({"why": "old", "list": [{"score": 2}]})));
     assert!(differs(json!({"why": "old", "list": [{}]})));

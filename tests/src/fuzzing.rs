@@ -1,16 +1,31 @@
 //! What must hold for any input. The fuzz targets and the seeded property tests both call these.
 
-use cpol_core::clock::Duration;
-use cpol_core::playground::{Edit, Query, assist, quick_view};
+use cpol_base::clock::{Duration, DurationError};
 use cpol_core::{Diagnostic, Severity, Source};
+use cpol_session::edit::Edit;
+use cpol_session::{Query, assist, quick_view};
 
 fn assert_placed(ok: bool, diagnostics: &[Diagnostic], text: &str) {
-    assert_eq!(ok, diagnostics.iter().all(|found| found.severity != Severity::Error));
-    let lines = cpol_core::document::lines(text).count();
+    assert_eq!(
+        ok,
+        diagnostics
+            .iter()
+            .all(|found| found.severity != Severity::Error)
+    );
+    let lines = cpol_syntax::source::lines(text).count();
     for found in diagnostics {
-        assert!(!found.message.is_empty() && !found.help.is_empty(), "{found:?}");
-        assert!(found.column >= 1 && (1..=lines).contains(&(found.line as usize)), "{found:?}");
-        assert!((found.line, found.column) <= (found.end_line, found.end_column), "{found:?}");
+        assert!(
+            !found.message.is_empty() && !found.help.is_empty(),
+            "{found:?}"
+        );
+        assert!(
+            found.column >= 1 && (1..=lines).contains(&(found.line as usize)),
+            "{found:?}"
+        );
+        assert!(
+            (found.line, found.column) <= (found.end_line, found.end_column),
+            "{found:?}"
+        );
     }
 }
 
@@ -22,26 +37,116 @@ pub fn document(bytes: &[u8]) {
     assist::hover(text, text.rfind(':').unwrap_or(0));
 }
 
+/// A duration is taken exactly if it has Go's form and range, and then reads back as it prints.
 pub fn duration(bytes: &[u8]) {
-    if let Ok(duration) = Duration::parse(&String::from_utf8_lossy(bytes)) {
-        assert_eq!(Duration::parse(&duration.to_string()), Ok(duration));
+    let text = String::from_utf8_lossy(bytes);
+    match (Duration::parse(&text), approximate_nanos(&text)) {
+        (Ok(duration), Some(nanos)) => {
+            // Each term's fraction is cut to whole nanoseconds.
+            let slack = text.len() as f64 + nanos * 1e-12;
+            assert!(
+                (duration.0.unsigned_abs() as f64 - nanos).abs() <= slack,
+                "{text}"
+            );
+            assert_eq!(Duration::parse(&duration.to_string()), Ok(duration));
+        }
+        (Err(error), Some(nanos)) => assert!(
+            error == DurationError::TooLong && nanos > 9.223_372e18,
+            "{text}: {error:?}"
+        ),
+        (parsed, None) => assert!(parsed.is_err(), "{text} is no duration"),
     }
 }
 
-/// Runs what is small enough to run at once, and edits it as the page's controls would.
+/// A second reading of Go's form, with no sign and no range. `None` if `text` does not have it.
+fn approximate_nanos(text: &str) -> Option<f64> {
+    const UNITS: [(&str, f64); 8] = [
+        ("ns", 1.0),
+        ("us", 1e3),
+        ("\u{b5}s", 1e3),
+        ("\u{3bc}s", 1e3),
+        ("ms", 1e6),
+        ("s", 1e9),
+        ("m", 6e10),
+        ("h", 3.6e12),
+    ];
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let characters: Vec<char> = if unsigned == "0" { "0s" } else { unsigned }
+        .chars()
+        .collect();
+    let is_numeric = |c: &char| c.is_ascii_digit() || *c == '.';
+    let words: Vec<String> = characters
+        .chunk_by(|a, b| is_numeric(a) == is_numeric(b))
+        .map(String::from_iter)
+        .collect();
+    let term = |pair: &[String]| {
+        let (_, unit) = UNITS
+            .iter()
+            .find(|(name, _)| pair.get(1).is_some_and(|unit| unit == name))?;
+        Some(pair[0].parse::<f64>().ok()? * unit)
+    };
+    words
+        .chunks(2)
+        .map(term)
+        .sum::<Option<f64>>()
+        .filter(|_| !words.is_empty())
+}
+
+/// Runs what is small enough to run at once, and edits it as the page's controls would. An edit
+/// may be refused; one that is made must show in the forms.
 pub fn scenario(bytes: &[u8]) {
     let text = Source::from_bytes("", bytes).text().replace('\r', "\n");
-    let Some(view) = quick_view(&Query { text: text.clone(), wants_index: true, ..Query::default() }) else {
+    let query = Query {
+        text: text.clone(),
+        wants_index: true,
+        ..Query::default()
+    };
+    let Some(view) = quick_view(&query) else {
         return;
     };
     assert_placed(view.outcome.is_some(), &view.diagnostics, &text);
-    let Some(forms) = view.forms else { return };
-    let policy_edits = forms.policy.iter().flat_map(|form| {
-        ["", "7"].map(|value| Edit::Policy(form.policy.clone(), form.knobs[1].field, value.to_owned()))
-    });
-    let removal = forms.replicas.first().map(|replica| Edit::Remove(replica.id.place.clone()));
-    for edit in policy_edits.chain(removal).chain([Edit::DuplicateReplica(0), Edit::AddHold(0)]) {
-        // An edit may be refused, but must not panic.
-        drop(edit.apply(&text));
+    let (is_ok, Some(forms)) = (view.outcome.is_some(), view.forms) else {
+        return;
+    };
+    let after = |edit: Edit| {
+        let text = edit.apply(&text).ok()?;
+        let view = quick_view(&Query {
+            text: text.clone(),
+            ..query.clone()
+        })?;
+        assert_placed(view.outcome.is_some(), &view.diagnostics, &text);
+        let forms = view.forms.expect("an edit leaves YAML");
+        // In a text with errors, a control may not be on the object that it seems to be on.
+        is_ok.then_some((forms, text))
+    };
+    for (form, value) in forms
+        .policy
+        .iter()
+        .flat_map(|form| [(form, ""), (form, "7")])
+    {
+        let edit = Edit::Policy(form.policy.clone(), form.knobs[1].field, value.to_owned());
+        if let Some((forms, text)) = after(edit) {
+            assert_eq!(
+                forms.policy.expect("the policy").knobs[1].written,
+                value,
+                "{text}"
+            );
+        }
+    }
+    let Some(first) = forms.replicas.shown.first() else {
+        return;
+    };
+    if let Some((forms, text)) = after(Edit::Remove(first.id.place.clone())) {
+        assert_eq!(forms.replicas.shown[0].id.value, "", "{text}");
+    }
+    if let Some((edited, text)) = after(Edit::DuplicateReplica(0)) {
+        assert_eq!(edited.replicas.count, forms.replicas.count + 1, "{text}");
+    }
+    if let Some((forms, text)) = after(Edit::AddHold(0)) {
+        assert_eq!(
+            forms.replicas.shown[0].hold_count,
+            first.hold_count + 1,
+            "{text}"
+        );
     }
 }

@@ -3,7 +3,7 @@
 /** Set by scripts/bundle.mjs. */
 declare const EMBED_STYLES: string;
 
-/** Mirrored in web/src/host.rs. */
+/** Mirrored in web/ui/src/host.rs. */
 interface Host {
   loadEditor(): Promise<unknown>;
   startWorker?(): Worker;
@@ -30,5 +30,5 @@ declare module "*/cpol-element.js" {
 
 declare module "*/cpol-worker.js" {
   export default function init(): Promise<unknown>;
-  export function run(job: string, file: Blob | undefined): void;
+  export function run(worker: string, job: string, file: Blob | undefined): void;
 }

@@ -1,14 +1,14 @@
-// Holds jobs until the wasm is ready. The wasm posts its own replies.
+// Holds jobs until the wasm is ready. The wasm posts its own replies, as strings; a failure is an array.
 import init, { run } from "./cpol-worker.js";
 
 const ready: Promise<unknown> = init();
 
-addEventListener("message", ({ data: [job, file] }: MessageEvent<[string, Blob | undefined]>) => {
+addEventListener("message", ({ data: [worker, job, file] }: MessageEvent<[string, string, Blob | undefined]>) => {
   ready
     .then(() => {
-      run(job, file);
+      run(worker, job, file);
     })
     .catch((error: unknown) => {
-      postMessage(JSON.stringify({ Failed: `The background job stopped (${String(error)}). Try again, or with less input.` }));
+      postMessage([String(error)]);
     });
 });

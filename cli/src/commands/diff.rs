@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use cpol_core::report::Diff;
-use cpol_core::words::counted;
+use cpol_syntax::words::counted;
 use serde::Serialize;
 
 use super::resolve::shown;
@@ -11,8 +11,10 @@ use crate::{Outcome, input};
 
 /// Show what changes in scenarios when one manifest replaces another
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  git show main:policy.yaml | cpol diff - policy.yaml scenarios/")]
-pub struct Args {
+#[command(
+    after_help = "Example:\n  git show main:policy.yaml | cpol diff - policy.yaml scenarios/"
+)]
+pub(crate) struct Args {
     /// The manifest as it is
     old: PathBuf,
     /// The manifest as it would be
@@ -36,7 +38,7 @@ struct Diffs {
 }
 
 impl Args {
-    pub fn run(self, out: &mut Output) -> Outcome {
+    pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let (old, new) = (input::source(&self.old)?, input::source(&self.new)?);
         let mut files: Vec<DiffedFile> = Vec::new();
         for found in input::expand(&self.scenarios)? {
@@ -48,20 +50,33 @@ impl Args {
             if !out.is_json {
                 // A manifest's own faults are the same for every scenario.
                 let is_news = |found: &&cpol_core::Diagnostic| {
-                    !files.iter().any(|earlier| earlier.diff.diagnostics.contains(found))
+                    !files
+                        .iter()
+                        .any(|earlier| earlier.diff.diagnostics.contains(found))
                 };
                 out.diagnostics(
-                    &diff.diagnostics.iter().filter(is_news).cloned().collect::<Vec<_>>(),
+                    &diff
+                        .diagnostics
+                        .iter()
+                        .filter(is_news)
+                        .cloned()
+                        .collect::<Vec<_>>(),
                     &[&old, &new, &scenario],
                 );
                 print(out, scenario.name(), &diff, files.is_empty());
             }
-            files.push(DiffedFile { file: scenario.name().to_owned(), diff });
+            files.push(DiffedFile {
+                file: scenario.name().to_owned(),
+                diff,
+            });
         }
         if files.is_empty() {
             return Err("there is no Scenario in those folders".to_owned());
         }
-        let diffs = Diffs { ok: files.iter().all(|file| file.diff.ok), files };
+        let diffs = Diffs {
+            ok: files.iter().all(|file| file.diff.ok),
+            files,
+        };
         out.present(&diffs, &[], &[], |_| {});
         Ok(diffs.ok)
     }
@@ -87,8 +102,15 @@ fn print(out: &mut Output, file: &str, diff: &Diff, shows_fields: bool) {
     }
     for change in &diff.lookups {
         let (old, new) = (change.old.to_string(), change.new.to_string());
-        let verdict = if old == new { format!("still {new}") } else { format!("was {old}, now {new}") };
-        out.line(paint(PLAIN, format!("  lookup {}: {verdict}", change.lookup + 1)));
+        let verdict = if old == new {
+            format!("still {new}")
+        } else {
+            format!("was {old}, now {new}")
+        };
+        out.line(paint(
+            PLAIN,
+            format!("  lookup {}: {verdict}", change.lookup + 1),
+        ));
         let rows = change.replicas.iter().map(|replica| {
             plain([
                 format!("  {}", replica.replica_id),

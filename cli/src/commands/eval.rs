@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anstyle::Style;
 use cpol_core::report::{BlockState, Candidate, IndexTotals, Lookup, Phase, StageResult, State};
-use cpol_core::words::{counted, grouped, rounded};
+use cpol_syntax::words::{counted, grouped, rounded};
 
 use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, paint};
 use crate::{Outcome, input};
@@ -12,22 +12,30 @@ const STRIP_WIDTH: usize = 16;
 /// Run a Scenario, and show which stage drops each replica
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  cpol eval policy.yaml scenario.yaml\n  cpol eval --json scenario.yaml | jq '.lookups[].response'"
+    after_help = "Examples:\n  cpol eval policy.yaml scenario.yaml\n  cpol eval --json \
+         scenario.yaml | jq '.lookups[].response'"
 )]
-pub struct Args {
+pub(crate) struct Args {
     /// They count as one text. `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 }
 
 impl Args {
-    pub fn run(self, out: &mut Output) -> Outcome {
+    pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let sources = input::sources(&self.files)?;
         let result = cpol_core::evaluate(&sources);
         out.present(&result, &result.diagnostics, &sources, |out| {
-            result.lookups.iter().enumerate().for_each(|(at, lookup)| print(out, at + 1, lookup));
+            result
+                .lookups
+                .iter()
+                .enumerate()
+                .for_each(|(at, lookup)| print(out, at + 1, lookup));
             if result.ok && result.lookups.is_empty() {
-                out.line("There is no lookup to run. Add a Scenario, or see the policy's values with `cpol resolve`.");
+                out.line(
+                    "There is no lookup to run. Add a Scenario, or see the policy's values \
+                     with `cpol resolve`.",
+                );
             }
             if result.ok {
                 out.line(index_line(&result.index));
@@ -37,9 +45,18 @@ impl Args {
     }
 }
 
-pub fn index_line(index: &IndexTotals) -> String {
-    let evicted = [index.evictions.ttl, index.evictions.cap, index.evictions.quota].map(grouped);
-    let size = format!("{} in {}", counted(index.entries, "entry"), counted(index.prefixes, "prefix"));
+pub(crate) fn index_line(index: &IndexTotals) -> String {
+    let evicted = [
+        index.evictions.ttl,
+        index.evictions.cap,
+        index.evictions.quota,
+    ]
+    .map(grouped);
+    let size = format!(
+        "{} in {}",
+        counted(index.entries, "entry"),
+        counted(index.prefixes, "prefix")
+    );
     format!(
         "index at the end: {size}; evicted {} by the TTL, {} by the cap, {} by quotas",
         evicted[0], evicted[1], evicted[2]
@@ -53,26 +70,43 @@ fn print(out: &mut Output, number: usize, lookup: &Lookup) {
         paint(STRONG, &lookup.response)
     ));
     out.line(format_args!("  {}\n", paint(PLAIN, &lookup.summary)));
-    let in_phase =
-        |phases: &'static [Phase]| lookup.stages.iter().filter(move |stage| phases.contains(&stage.phase));
+    let in_phase = |phases: &'static [Phase]| {
+        lookup
+            .stages
+            .iter()
+            .filter(move |stage| phases.contains(&stage.phase))
+    };
     let states = |phases| {
         in_phase(phases)
             .map(|stage| format!("{} {}", mark(stage), stage.label))
             .collect::<Vec<_>>()
             .join("  ")
     };
-    out.line(format_args!("  {}    {}", paint(FAINT, "request"), states(&[Phase::Request])));
+    out.line(format_args!(
+        "  {}    {}",
+        paint(FAINT, "request"),
+        states(&[Phase::Request])
+    ));
 
     let columns: Vec<&StageResult> = in_phase(&[Phase::Replica, Phase::Response]).collect();
-    let labels =
-        ["replica"].into_iter().chain(columns.iter().map(|stage| &*stage.label)).chain(["blocks", "result"]);
-    let lanes = lookup.candidates.iter().map(|candidate| lane(candidate, &columns));
+    let labels = ["replica"]
+        .into_iter()
+        .chain(columns.iter().map(|stage| &*stage.label))
+        .chain(["blocks", "result"]);
+    let lanes = lookup
+        .candidates
+        .iter()
+        .map(|candidate| lane(candidate, &columns));
     out.table(
         &std::iter::once(crate::output::heading(&labels.collect::<Vec<_>>()))
             .chain(lanes)
             .collect::<Vec<_>>(),
     );
-    out.line(format_args!("  {}  {}\n", paint(FAINT, "fallbacks"), states(&[Phase::Fallback])));
+    out.line(format_args!(
+        "  {}  {}\n",
+        paint(FAINT, "fallbacks"),
+        states(&[Phase::Fallback])
+    ));
 
     for candidate in &lookup.candidates {
         out.line(format_args!(
@@ -81,14 +115,22 @@ fn print(out: &mut Output, number: usize, lookup: &Lookup) {
             paint(PLAIN, &candidate.why)
         ));
         if let Some((factors, run)) = candidate.factors.as_ref().zip(candidate.run.as_ref()) {
-            let [fresh, pressure, slo, rare] =
-                [factors.freshness, factors.pressure_factor, factors.slo_bias, factors.distinguishing]
-                    .map(rounded);
+            let [fresh, pressure, slo, rare] = [
+                factors.freshness,
+                factors.pressure_factor,
+                factors.slo_bias,
+                factors.distinguishing,
+            ]
+            .map(rounded);
             let product = format!(
-                "{} tokens × {fresh} freshness × {pressure} pressure × {slo} SLO × {rare} distinguishing",
+                "{} tokens × {fresh} freshness × {pressure} pressure × {slo} SLO × {rare} \
+                 distinguishing",
                 factors.matched_tokens
             );
-            out.line(paint(FAINT, format!("    {product} = {}", rounded(run.score))));
+            out.line(paint(
+                FAINT,
+                format!("    {product} = {}", rounded(run.score)),
+            ));
         }
         if let Some(remedy) = &candidate.remedy {
             out.line(paint(FAINT, format!("    {}", remedy.text)));

@@ -1,7 +1,7 @@
-pub mod check;
-pub mod diff;
-pub mod eval;
-pub mod replay;
-pub mod resolve;
-pub mod sweep;
-pub mod test;
+pub(crate) mod check;
+pub(crate) mod diff;
+pub(crate) mod eval;
+pub(crate) mod replay;
+pub(crate) mod resolve;
+pub(crate) mod sweep;
+pub(crate) mod test;

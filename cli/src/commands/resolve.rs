@@ -7,37 +7,54 @@ use crate::{Outcome, input};
 
 /// Show what the server enforces in each namespace, and where each value comes from
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kubectl get cachepolicies,cachetenants -A -o yaml | cpol resolve -")]
-pub struct Args {
+#[command(
+    after_help = "Example:\n  kubectl get cachepolicies,cachetenants -A -o yaml | cpol resolve -"
+)]
+pub(crate) struct Args {
     /// They count as one text. `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 }
 
 impl Args {
-    pub fn run(self, out: &mut Output) -> Outcome {
+    pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let sources = input::sources(&self.files)?;
         let resolved = cpol_core::resolve(&sources);
-        out.present(&resolved, &resolved.diagnostics, &sources, |out| print(out, &resolved));
+        out.present(&resolved, &resolved.diagnostics, &sources, |out| {
+            print(out, &resolved);
+        });
         Ok(resolved.ok)
     }
 }
 
-pub fn shown(value: Option<&Value>) -> String {
+pub(crate) fn shown(value: Option<&Value>) -> String {
     value.map_or("unset".to_owned(), Value::to_string)
 }
 
 fn print(out: &mut Output, resolved: &Resolved) {
     let shadowed = |out: &mut Output, names: &[String]| {
         if !names.is_empty() {
-            out.line(format_args!("  shadowed, with no effect: {}", names.join(", ")));
+            out.line(format_args!(
+                "  shadowed, with no effect: {}",
+                names.join(", ")
+            ));
         }
         out.line("");
     };
     for policy in &resolved.policies {
-        out.line(paint(STRONG, format!("namespace {}: CachePolicy {}", policy.namespace, policy.name)));
+        out.line(paint(
+            STRONG,
+            format!(
+                "namespace {}: CachePolicy {}",
+                policy.namespace, policy.name
+            ),
+        ));
         let rows = policy.values.iter().map(|resolved| {
-            let style = if resolved.source == ValueSource::Default { FAINT } else { PLAIN };
+            let style = if resolved.source == ValueSource::Default {
+                FAINT
+            } else {
+                PLAIN
+            };
             vec![
                 (PLAIN, resolved.field.to_string()),
                 (style, shown(resolved.value.as_ref())),
@@ -50,9 +67,15 @@ fn print(out: &mut Output, resolved: &Resolved) {
     for quota in &resolved.quotas {
         out.line(paint(
             STRONG,
-            format!("tenant {}: CacheTenant {}/{}", quota.tenant_id, quota.namespace, quota.name),
+            format!(
+                "tenant {}: CacheTenant {}/{}",
+                quota.tenant_id, quota.namespace, quota.name
+            ),
         ));
-        out.line(format_args!("  quota.maxIndexEntries  {}  written", quota.max_index_entries));
+        out.line(format_args!(
+            "  quota.maxIndexEntries  {}  written",
+            quota.max_index_entries
+        ));
         shadowed(out, &quota.shadowed);
     }
     if resolved.ok {

@@ -1,4 +1,4 @@
-use cpol_core::words::grouped;
+use cpol_syntax::words::grouped;
 
 use crate::Outcome;
 use crate::input::Traffic;
@@ -8,9 +8,10 @@ use crate::progress::with_progress;
 /// Replay once for each value of one policy field
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  cpol sweep --field evictionTTL --values 10m,30m,2h --trace conversation.jsonl policy.yaml"
+    after_help = "Example:\n  cpol sweep --field evictionTTL --values 10m,30m,2h --trace \
+         conversation.jsonl policy.yaml"
 )]
-pub struct Args {
+pub(crate) struct Args {
     /// The policy field, such as evictionTTL
     #[arg(long)]
     field: String,
@@ -25,28 +26,36 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, out: &mut Output) -> Outcome {
+    pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read()?;
-        let swept =
-            with_progress(|progress| cpol_core::sweep(&sources, &trace, &self.field, &self.values, progress));
-        out.present(&swept, &swept.diagnostics, &sources, |out| match swept.field.filter(|_| swept.ok) {
-            Some(_) if self.csv => out.line(cpol_core::replay::sweep_csv(&swept).trim_end()),
-            Some(field) => {
-                let rows = swept.points.iter().map(|point| {
-                    plain([
-                        point.value.to_string(),
-                        percent(point.reuse),
-                        format!("{:.2}×", point.imbalance),
-                        grouped(point.peak_entries),
-                    ])
-                });
-                out.table(
-                    &std::iter::once(heading(&[field.as_str(), "reuse", "imbalance", "peak entries"]))
+        let swept = with_progress(|progress| {
+            cpol_core::sweep(&sources, &trace, &self.field, &self.values, progress)
+        });
+        out.present(&swept, &swept.diagnostics, &sources, |out| {
+            match swept.field.filter(|_| swept.ok) {
+                Some(_) if self.csv => out.line(cpol_fleet::sweep_csv(&swept).trim_end()),
+                Some(field) => {
+                    let rows = swept.points.iter().map(|point| {
+                        plain([
+                            point.value.to_string(),
+                            percent(point.reuse),
+                            format!("{:.2}×", point.imbalance),
+                            grouped(point.peak_entries),
+                        ])
+                    });
+                    out.table(
+                        &std::iter::once(heading(&[
+                            field.as_str(),
+                            "reuse",
+                            "imbalance",
+                            "peak entries",
+                        ]))
                         .chain(rows)
                         .collect::<Vec<_>>(),
-                );
+                    );
+                }
+                None => {}
             }
-            None => {}
         });
         Ok(swept.ok)
     }

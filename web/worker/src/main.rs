@@ -1,37 +1,35 @@
-//! The playground's worker. `web/glue/worker.ts` hands it one job at a time.
+//! The playground's workers. `web/glue/worker.ts` hands each its jobs, one at a time.
 
 use std::cell::RefCell;
 
-use cpol_core::playground::{Job, Reply, TraceChoice};
-use cpol_core::{Trace, TraceReader};
+use cpol_model::File;
+use cpol_model::job::{Desk, Scope, Worker};
+use cpol_traffic::{Trace, TraceReader};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync};
 
 const PIECE_BYTES: f64 = 4e6;
-const WORKLOAD_SEED: u64 = 1;
 
 thread_local! {
-    /// A sweep or an explanation usually follows a replay of the same trace.
-    static LAST_TRACE: RefCell<(Option<TraceChoice>, Trace)> = RefCell::default();
+    static DESK: RefCell<Desk> = RefCell::default();
 }
 
-fn main() {}
-
-fn post(reply: &Reply) -> Result<(), JsValue> {
-    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    scope.post_message(&serde_json::to_string(reply).map_err(JsError::from)?.into())
+fn main() {
+    console_error_panic_hook::set_once();
 }
 
-fn load(choice: &TraceChoice, file: Option<&Blob>) -> Result<Trace, JsValue> {
-    let (name, file) = match choice {
-        TraceChoice::Workload(workload) => return Ok(workload.trace(WORKLOAD_SEED)),
-        TraceChoice::File { name, .. } => (name, file.ok_or("the trace file is gone")?),
-    };
+struct WorkerScope {
+    file: Option<Blob>,
+}
+
+fn read(name: &str, file: &Blob) -> Result<Trace, JsValue> {
     let (mut reader, disk, mut start) = (TraceReader::new(name), FileReaderSync::new()?, 0.0);
     reader.expect_bytes(file.size() as u64);
     while start < file.size() {
-        let piece = disk.read_as_array_buffer(&file.slice_with_f64_and_f64(start, start + PIECE_BYTES)?)?;
-        if !reader.push(&js_sys::Uint8Array::new(&piece).to_vec()) {
+        let piece = file.slice_with_f64_and_f64(start, start + PIECE_BYTES)?;
+        if !reader
+            .push(&js_sys::Uint8Array::new(&disk.read_as_array_buffer(&piece)?.into()).to_vec())
+        {
             break;
         }
         start += PIECE_BYTES;
@@ -39,20 +37,21 @@ fn load(choice: &TraceChoice, file: Option<&Blob>) -> Result<Trace, JsValue> {
     Ok(reader.finish())
 }
 
+impl Scope for WorkerScope {
+    fn read_trace(&self, File { name, .. }: &File) -> Result<Trace, String> {
+        let trace = self.file.as_ref().and_then(|file| read(name, file).ok());
+        trace.ok_or_else(|| format!("`{name}` has changed or gone since it was opened"))
+    }
+
+    fn post(&self, reply: &str) {
+        let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
+        // A string can always be posted.
+        drop(scope.post_message(&reply.into()));
+    }
+}
+
 #[wasm_bindgen]
-pub fn run(job: &str, file: Option<Blob>) -> Result<(), JsValue> {
-    let job: Job = serde_json::from_str(job).map_err(JsError::from)?;
-    LAST_TRACE.with_borrow_mut(|(loaded, trace)| {
-        if let Some(choice) = job.trace().filter(|choice| loaded.as_ref() != Some(choice)) {
-            (*loaded, *trace) = (Some(choice.clone()), load(choice, file.as_ref())?);
-        }
-        let mut told = 0.0;
-        post(&job.run(trace, &mut |share| {
-            if share >= told + 0.02 {
-                told = share;
-                // A lost progress message costs nothing.
-                let _ = post(&Reply::Progress(share));
-            }
-        }))
-    })
+pub fn run(worker: &str, job: &str, file: Option<Blob>) -> Result<(), String> {
+    let worker = Worker::from_name(worker).ok_or("there is no such worker")?;
+    DESK.with_borrow_mut(|desk| desk.serve(worker, job, &WorkerScope { file }))
 }

@@ -1,0 +1,8 @@
+//! What every layer may use: time, the limits on input, and the macros that declare public types.
+//!
+//! Time is an argument. Nothing here or above it in `core/` reads a clock.
+
+pub mod clock;
+pub mod limits;
+mod named;
+mod results;

@@ -1,0 +1,23 @@
+//! Bounds on input. Each is checked before the work that it bounds.
+
+pub const TEXT_BYTES: usize = 32 << 20;
+/// A file at the text limit, saved as UTF-16 with a byte order mark.
+pub const FILE_BYTES: usize = 2 * TEXT_BYTES + 2;
+pub const NESTING: usize = 64;
+pub const ALIAS_NODES: u64 = 1_000_000;
+pub const ALIAS_BYTES: u64 = 128 << 20;
+/// Punctuation marks in one `{…}` or `[…]` that is not JSON: the YAML scanner holds all of it in
+/// memory.
+pub const FLOW_MARKS: usize = 1_250_000;
+
+pub const PROMPT_TOKENS: u64 = 1 << 21;
+pub const BLOCKS: u64 = 20_000_000;
+pub const REPLICAS: usize = 10_000;
+pub const CANDIDATES: u64 = 2_000_000;
+pub const LAST_YEAR: i32 = 2200;
+
+pub const TRACE_BYTES: u64 = 1 << 30;
+pub const TRACE_LINE_BYTES: usize = 16 << 20;
+
+/// Per severity. More would only bury the first ones.
+pub const DIAGNOSTICS: usize = 200;

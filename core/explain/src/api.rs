@@ -1,0 +1,103 @@
+//! The entry points for manifests and scenarios.
+
+use cpol_base::clock::Duration;
+use cpol_input::program::Program;
+use cpol_input::store::Store;
+use cpol_server::index::IndexTotals;
+use cpol_syntax::diagnostic::{Layer, Severity, no_errors};
+use cpol_syntax::source::{Source, Sources};
+
+use crate::expect::{judge, judge_all};
+use crate::report::{
+    Checked, Evaluation, Resolved, ResolvedPolicy, ResolvedQuota, StoredObject, Tested,
+};
+use crate::{Explainer, History, Runner};
+
+fn stored_objects(program: &Program) -> Vec<StoredObject> {
+    program
+        .objects
+        .iter()
+        .map(|object| StoredObject::of(object))
+        .collect()
+}
+
+/// Judges the objects as a cluster would, and checks a Scenario or Replay without running it.
+/// Several sources count as one text.
+pub fn check(sources: &[Source]) -> Checked {
+    let sources = Sources::new(sources);
+    let (program, findings) = Program::read(&sources, Layer::Admission);
+    Checked {
+        ok: findings.errors() == 0,
+        diagnostics: findings.locate(&sources),
+        objects: stored_objects(&program),
+    }
+}
+
+/// Says what the server enforces for each namespace and tenant.
+pub fn resolve(sources: &[Source]) -> Resolved {
+    let sources = Sources::new(sources);
+    let (program, findings) = Program::read(&sources, Layer::Resolution);
+    let ok = findings.errors() == 0;
+    let store = if ok { program.store } else { Store::default() };
+    Resolved {
+        ok,
+        diagnostics: findings.locate(&sources),
+        policies: ResolvedPolicy::all(&store),
+        quotas: ResolvedQuota::all(&store),
+    }
+}
+
+/// Runs the Scenario and explains each lookup. A failed `expect` is a warning.
+pub fn evaluate(sources: &[Source]) -> Evaluation {
+    let sources = Sources::new(sources);
+    let (mut program, mut findings) = Program::read(&sources, Layer::Resolution);
+    let (ok, objects) = (findings.errors() == 0, stored_objects(&program));
+    if !ok {
+        program = Program::default();
+    }
+    let (mut lookups, mut index) = (Vec::new(), IndexTotals::default());
+    if let Some(scenario) = &program.scenario {
+        let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
+        let mut explainer = Explainer::new(&program, scenario, Duration::ZERO);
+        while let Some((at, step)) = runner.next_lookup() {
+            let lookup = explainer.run(&mut runner, at, step);
+            judge(step, lookup).for_each(|failure| findings.warn(failure));
+        }
+        (lookups, index) = (explainer.finish(), runner.server.index.totals());
+    }
+    let (policies, quotas) = (
+        ResolvedPolicy::all(&program.store),
+        ResolvedQuota::all(&program.store),
+    );
+    Evaluation {
+        ok,
+        diagnostics: findings.locate(&sources),
+        objects,
+        policies,
+        quotas,
+        lookups,
+        index,
+    }
+}
+
+/// Runs one file's `expect`s. With `manifest`, its objects stand in for the file's own.
+pub fn test(source: &Source, manifest: Option<&Source>) -> Tested {
+    let sources = Sources::new(manifest.into_iter().chain([source]));
+    let (program, mut findings) =
+        Program::read_with_manifest(&sources, Layer::Resolution, manifest.is_some());
+    let (mut expected, mut failed) = (0, 0);
+    if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
+        expected = scenario.lookups().map(|(_, step)| step.expect.len()).sum();
+        for failure in judge_all(&program, scenario) {
+            failed += 1;
+            findings.add(Severity::Error, failure);
+        }
+    }
+    let diagnostics = findings.locate(&sources);
+    Tested {
+        ok: no_errors(&diagnostics),
+        diagnostics,
+        passed: expected - failed,
+        failed,
+    }
+}

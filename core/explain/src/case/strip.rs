@@ -1,0 +1,68 @@
+//! What each replica has for each block of a request.
+
+use super::{Case, Record};
+use crate::report::{BlockState, BlockStretch};
+
+#[derive(Clone, Default)]
+struct Strip {
+    stretches: Vec<BlockStretch>,
+    blocks: usize,
+}
+
+impl Strip {
+    fn extend_to(&mut self, end: usize, state: BlockState) {
+        let blocks = end - self.blocks;
+        match self.stretches.last_mut() {
+            _ if blocks == 0 => {}
+            Some(last) if last.state == state => last.blocks += blocks,
+            _ => self.stretches.push(BlockStretch { state, blocks }),
+        }
+        self.blocks = end;
+    }
+}
+
+/// By replica id. It visits the entries that exist, not every block of every replica.
+pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
+    if record.serving().is_none() {
+        return vec![Vec::new(); record.candidates.len()];
+    }
+    let (index, ttl) = (
+        &case.server.index,
+        case.server.policy(case.request.keys.tenant).ttl,
+    );
+    let mut strips = vec![Strip::default(); record.candidates.len()];
+    let mut shortest_run = usize::MAX;
+    for (strip, scored) in strips.iter_mut().zip(&record.scores) {
+        strip.extend_to(
+            scored.map_or(0, |scored| scored.run.blocks),
+            BlockState::Matched,
+        );
+        shortest_run = shortest_run.min(strip.blocks);
+    }
+    if let Some(partition) = index.locate(case.request.keys).partition {
+        for (block, hash) in record.hashes.iter().enumerate().skip(shortest_run) {
+            for batch in index
+                .holders(partition, hash)
+                .map(|entry| index.batch(entry))
+            {
+                let strip = &mut strips[batch.replica.index()];
+                if block >= strip.blocks {
+                    strip.extend_to(block, BlockState::Missing);
+                    strip.extend_to(
+                        block + 1,
+                        if case.server.now() - batch.seen < ttl {
+                            BlockState::Stranded
+                        } else {
+                            BlockState::Stale
+                        },
+                    );
+                }
+            }
+        }
+    }
+    let finish = |mut strip: Strip| {
+        strip.extend_to(record.hashes.len(), BlockState::Missing);
+        strip.stretches
+    };
+    strips.into_iter().map(finish).collect()
+}

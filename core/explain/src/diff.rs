@@ -1,0 +1,134 @@
+//! What changes when a scenario runs under another policy.
+
+use cpol_input::program::Program;
+use cpol_input::scenario::{LookupStep, Scenario};
+use cpol_input::store::Store;
+use cpol_syntax::diagnostic::{Code, Finding, Layer, no_errors};
+use cpol_syntax::source::{Source, Sources, Span};
+
+use crate::record::Record;
+use crate::report::{
+    Diff, Fate, FieldChange, LookupChange, ReplicaChange, ResolvedValue, Response,
+};
+use crate::{History, Runner, case};
+
+/// Runs `scenario` under the objects of `old` and of `new`, in place of its own.
+pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
+    let read = |manifest| {
+        let sources = Sources::new([manifest, scenario]);
+        let (program, mut findings) =
+            Program::read_with_manifest(&sources, Layer::Resolution, true);
+        if program.scenario.is_none() && findings.errors() == 0 {
+            let start = manifest.text().len() + 1;
+            let (message, help) = (
+                "this file has no Scenario",
+                "Name a file with lookups to compare.",
+            );
+            findings.error(Finding::new(
+                Code::NothingUsable,
+                Span::new(start, start),
+                message,
+                help,
+            ));
+        }
+        (program, findings.locate(&sources))
+    };
+    let ((old, mut diagnostics), (new, mut more)) = (read(old), read(new));
+    more.retain(|diagnostic| !diagnostics.contains(diagnostic));
+    diagnostics.extend(more);
+    match new.scenario.as_ref().filter(|_| no_errors(&diagnostics)) {
+        Some(scenario) => Diff {
+            diagnostics,
+            ..compare(&old, &new, scenario)
+        },
+        None => Diff {
+            ok: false,
+            diagnostics,
+            fields: Vec::new(),
+            compared: 0,
+            lookups: Vec::new(),
+        },
+    }
+}
+
+pub fn compare(old: &Program, new: &Program, scenario: &Scenario) -> Diff {
+    let start =
+        |program: &Program| Runner::new(scenario, &program.objects, None, History::default());
+    let (mut old_run, mut new_run) = (start(old), start(new));
+    let (mut lookups, mut compared) = (Vec::new(), 0);
+    while let Some(((step, lookup), _)) = old_run.next_lookup().zip(new_run.next_lookup()) {
+        let ((old, old_fates), (new, new_fates)) =
+            (outcome(&mut old_run, lookup), outcome(&mut new_run, lookup));
+        let index = &new_run.server.index;
+        let fates = index
+            .replicas()
+            .zip(old_fates.into_iter().zip(new_fates))
+            .filter(|(_, (old, new))| old != new);
+        let replicas: Vec<_> = fates
+            .map(|(id, (old, new))| ReplicaChange {
+                replica_id: index.replica_name(id).to_owned(),
+                old,
+                new,
+            })
+            .collect();
+        if old != new || !replicas.is_empty() {
+            lookups.push(LookupChange {
+                lookup: compared,
+                step,
+                old,
+                new,
+                replicas,
+            });
+        }
+        compared += 1;
+    }
+    Diff {
+        ok: true,
+        diagnostics: Vec::new(),
+        fields: field_changes(&old.store, &new.store),
+        compared,
+        lookups,
+    }
+}
+
+fn outcome(runner: &mut Runner, lookup: &LookupStep) -> (Response, Vec<Fate>) {
+    let mut record = Record::new(&runner.server.index);
+    let answer = runner.lookup(lookup, &mut record);
+    let fates = record.candidates.iter().map(|&replica| {
+        let dropped_at = record.dropped_at(replica);
+        Fate {
+            dropped_at,
+            score: record.scores[replica.index()]
+                .filter(|_| dropped_at.is_none())
+                .map_or(0.0, |scored| scored.score),
+        }
+    });
+    (
+        case::response(&runner.server, &lookup.keys.adapter, &answer),
+        fates.collect(),
+    )
+}
+
+fn field_changes(old: &Store, new: &Store) -> Vec<FieldChange> {
+    let mut namespaces: Vec<&str> = old
+        .policies()
+        .chain(new.policies())
+        .map(|object| &*object.namespace)
+        .collect();
+    namespaces.sort_unstable();
+    namespaces.dedup();
+    let changes = namespaces.into_iter().flat_map(|namespace| {
+        let values = |store: &Store| ResolvedValue::all(&store.spec_in(namespace));
+        let changed = values(old)
+            .into_iter()
+            .zip(values(new))
+            .filter(|(old, new)| old.value != new.value);
+        changed.map(move |(old, new)| FieldChange {
+            namespace: namespace.to_owned(),
+            field: new.field,
+            old: old.value,
+            new: new.value,
+        })
+    });
+    changes.collect()
+}

@@ -1,0 +1,112 @@
+//! Holds lookups to their `expect`s.
+
+use cpol_input::program::Program;
+use cpol_input::scenario::{Expected, LookupStep, Scenario};
+use cpol_server::lookup::Stage;
+use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::words::quoted;
+
+use crate::report::Lookup;
+use crate::{History, Runner};
+
+/// One finding for each expectation that fails, saying what differed and why.
+pub fn judge(step: &LookupStep, lookup: &Lookup) -> impl Iterator<Item = Finding> {
+    step.expect.iter().filter_map(|expectation| {
+        let (message, help) = difference(&expectation.expected, lookup)?;
+        Some(Finding {
+            path: expectation.path.clone(),
+            ..Finding::new(Code::ExpectationFailed, expectation.span, message, help)
+        })
+    })
+}
+
+pub(crate) fn judge_all(program: &Program, scenario: &Scenario) -> Vec<Finding> {
+    let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
+    let mut failures = Vec::new();
+    while let Some((at, step)) = runner.next_lookup() {
+        if !step.expect.is_empty() {
+            failures.extend(judge(step, &runner.explain(at, step, None).lookup));
+        }
+        runner.lookup(step, &mut ());
+    }
+    failures
+}
+
+fn difference(expected: &Expected, lookup: &Lookup) -> Option<(String, String)> {
+    const MOST_LISTED: usize = 10;
+    let candidate = |id: &str| {
+        lookup
+            .candidates
+            .binary_search_by(|known| known.replica_id.as_str().cmp(id))
+            .ok()
+            .map(|at| &lookup.candidates[at])
+    };
+    let list = |ids: &[&str]| {
+        let shown: Vec<String> = ids.iter().take(MOST_LISTED).map(|id| quoted(id)).collect();
+        format!(
+            "[{}{}]",
+            shown.join(", "),
+            if ids.len() > MOST_LISTED { ", …" } else { "" }
+        )
+    };
+    match expected {
+        Expected::ReasonCode(code) => {
+            let actual = lookup.response.reason_code;
+            (actual != *code).then(|| {
+                (
+                    format!("expected {code}, but the answer is {actual}"),
+                    lookup.summary.clone(),
+                )
+            })
+        }
+        Expected::Replicas(ids) => {
+            let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
+            let actual: Vec<&str> = lookup
+                .response
+                .replica_scores
+                .iter()
+                .map(|offer| &*offer.replica_id)
+                .collect();
+            (ids != actual).then(|| {
+                let lost = ids
+                    .iter()
+                    .filter_map(|id| candidate(id))
+                    .find(|candidate| candidate.dropped_at.is_some());
+                let help = lost.map_or_else(
+                    || lookup.summary.clone(),
+                    |lost| format!("{}: {}.", quoted(&lost.replica_id), lost.why),
+                );
+                (
+                    format!(
+                        "expected the replicas {}, but they are {}",
+                        list(&ids),
+                        list(&actual)
+                    ),
+                    help,
+                )
+            })
+        }
+        Expected::DroppedAt(id, stage) => {
+            let Some(found) = candidate(id) else {
+                return Some((
+                    format!("{} is not a candidate", quoted(id)),
+                    "No report has named it by this step. Check its spelling.".to_owned(),
+                ));
+            };
+            let fate = |stage: Option<Stage>| {
+                stage.map_or("offered".to_owned(), |stage| format!("dropped at {stage}"))
+            };
+            (found.dropped_at != *stage).then(|| {
+                (
+                    format!(
+                        "expected {} to be {}, but it is {}",
+                        quoted(id),
+                        fate(*stage),
+                        fate(found.dropped_at)
+                    ),
+                    format!("{}: {}.", quoted(id), found.why),
+                )
+            })
+        }
+    }
+}

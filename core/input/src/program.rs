@@ -1,0 +1,216 @@
+//! Everything that a text declares, read and checked.
+
+use std::sync::Arc;
+
+use cpol_server::Eviction;
+use cpol_syntax::diagnostic::{Code, Finding, Findings, Layer, Severity};
+use cpol_syntax::document::paste;
+use cpol_syntax::shape::dotted;
+use cpol_syntax::source::{Sources, Span};
+use cpol_syntax::words::quoted;
+use hashbrown::HashSet;
+
+use crate::kind::Kind;
+use crate::manifest::{self, Object};
+use crate::parsed::Parsed;
+use crate::policy::Field;
+use crate::replay::Setup;
+use crate::scenario::{self, Action, Scenario};
+use crate::shapes::manifest::{KIND, METADATA, NAMESPACE};
+use crate::shapes::scenario::DELETE;
+use crate::store::{PolicyRef, Store};
+
+#[derive(Default)]
+pub struct Program {
+    /// The admitted objects, in file order.
+    pub objects: Vec<Arc<Object>>,
+    /// The same objects, once all are applied.
+    pub store: Store,
+    pub scenario: Option<Scenario>,
+    pub replay: Option<Setup>,
+}
+
+impl Program {
+    pub fn read(sources: &Sources, layer: Layer) -> (Self, Findings) {
+        Self::read_with_manifest(sources, layer, false)
+    }
+
+    /// With `has_manifest`, the objects of the first file stand in for those of the same kind in
+    /// the others.
+    pub fn read_with_manifest(
+        sources: &Sources,
+        layer: Layer,
+        has_manifest: bool,
+    ) -> (Self, Findings) {
+        let mut findings = Findings::new(layer);
+        let mut parsed = Parsed::read(sources, &mut findings);
+        if has_manifest {
+            parsed.prefer_first_file(sources, &mut findings);
+        }
+        (Self::of(&parsed, sources, &mut findings), findings)
+    }
+
+    pub fn of(parsed: &Parsed, sources: &Sources, findings: &mut Findings) -> Self {
+        let mut program = Self::default();
+        for (kind, root) in parsed.objects() {
+            let root = &root;
+            match kind {
+                _ if findings.is_full() => break,
+                Kind::Scenario if program.scenario.is_none() => {
+                    program.scenario = Some(scenario::read(root, findings));
+                }
+                Kind::Replay if program.replay.is_none() => {
+                    program.replay = Some(Setup::read(root, findings));
+                }
+                Kind::Scenario | Kind::Replay => {
+                    let (message, place) = (format!("there is already a {kind}"), root.get(&KIND));
+                    let help =
+                        "Give one at a time. `cpol test` takes many files and runs each by itself.";
+                    findings.error(place.as_ref().unwrap_or(root).finding(
+                        Code::RepeatedKind,
+                        message,
+                        help,
+                    ));
+                }
+                _ => {
+                    let object = manifest::admit(root, kind, findings).map(Arc::new);
+                    program
+                        .objects
+                        .extend(object.filter(|object| program.store.admit(object, findings)));
+                }
+            }
+        }
+        if parsed.objects().next().is_none() && findings.errors() == 0 {
+            let message = "there is no CachePolicy, CacheTenant, Scenario or Replay here";
+            findings.error(Finding::new(
+                Code::NothingUsable,
+                Span::default(),
+                message,
+                "Paste a manifest, or start from an example.",
+            ));
+        }
+        program.admit_steps(findings);
+        if findings.errors() == 0 {
+            program.warn_of_unused_policies(findings);
+            program.note_mixed_eviction(findings);
+        }
+        findings
+            .errors_mut()
+            .for_each(|error| paste::name_the_cause(error, sources));
+        program
+    }
+
+    /// The policy in force in `store` for the tenant, or else one to create, under a name that no
+    /// step deletes. `None` for a tenant that cannot be a namespace.
+    pub fn governing_policy(&self, store: &Store, tenant: &str) -> Option<PolicyRef> {
+        if let Some(object) = store.policies_in(tenant).next() {
+            return Some(object.reference());
+        }
+        manifest::is_namespace(tenant).then(|| {
+            let is_deleted = |name: &String| {
+                self.scenario
+                    .as_ref()
+                    .is_some_and(|scenario| scenario.deletes(tenant, name))
+            };
+            let numbered = (2..usize::MAX).map(|number| format!("default-{number}"));
+            let mut names = std::iter::once("default".to_owned()).chain(numbered);
+            let name = names.find(|name| !is_deleted(name)).unwrap_or_default();
+            PolicyRef {
+                namespace: tenant.to_owned(),
+                name,
+                step: None,
+                exists: false,
+            }
+        })
+    }
+
+    fn admit_steps(&self, findings: &mut Findings) {
+        let mut store = self.store.clone();
+        for step in self.scenario.iter().flat_map(|scenario| &scenario.steps) {
+            match &step.action {
+                Action::Apply(object) => drop(store.admit(object, findings)),
+                Action::Delete {
+                    kind,
+                    namespace,
+                    name,
+                } if store.delete(*kind, namespace, name).is_none() => {
+                    let message = format!(
+                        "there is no {kind} {} to delete",
+                        quoted(&format!("{namespace}/{name}"))
+                    );
+                    let finding = Finding::new(
+                        Code::AbsentObject,
+                        step.span,
+                        message,
+                        "Check its namespace and name.",
+                    );
+                    findings.warn(finding.with_path(DELETE.name));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn warn_of_unused_policies(&self, findings: &mut Findings) {
+        let lookups = self
+            .scenario
+            .iter()
+            .flat_map(Scenario::lookups)
+            .map(|(_, lookup)| &*lookup.keys.tenant);
+        let tenants: Vec<&str> = lookups
+            .chain(self.replay.iter().map(|replay| &*replay.tenant))
+            .collect();
+        let asked: HashSet<&str> = tenants.iter().copied().collect();
+        let applied = self.scenario.iter().flat_map(Scenario::applied);
+        for object in self
+            .store
+            .policies()
+            .chain(applied)
+            .filter(|object| object.policy().is_some())
+        {
+            if let Some(tenant) = tenants
+                .first()
+                .filter(|_| !asked.contains(&*object.namespace))
+            {
+                let message = format!(
+                    "this policy governs no lookup: none has the tenantId `{}`",
+                    object.namespace
+                );
+                let help = format!(
+                    "A policy applies only where `tenantId` equals its namespace. The first \
+                     lookup's is {}.",
+                    quoted(tenant)
+                );
+                let finding = object.finding(Code::UnusedPolicy, message, help);
+                findings.warn(finding.with_path(dotted(&[&METADATA, &NAMESPACE])));
+            }
+        }
+    }
+
+    fn note_mixed_eviction(&self, findings: &mut Findings) {
+        let using = |order| {
+            self.store.policies().find(|object| {
+                object
+                    .policy()
+                    .is_some_and(|spec| spec.resolve().eviction == order)
+            })
+        };
+        if let Some((lru, lfu)) = using(Eviction::Lru)
+            .zip(using(Eviction::Lfu))
+            .filter(|(lru, lfu)| lru.namespace != lfu.namespace)
+        {
+            let message = format!(
+                "at the cap, `{}` (LRU) loses all its entries before `{}` (LFU) loses a used one",
+                lru.namespace, lfu.namespace
+            );
+            let help = format!(
+                "The cap is global. Give both the same `{}`, or bound the LFU tenant with a quota.",
+                Field::Eviction
+            );
+            findings.add(
+                Severity::Note,
+                lru.finding(Code::MixedEviction, message, help),
+            );
+        }
+    }
+}

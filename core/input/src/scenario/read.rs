@@ -1,0 +1,211 @@
+//! Reads a Scenario's header and its `replicas`.
+
+use std::sync::Arc;
+
+use cpol_base::clock::{Duration, Instant};
+use cpol_server::Settings;
+use cpol_server::message::Load;
+use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::document::Node;
+use cpol_syntax::shape::read::{Fields, int};
+use cpol_syntax::shape::{self, Dialect, Type};
+use cpol_syntax::words::quoted;
+use hashbrown::HashMap;
+
+use super::budget::Budget;
+use super::payload::Shorthand;
+use super::{Action, OwnedKeys, Payload, ReportStep, Scenario};
+use crate::settings;
+use crate::shapes::scenario as key;
+
+pub(super) struct Reader<'a, 'f> {
+    pub findings: &'f mut Findings,
+    pub budget: Budget<'a>,
+    pub settings: Settings,
+    pub segments: HashMap<&'a str, (Arc<str>, i64)>,
+    /// Of the replicas that give their own.
+    pub block_sizes: HashMap<&'a str, usize>,
+    /// Equal prompts are hashed once.
+    pub payloads: HashMap<Shorthand, Arc<Payload>>,
+    pub reported_blocks: u64,
+    defaults: OwnedKeys,
+}
+
+/// Reads on past faults, to report them all. What it returns is fit to run only if there were none.
+pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
+    shape::check(
+        root,
+        Type::Object(&key::SCENARIO_SHAPE),
+        Dialect::Cpol,
+        findings,
+    );
+    let fields = Fields::of(root);
+    let start = Instant::parse_rfc3339(fields.text(&key::START)).unwrap_or(Instant::DEFAULT_START);
+    let segments = fields.entries(&key::SEGMENTS);
+    let mut reader = Reader {
+        findings,
+        budget: Budget::new(start),
+        settings: settings::read(&fields),
+        segments: segments
+            .map(|entry| {
+                (
+                    entry.key,
+                    (
+                        entry.key.into(),
+                        int(entry.value.text()).unwrap_or(1).max(1),
+                    ),
+                )
+            })
+            .collect(),
+        block_sizes: HashMap::new(),
+        payloads: HashMap::new(),
+        reported_blocks: 0,
+        defaults: OwnedKeys::default(),
+    };
+    reader.defaults = reader.keys(&fields.object(&key::DEFAULTS), "");
+    reader.budget.advance(
+        Duration::ZERO,
+        fields.get(&key::START).as_ref().unwrap_or(root),
+    );
+
+    let (mut setup, mut steps) = (Vec::new(), Vec::new());
+    for replica in fields.items(&key::REPLICAS).filter(Node::is_map) {
+        if reader.can_go_on() {
+            reader.replica(&replica, start, &mut setup);
+        }
+    }
+    setup.sort_by_key(|report| report.at);
+    for (at, step) in fields
+        .items(&key::STEPS)
+        .enumerate()
+        .filter(|(_, step)| step.is_map())
+    {
+        if reader.can_go_on() {
+            steps.extend(reader.step(at, &step));
+        }
+    }
+
+    let Reader {
+        budget,
+        settings,
+        reported_blocks,
+        ..
+    } = reader;
+    if let Some(refusal) = budget.refusal {
+        findings.error(refusal);
+    }
+    let work = budget
+        .blocks
+        .saturating_add(8 * (budget.candidates + (setup.len() + steps.len()) as u64));
+    let (title, description) = (
+        fields.text(&key::TITLE).to_owned(),
+        fields.text(&key::DESCRIPTION).trim().to_owned(),
+    );
+    let deleted = steps.iter().filter_map(|step| match &step.action {
+        Action::Delete {
+            namespace, name, ..
+        } => Some((namespace.clone(), name.clone())),
+        _ => None,
+    });
+    Scenario {
+        title,
+        description,
+        start,
+        settings,
+        setup,
+        deleted: deleted.collect(),
+        steps,
+        reported_blocks,
+        work,
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    fn can_go_on(&self) -> bool {
+        self.budget.refusal.is_none() && !self.findings.is_full()
+    }
+
+    /// `defaults` fills a key that is absent. An explicit `""` stays empty.
+    pub(super) fn keys(&self, fields: &Fields, adapter: &str) -> OwnedKeys {
+        let written = |property, default: &Arc<str>| {
+            fields
+                .get(property)
+                .map_or_else(|| default.clone(), |node| node.text().into())
+        };
+        OwnedKeys {
+            tenant: written(&key::TENANT, &self.defaults.tenant),
+            model: written(&key::MODEL, &self.defaults.model),
+            scheme: written(&key::SCHEME, &self.defaults.scheme),
+            adapter: adapter.into(),
+        }
+    }
+
+    /// One report for each hold, then one for the stats, which also makes an empty replica a
+    /// candidate.
+    fn replica(&mut self, node: &Node<'a>, start: Instant, reports: &mut Vec<ReportStep>) {
+        let fields = Fields::of(node);
+        let Some(id_node) = fields.get(&key::ID) else {
+            return;
+        };
+        let id = id_node.text();
+        if !self.budget.add_replica(id, &id_node) {
+            let message = format!("there is already a replica {}", quoted(id));
+            self.findings.error(id_node.finding(
+                Code::RepeatedReplica,
+                message,
+                "Give it another id, or merge the two lists of holds.",
+            ));
+        }
+        if let Some(own) = fields.get(&key::OWN_BLOCK_SIZE) {
+            let (size, server) = (
+                fields.int(&key::OWN_BLOCK_SIZE).clamp(1, i32::MAX.into()) as usize,
+                self.settings.block_size,
+            );
+            self.block_sizes.insert(id, size);
+            if size != server {
+                let message = format!(
+                    "{} hashes blocks of {size} tokens and lookups use {server}, so no prompt \
+                     will match it",
+                    quoted(id)
+                );
+                self.findings.warn(own.finding(
+                    Code::BlockSizeMismatch,
+                    message,
+                    "Give the engine and the server one block size.",
+                ));
+            }
+        }
+        let (replica, keys) = (Arc::<str>::from(id), self.keys(&fields, ""));
+        let mut report = |age, prefixes, load| {
+            reports.push(ReportStep {
+                replica: replica.clone(),
+                keys: keys.clone(),
+                at: Some(start - age),
+                prefixes,
+                load,
+            });
+        };
+        for hold in fields.items(&key::HOLDS).filter(Node::is_map) {
+            let hold = Fields::of(&hold);
+            report(
+                hold.duration(&key::AGE),
+                self.held_item(&hold, id).into_iter().collect(),
+                None,
+            );
+        }
+        let has_stats =
+            fields.get(&key::PRESSURE).is_some() || fields.get(&key::HIT_RATE).is_some();
+        report(
+            fields.duration(&key::STATS_AGE),
+            Vec::new(),
+            has_stats.then(|| load(&fields)),
+        );
+    }
+}
+
+pub(super) fn load(fields: &Fields) -> Load {
+    Load {
+        hit_rate: fields.float(&key::HIT_RATE),
+        pressure: fields.float(&key::PRESSURE),
+    }
+}

@@ -1,0 +1,217 @@
+//! Reports: what a replica holds, and how busy it is.
+
+use cpol_base::clock::Instant;
+
+use super::batch::BATCH_SIZE;
+use super::catalog::{Expiring, ModelId, TenantId};
+use super::holders::{Held, Holders};
+use super::{Batch, EntryId, Index, Journal, PartitionId, ReplicaId, Stats};
+use crate::hash::BlockHash;
+use crate::message::{self, Keys, Load, PROBE_TENANT, Report};
+
+impl<H: BlockHash> Index<H> {
+    /// Returns the id of the replica that sent it.
+    pub fn report(&mut self, report: &Report<H>, journal: &mut impl Journal<H>) -> ReplicaId {
+        // Even a report that is ignored makes its replica a candidate.
+        let replica = self.catalog.intern_replica(report.replica);
+        if report.keys.tenant == PROBE_TENANT {
+            return replica;
+        }
+        let tenant = self.catalog.intern_tenant(report.keys.tenant);
+        let model = self.catalog.intern_model(tenant, report.keys.model);
+        let is_stored = |held: &&message::Held<H>| {
+            !report.keys.scheme.is_empty() && held.blocks.are_arrays_equal()
+        };
+        for held in report.prefixes.iter().filter(is_stored) {
+            let adapter = if held.adapter.is_empty() {
+                report.keys.adapter
+            } else {
+                held.adapter
+            };
+            let partition = self.catalog.intern_partition(
+                tenant,
+                model,
+                Keys {
+                    adapter,
+                    ..report.keys
+                },
+            );
+            self.store_held((partition, replica), report.at, held, journal);
+        }
+        if let Some(load) = report.load {
+            let finite = |value: f32| if value.is_finite() { value } else { 0.0 };
+            let load = Load {
+                hit_rate: finite(load.hit_rate),
+                pressure: finite(load.pressure),
+            };
+            self.set_stats(
+                tenant,
+                model,
+                replica,
+                Some(Stats {
+                    load,
+                    reported: report.at,
+                    alive: report.at,
+                }),
+            );
+        }
+        self.expect_expiry(tenant, report.at);
+        self.enforce_quota(tenant, journal);
+        self.enforce_cap(journal);
+        replica
+    }
+
+    fn store_held(
+        &mut self,
+        holder: (PartitionId, ReplicaId),
+        seen: Instant,
+        held: &message::Held<H>,
+        journal: &mut impl Journal<H>,
+    ) {
+        let blocks = &held.blocks;
+        let mut total = 0i32;
+        for (hashes, counts) in blocks
+            .hashes
+            .chunks(BATCH_SIZE)
+            .zip(blocks.counts.chunks(BATCH_SIZE))
+        {
+            let running_totals = counts.iter().map(|count| {
+                total = total.wrapping_add(*count);
+                total
+            });
+            self.store_batch(
+                Batch::new(
+                    holder,
+                    seen,
+                    held.tier,
+                    hashes.into(),
+                    running_totals.collect(),
+                ),
+                journal,
+            );
+        }
+        let empty_key = || H::empty().filter(|_| !blocks.has_chain_arrays());
+        if let Some(key) = blocks.exact.cloned().or_else(empty_key) {
+            self.store_batch(
+                Batch::new(
+                    holder,
+                    seen,
+                    held.tier,
+                    [key].into(),
+                    [blocks.exact_tokens].into(),
+                ),
+                journal,
+            );
+        }
+    }
+
+    fn store_batch(&mut self, batch: Batch<H>, journal: &mut impl Journal<H>) {
+        journal.stored(&batch);
+        let (partition_id, replica, seen, length) = (
+            batch.partition.index(),
+            batch.replica,
+            batch.seen,
+            batch.hashes.len(),
+        );
+        let partition = &mut self.catalog.partitions[partition_id];
+        partition.prefixes.reserve(length);
+        partition.prefixes.warm(batch.hashes.iter());
+        let tenant = partition.tenant as usize;
+        let slot = self.batches.insert(batch);
+        self.catalog.tenants[tenant]
+            .by_age
+            .insert((seen, Expiring::Batch(slot)));
+        self.catalog.models[partition.model as usize].batches += 1;
+        let name = self.catalog.replica_names[replica.index()].clone();
+        *self.catalog.scopes[partition.scope as usize]
+            .serving
+            .entry(name)
+            .or_default() += 1;
+        self.totals.entries += length as u64;
+
+        let mut new_prefixes = 0;
+        for entry in (0..length).map(|offset| EntryId::new(slot, offset)) {
+            let (table, hash) = (
+                &mut self.catalog.partitions[partition_id].prefixes,
+                self.batches.hash(entry),
+            );
+            let tag = table.tag(hash);
+            match table.find(tag, |holders| {
+                self.crowds.are_of(holders, hash, &self.batches)
+            }) {
+                Ok(position) => self.join_prefix(position, entry),
+                Err(position) => {
+                    table.insert(position, tag, Holders::one(entry));
+                    new_prefixes += 1;
+                }
+            }
+        }
+        self.catalog.tenants[tenant].prefixes += new_prefixes;
+        self.totals.prefixes += new_prefixes;
+        self.enqueue_for_cap(slot);
+        self.enqueue_for_quota(slot, self.batches[slot].live);
+    }
+
+    /// Adds a holder to a known prefix. If the replica held it before, only the use count carries
+    /// over.
+    fn join_prefix(&mut self, position: usize, entry: EntryId) {
+        let &Batch {
+            partition,
+            replica,
+            seen,
+            ..
+        } = &self.batches[entry.slot()];
+        let table = &mut self.catalog.partitions[partition.index()].prefixes;
+        let replaced = match table.get(position).unpack() {
+            Held::One(other) => {
+                let other_replica = self.batches[other.slot()].replica;
+                if other_replica != replica {
+                    return table.set(
+                        position,
+                        self.crowds
+                            .gather([(other_replica, other), (replica, entry)]),
+                    );
+                }
+                table.set(position, Holders::one(entry));
+                other
+            }
+            Held::Crowd(number) => {
+                let crowd = &mut self.crowds.all[number];
+                crowd.note_arrival(seen);
+                let Some(replaced) = crowd.members.insert(replica, entry) else {
+                    return;
+                };
+                self.note_departure(number, replaced);
+                replaced
+            }
+        };
+        let uses = self.batches[replaced.slot()].uses(replaced.offset());
+        self.batches[entry.slot()].add_uses(entry.offset()..entry.offset() + 1, uses);
+        self.retire(replaced);
+    }
+
+    pub(super) fn set_stats(
+        &mut self,
+        tenant: TenantId,
+        model: ModelId,
+        replica: ReplicaId,
+        stats: Option<Stats>,
+    ) {
+        let (by_age, all) = (
+            &mut self.catalog.tenants[tenant as usize].by_age,
+            &mut self.catalog.models[model as usize].stats,
+        );
+        if let Some(old) = all.remove(&replica) {
+            by_age.remove(&(old.alive, Expiring::Stats(model, replica)));
+        }
+        if let Some(stats) = stats {
+            all.insert(replica, stats);
+            by_age.insert((stats.alive, Expiring::Stats(model, replica)));
+        }
+    }
+
+    pub fn count_use(&mut self, used: super::Stretch) {
+        let first = used.first.offset();
+        self.batches[used.first.slot()].add_uses(first..first + used.length, 1);
+    }
+}

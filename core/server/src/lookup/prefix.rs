@@ -1,0 +1,109 @@
+//! The `input` stage: from what a request carries to what is looked up.
+
+use std::borrow::Cow;
+
+use crate::hash::{BlockHash, fingerprint};
+use crate::message::{Request, sum_tokens};
+
+pub const MAX_TOKEN_IDS: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub enum Prefix<'a, H: Clone> {
+    Chain {
+        hashes: Cow<'a, [H]>,
+        counts: Cow<'a, [i32]>,
+    },
+    /// `key` is `None` only for an empty key that no entry can have.
+    Exact { key: Option<H>, tokens: i32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputFault {
+    UnequalArrays { hashes: usize, counts: usize },
+    TooManyTokens(usize),
+    LessThanABlock { tokens: usize, block_size: usize },
+    NoTokenizer,
+    ChainPutAside,
+}
+
+impl<'a, H: BlockHash> Prefix<'a, H> {
+    pub fn resolve(
+        request: &Request<'a, H>,
+        chain_matching: bool,
+        block_size: usize,
+    ) -> Result<Self, InputFault> {
+        let blocks = &request.blocks;
+        if chain_matching && blocks.has_chain_arrays() {
+            return if blocks.are_arrays_equal() {
+                Ok(Self::Chain {
+                    hashes: blocks.hashes.into(),
+                    counts: blocks.counts.into(),
+                })
+            } else {
+                Err(InputFault::UnequalArrays {
+                    hashes: blocks.hashes.len(),
+                    counts: blocks.counts.len(),
+                })
+            };
+        }
+        match blocks.exact {
+            Some(key) => Ok(Self::Exact {
+                key: Some(key.clone()),
+                tokens: blocks.exact_tokens,
+            }),
+            None if !request.tokens.is_empty() => {
+                Self::from_tokens(request.tokens, chain_matching, block_size)
+            }
+            None if request.has_text => Err(InputFault::NoTokenizer),
+            None if blocks.has_chain_arrays() => Err(InputFault::ChainPutAside),
+            None => Ok(Self::Exact {
+                key: H::empty(),
+                tokens: blocks.exact_tokens,
+            }),
+        }
+    }
+
+    fn from_tokens(
+        tokens: &[u32],
+        chain_matching: bool,
+        block_size: usize,
+    ) -> Result<Self, InputFault> {
+        if tokens.len() > MAX_TOKEN_IDS {
+            return Err(InputFault::TooManyTokens(tokens.len()));
+        }
+        let hashes: Vec<H> = fingerprint(tokens, block_size);
+        match hashes.last() {
+            None => Err(InputFault::LessThanABlock {
+                tokens: tokens.len(),
+                block_size,
+            }),
+            Some(_) if chain_matching => Ok(Self::Chain {
+                counts: vec![block_size as i32; hashes.len()].into(),
+                hashes: hashes.into(),
+            }),
+            Some(last) => Ok(Self::Exact {
+                key: Some(last.clone()),
+                tokens: (hashes.len() * block_size) as i32,
+            }),
+        }
+    }
+
+    /// An exact key is a chain of one.
+    pub fn hashes(&self) -> &[H] {
+        match self {
+            Self::Chain { hashes, .. } => hashes,
+            Self::Exact { key, .. } => key.as_slice(),
+        }
+    }
+
+    pub fn is_chain(&self) -> bool {
+        matches!(self, Self::Chain { .. })
+    }
+
+    pub fn tokens(&self) -> i32 {
+        match self {
+            Self::Chain { counts, .. } => sum_tokens(counts),
+            Self::Exact { tokens, .. } => *tokens,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Text to trees: YAML and JSON as kubectl reads them, with positions kept and limits enforced.
+
+mod build;
+mod encoding;
+mod json;
+mod node;
+pub mod paste;
+mod reflow;
+mod scalar;
+mod tree;
+mod yaml;
+
+use build::Builder;
+use cpol_base::limits;
+pub use node::{Entry, Node};
+pub use scalar::{Scalar, is_plain_string};
+pub use tree::{Document, NodeId, Style, Tree};
+
+use crate::Value;
+use crate::diagnostic::{Code, Finding, Findings};
+use crate::source::{Sources, Span, lines};
+
+/// Reads every document. One that is broken becomes an error, and the others are still read.
+pub fn read(sources: &Sources, findings: &mut Findings) -> Tree {
+    let mut builder = Builder::default();
+    if sources.bytes() > limits::TEXT_BYTES {
+        findings.error(too_large());
+        return builder.finish();
+    }
+    for (base, text) in sources.texts() {
+        if let Some(finding) = encoding::control_character(text, base) {
+            findings.error(finding);
+            continue;
+        }
+        for (offset, chunk) in split(text) {
+            if let Err(finding) = read_chunk(chunk, base + offset, &mut builder) {
+                let is_limit = finding.code == Code::Limit;
+                findings.error(paste::cause_of_syntax_error(chunk, base + offset, finding));
+                if is_limit || findings.is_full() {
+                    return builder.finish();
+                }
+            }
+        }
+    }
+    builder.finish()
+}
+
+pub fn too_large() -> Finding {
+    let message = format!(
+        "the text is larger than the limit of {} MiB",
+        limits::TEXT_BYTES >> 20
+    );
+    Finding::new(
+        Code::Limit,
+        Span::default(),
+        message,
+        "Split it, or leave out the objects that cpol skips.",
+    )
+}
+
+fn read_chunk(chunk: &str, base: usize, builder: &mut Builder) -> Result<(), Finding> {
+    if let Some(values) = json::find_values(chunk) {
+        return builder.attempt(|builder| json::read(chunk, base, &values, builder));
+    }
+    builder
+        .attempt(|builder| yaml::read(chunk, base, builder))
+        .or_else(|finding| {
+            match (finding.code == Code::Syntax)
+                .then(|| reflow::join_flow_lines(chunk))
+                .flatten()
+            {
+                Some(joined) => builder
+                    .attempt(|builder| yaml::read(&joined, base, builder))
+                    .or(Err(finding)),
+                None => Err(finding),
+            }
+        })
+}
+
+/// Cuts at `---` lines before parsing, as kubectl does, so that no anchor or fault crosses one.
+/// A byte order mark is dropped wherever joining files can leave one.
+fn split(text: &str) -> Vec<(usize, &str)> {
+    let mut chunks = Vec::new();
+    let mut start = 0;
+    for (offset, line) in lines(text) {
+        let content = line.trim_start_matches('\u{feff}');
+        let is_separator = content
+            .strip_prefix("---")
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
+        let before = &text[start.min(offset)..offset];
+        if is_separator && before.starts_with("%YAML") {
+            continue;
+        }
+        if is_separator || content.len() < line.len() {
+            if !matches!(before.trim(), "" | "---") {
+                chunks.push((start, before));
+            }
+            start = offset + line.len() - content.len();
+        }
+    }
+    chunks.push((start, &text[start..]));
+    chunks
+}
+
+/// The map `{key: value}`, for holding a value that no text has to the rules for one that does.
+pub fn one_entry(key: &str, value: &Value) -> Result<Tree, Finding> {
+    let (mut builder, nowhere) = (Builder::default(), Span::default());
+    let style = if matches!(value, Value::Text(_)) {
+        Style::Quoted
+    } else {
+        Style::Plain
+    };
+    builder.open(Style::FlowMap, nowhere, 0)?;
+    builder.scalar(key, Style::Quoted, nowhere, 0);
+    builder.scalar(&value.to_string(), style, nowhere, 0);
+    builder.close(0)?;
+    builder.end_document(false);
+    Ok(builder.finish())
+}

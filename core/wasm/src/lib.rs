@@ -1,0 +1,89 @@
+//! The JavaScript API. It only converts, and uses nothing but the stable interface.
+
+use cpol_core::{Source, Trace, TraceReader};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+/// A panic would otherwise show only as `unreachable executed`.
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+fn to_js(result: &impl Serialize) -> Result<JsValue, JsValue> {
+    Ok(result.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
+
+fn source(bytes: &[u8]) -> [Source; 1] {
+    [Source::from_bytes("", bytes)]
+}
+
+#[wasm_bindgen]
+pub fn check(text: &[u8]) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::check(&source(text)))
+}
+
+#[wasm_bindgen]
+pub fn evaluate(text: &[u8]) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::evaluate(&source(text)))
+}
+
+#[wasm_bindgen]
+pub fn diff(old: &[u8], new: &[u8], scenario: &[u8]) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::diff(
+        &Source::from_bytes("old", old),
+        &Source::from_bytes("new", new),
+        &Source::from_bytes("scenario", scenario),
+    ))
+}
+
+/// A trace on its way in, a piece at a time, so that wasm never holds the whole file.
+#[wasm_bindgen]
+pub struct TraceInput(TraceReader);
+
+#[wasm_bindgen]
+impl TraceInput {
+    #[wasm_bindgen(constructor)]
+    pub fn new(bytes: f64) -> Self {
+        let mut reader = TraceReader::new("trace");
+        reader.expect_bytes(bytes as u64);
+        Self(reader)
+    }
+
+    pub fn push(&mut self, piece: &[u8]) -> bool {
+        self.0.push(piece)
+    }
+
+    fn finish(self) -> Trace {
+        self.0.finish()
+    }
+}
+
+#[wasm_bindgen]
+pub fn replay(text: &[u8], trace: TraceInput) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::replay(
+        &source(text),
+        &trace.finish(),
+        &mut |_| {},
+    ))
+}
+
+#[wasm_bindgen]
+#[expect(
+    clippy::needless_pass_by_value,
+    reason = "wasm-bindgen cannot lend strings in a slice"
+)]
+pub fn sweep(
+    text: &[u8],
+    trace: TraceInput,
+    field: &str,
+    values: Vec<String>,
+) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::sweep(
+        &source(text),
+        &trace.finish(),
+        field,
+        &values,
+        &mut |_| {},
+    ))
+}

@@ -1,0 +1,52 @@
+//! All that the model asks of the world outside it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::job::Worker;
+
+/// Tells one of the user's files from the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileId(pub usize);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct File {
+    pub id: FileId,
+    pub name: String,
+    pub bytes: u64,
+}
+
+/// What was sent to the clipboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copied {
+    Link,
+    Manifest,
+}
+
+/// Any of these may be blocked. Those that take time answer later, with the message that they name.
+pub trait Browser {
+    /// Milliseconds since 1970.
+    fn now(&self) -> f64;
+    fn random(&self) -> u32;
+
+    fn stored_keys(&self) -> Vec<String>;
+    fn stored(&self, key: &str) -> Option<String>;
+    /// Says whether it worked.
+    fn store(&self, key: &str, value: &str) -> bool;
+    fn unstore(&self, key: &str);
+
+    fn fragment(&self) -> String;
+    /// Without adding to the history. Returns the new address.
+    fn set_fragment(&self, fragment: &str) -> String;
+
+    /// `Message::Paused`, unless this is called again before then.
+    fn wait_for_pause(&self, millis: u32);
+    /// `Message::Replied`, any number of times. It starts the worker if that is not running.
+    fn post(&self, worker: Worker, job: &str, file: Option<FileId>);
+    fn stop(&self, worker: Worker);
+
+    /// `Message::FileRead`.
+    fn read(&self, file: File);
+    /// `Message::Copied`.
+    fn copy(&self, what: Copied, text: String);
+    fn download(&self, name: &str, media_type: &str, content: &str);
+}

@@ -1,0 +1,100 @@
+//! Keeps a session's view up to date: at once if that is quick, and otherwise in a worker.
+
+use std::rc::Rc;
+
+use cpol_session::{Session, quick_view};
+
+use crate::Browser;
+use crate::job::{BandsJob, ViewJob};
+use crate::remote::Remote;
+
+/// Workers wait for a pause in the typing, so that they take no processor time from it.
+const PAUSE_MS: u32 = 150;
+
+/// What no worker has yet been asked to make of the latest query.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Due {
+    #[default]
+    Nothing,
+    View,
+    Bands,
+}
+
+#[derive(Default)]
+pub(crate) struct Evaluator {
+    views: Remote<ViewJob>,
+    bands: Remote<BandsJob>,
+    due: Due,
+    is_typing: bool,
+}
+
+impl Evaluator {
+    /// Whether what is shown lags behind the query.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.due == Due::View || self.views.is_busy()
+    }
+
+    pub(crate) fn refresh(&mut self, session: &mut Session, browser: &dyn Browser) {
+        self.due = Due::View;
+        if let Some(view) = quick_view(&session.query) {
+            self.views.cancel(browser);
+            self.due = Due::Bands;
+            session.show(view, &session.query.text.clone());
+        }
+        if session.query.is_replay {
+            session.bands = Rc::default();
+        }
+        self.is_typing = true;
+        browser.wait_for_pause(PAUSE_MS);
+    }
+
+    pub(crate) fn pause(&mut self, session: &Session, browser: &dyn Browser) {
+        self.is_typing = false;
+        self.start_what_is_due(session, browser);
+    }
+
+    pub(crate) fn receive_view(
+        &mut self,
+        reply: Result<String, String>,
+        session: &mut Session,
+        browser: &dyn Browser,
+    ) {
+        match self.views.receive(reply, browser) {
+            Some(Ok((ViewJob(query), view))) => session.show(view, &query.text),
+            Some(Err(reason)) => (session.notice, session.is_stale) = (Some(reason), true),
+            None => {}
+        }
+        self.start_what_is_due(session, browser);
+    }
+
+    pub(crate) fn receive_bands(
+        &mut self,
+        reply: Result<String, String>,
+        session: &mut Session,
+        browser: &dyn Browser,
+    ) {
+        if let Some(Ok((_, bands))) = self.bands.receive(reply, browser)
+            && !session.query.is_replay
+        {
+            session.bands = bands.into();
+        }
+        self.start_what_is_due(session, browser);
+    }
+
+    /// Only the latest query is ever waiting, however fast the user types.
+    fn start_what_is_due(&mut self, session: &Session, browser: &dyn Browser) {
+        let has_bands = !session.is_stale && !session.query.is_replay;
+        match self.due {
+            _ if self.is_typing || self.views.is_busy() => {}
+            Due::View => {
+                self.views.start(ViewJob(session.query.clone()), browser);
+                self.due = Due::Bands;
+            }
+            Due::Bands if has_bands && !self.bands.is_busy() => {
+                self.bands.start(BandsJob(session.query.clone()), browser);
+                self.due = Due::Nothing;
+            }
+            Due::Bands | Due::Nothing => {}
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The page's side of one worker.
+
+use crate::Browser;
+use crate::job::{Job, JobId, Reply, Traffic};
+
+pub(crate) struct Remote<J> {
+    last_id: JobId,
+    /// The job that has no final reply yet, and the share of it that is done.
+    pending: Option<(J, f64)>,
+}
+
+impl<J> Default for Remote<J> {
+    fn default() -> Self {
+        Self {
+            last_id: JobId::default(),
+            pending: None,
+        }
+    }
+}
+
+/// A job that has ended, with its output or else the words for its failure.
+pub(crate) type Ended<J> = Result<(J, <J as Job>::Output), String>;
+
+impl<J: Job> Remote<J> {
+    pub(crate) fn progress(&self) -> Option<f64> {
+        self.pending.as_ref().map(|(_, share)| *share)
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// In place of one that is still running.
+    pub(crate) fn start(&mut self, job: J, browser: &dyn Browser) {
+        self.cancel(browser);
+        self.last_id.0 += 1;
+        let file = match job.traffic() {
+            Some(Traffic::File(file)) => Some(file.id),
+            _ => None,
+        };
+        browser.post(
+            J::WORKER,
+            &serde_json::to_string(&(self.last_id, &job)).unwrap_or_default(),
+            file,
+        );
+        self.pending = Some((job, 0.0));
+    }
+
+    /// Wasm cannot be interrupted, so the worker goes.
+    pub(crate) fn cancel(&mut self, browser: &dyn Browser) {
+        if self.pending.take().is_some() {
+            browser.stop(J::WORKER);
+        }
+    }
+
+    /// `None` unless the reply ends the pending job.
+    pub(crate) fn receive(
+        &mut self,
+        reply: Result<String, String>,
+        browser: &dyn Browser,
+    ) -> Option<Ended<J>> {
+        let (_, progress) = self.pending.as_mut()?;
+        let read = |json: String| {
+            serde_json::from_str::<(JobId, _)>(&json).map_err(|error| error.to_string())
+        };
+        match reply.and_then(read) {
+            Ok((id, _)) if id != self.last_id => None,
+            Ok((_, Reply::Progress(share))) => {
+                *progress = share;
+                None
+            }
+            Ok((_, Reply::Done(output))) => Some(Ok((self.pending.take()?.0, output))),
+            Err(reason) => {
+                self.cancel(browser);
+                Some(Err(format!(
+                    "The background job stopped ({reason}). Try again with less input, or \
+                     reload the page."
+                )))
+            }
+        }
+    }
+}

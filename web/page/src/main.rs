@@ -1,0 +1,34 @@
+//! The wasm behind `index.html`, which `web/glue/page.ts` starts.
+//!
+//! It draws `cpol-model`, and gives that a real browser. It decides nothing.
+
+mod browser;
+mod compare;
+mod files;
+mod header;
+mod index;
+mod listeners;
+mod page;
+mod panels;
+mod reference;
+mod replay;
+mod results;
+mod theme;
+mod workers;
+
+use cpol_ui::Host;
+use page::{Page, PageProps};
+use wasm_bindgen::prelude::*;
+
+/// Where a component sends what the user does to the page as a whole.
+type To = yew::Callback<cpol_model::Message>;
+
+fn main() {
+    console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen]
+pub fn mount(root: web_sys::Element, host: Host) {
+    theme::restore();
+    yew::Renderer::<Page>::with_root_and_props(root, PageProps { host }).render();
+}

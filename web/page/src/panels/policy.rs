@@ -1,0 +1,112 @@
+//! The Policy tab.
+
+use std::rc::Rc;
+
+use cpol_input::policy::Field;
+use cpol_model::Message;
+use cpol_session::cards::{Bands, PolicyForm};
+use cpol_ui::Act;
+use cpol_ui::forms::Knobs;
+use cpol_ui::widgets::{button, rich};
+use yew::prelude::*;
+
+use crate::To;
+
+const GROUPS: [(&str, &[Field]); 4] = [
+    (
+        "Filters",
+        &[
+            Field::MinimumMatchedTokens,
+            Field::RoutingFloorScore,
+            Field::MinimumPrefixTokens,
+        ],
+    ),
+    ("Eviction", &[Field::EvictionTtl, Field::Eviction]),
+    (
+        "Answering",
+        &[Field::AffinityRouting, Field::LookupTimeoutMs],
+    ),
+    (
+        "Strategy",
+        &[
+            Field::EnableChainMatching,
+            Field::RequireChain,
+            Field::EnableTenantHot,
+        ],
+    ),
+];
+
+#[derive(Properties, PartialEq)]
+pub(crate) struct PolicyPanelProps {
+    pub form: Option<Rc<PolicyForm>>,
+    pub bands: Rc<Bands>,
+    pub is_stale: bool,
+    pub to: To,
+    pub act: Act,
+}
+
+#[component]
+pub(crate) fn PolicyPanel(props: &PolicyPanelProps) -> Html {
+    let PolicyPanelProps {
+        form,
+        bands,
+        is_stale,
+        to,
+        act,
+    } = props;
+    let Some(form) = form else {
+        let words = if *is_stale {
+            "Fix the error in the YAML to edit the policy here."
+        } else {
+            "No policy can govern this request: its `tenantId` is not a valid namespace, so it \
+             gets the defaults."
+        };
+        return html! { <p class="empty">{rich(words)}</p> };
+    };
+    html! {
+        <>
+            <div class="section-head">
+                <span class="policy-name">
+                    <span class="aside">{&form.policy.namespace}{" / "}</span>
+                    <b>{if form.policy.exists { &*form.policy.name } else { "no policy" }}</b>
+                </span>
+                {button("Copy manifest", "", to, Message::CopyManifest)}
+            </div>
+            for remark in remarks(form) { <p class="remark">{rich(&remark)}</p> }
+            for (title, fields) in GROUPS {
+                <h2 class="eyebrow">{title}</h2>
+                <Knobs {form} fields={fields.to_vec()} {bands} {act} />
+            }
+        </>
+    }
+}
+
+fn remarks(form: &PolicyForm) -> Vec<String> {
+    let list = |names: &[String]| format!("`{}`", names.join("`, `"));
+    let remarks = [
+        (!form.policy.exists).then(|| {
+            "This namespace has no CachePolicy, so these are the defaults. Changing one adds a \
+             policy."
+                .to_owned()
+        }),
+        form.policy.step.map(|step| {
+            format!(
+                "Step {} applies this policy, and these controls edit that step.",
+                step + 1
+            )
+        }),
+        (!form.shadowed.is_empty()).then(|| {
+            format!(
+                "Shadowed, with no effect: {}. The smallest name wins whole.",
+                list(&form.shadowed)
+            )
+        }),
+        (!form.elsewhere.is_empty()).then(|| {
+            format!(
+                "The policies in {} govern other tenants.",
+                list(&form.elsewhere)
+            )
+        }),
+    ];
+    remarks.into_iter().flatten().collect()
+}

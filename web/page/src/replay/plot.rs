@@ -1,0 +1,183 @@
+//! Small charts in SVG. They stretch to their box, so all their words are HTML around them.
+
+use cpol_ui::widgets::{percent, send};
+use yew::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mark {
+    Line,
+    /// Stacked on the bars of the series before it.
+    Bars,
+}
+
+pub(crate) struct Series {
+    pub name: String,
+    pub class: &'static str,
+    pub mark: Mark,
+    /// `None` where there is nothing to measure.
+    pub values: Vec<Option<f64>>,
+}
+
+pub(crate) struct Plot<'a> {
+    pub title: &'a str,
+    pub series: Vec<Series>,
+    pub format: fn(f64) -> String,
+    /// What each position along the bottom is called.
+    pub positions: &'a [String],
+    pub cursor: Option<usize>,
+    pub on_pick: Option<&'a Callback<usize>>,
+}
+
+/// The first round number that is at least `value`.
+fn ceiling(value: f64) -> f64 {
+    let magnitude = 10f64.powf(value.max(1e-3).log10().floor());
+    [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0]
+        .into_iter()
+        .map(|step| step * magnitude)
+        .find(|round| *round >= value - 1e-9)
+        .unwrap_or(10.0 * magnitude)
+}
+
+pub(crate) fn plot(plot: &Plot) -> Html {
+    let count = plot.positions.len();
+    let value = |series: &Series, at: usize| series.values.get(at).copied().flatten();
+    let stack = |below: &[Series], at| {
+        below
+            .iter()
+            .filter(|series| series.mark == Mark::Bars)
+            .filter_map(|series| value(series, at))
+            .sum::<f64>()
+    };
+    let highest = (0..count).map(|at| {
+        plot.series
+            .iter()
+            .filter_map(|series| value(series, at))
+            .fold(stack(&plot.series, at), f64::max)
+    });
+    let top = ceiling(highest.fold(0.0, f64::max));
+    let y = |value: f64| 100.0 - 100.0 * value / top;
+    let path = |(number, series): (usize, &Series)| {
+        let points = (0..count).filter_map(|at| {
+            Some((
+                at as f64,
+                value(series, at)?,
+                stack(&plot.series[..number], at),
+            ))
+        });
+        let (class, d) = match series.mark {
+            Mark::Bars => (
+                "bars",
+                points
+                    .map(|(x, value, base)| {
+                        format!(
+                            "M{:.2} {:.2}V{:.2}h.84V{:.2}z",
+                            x + 0.08,
+                            y(base),
+                            y(base + value),
+                            y(base)
+                        )
+                    })
+                    .collect::<Vec<_>>()
+                    .concat(),
+            ),
+            Mark::Line => (
+                "line",
+                format!(
+                    "M{}",
+                    points
+                        .map(|(x, value, _)| format!("{} {:.2}", x + 0.5, y(value)))
+                        .collect::<Vec<_>>()
+                        .join("L")
+                ),
+            ),
+        };
+        html! { if d.len() > 1 { <path class={classes!(class, series.class)} {d} /> } }
+    };
+    let column = |(at, name): (usize, &String)| {
+        let readings = plot.series.iter().filter_map(|series| {
+            Some(format!(
+                "\n{}: {}",
+                series.name,
+                (plot.format)(value(series, at)?)
+            ))
+        });
+        let class = classes!("column", (plot.cursor == Some(at)).then_some("cursor"));
+        html! {
+            <rect {class} x={at.to_string()} width="1" height="100"
+                onclick={plot.on_pick.map(|on_pick| send(on_pick, at))}>
+                <title>{name}{readings.collect::<String>()}</title>
+            </rect>
+        }
+    };
+    let ticks: Vec<&String> = if count <= 8 {
+        plot.positions.iter().collect()
+    } else {
+        [0, count / 2, count - 1]
+            .map(|at| &plot.positions[at])
+            .to_vec()
+    };
+    html! {
+        <figure class={classes!("plot", plot.on_pick.map(|_| "pickable"))}>
+            <figcaption>{plot.title}</figcaption>
+            <div class="y-axis" aria-hidden="true">
+                for tick in [top, top / 2.0, 0.0] { <span>{(plot.format)(tick)}</span> }
+            </div>
+            <svg viewBox={format!("0 0 {count} 100")} preserveAspectRatio="none" role="img"
+                aria-label={plot.title.to_owned()}>
+                <path class="grid" d={format!("M0 0H{count}M0 50H{count}M0 100H{count}")} />
+                {for plot.series.iter().enumerate().map(path)}
+                {for plot.positions.iter().enumerate().map(column)}
+            </svg>
+            <div class={classes!("x-axis", (count <= 8).then_some("each"))} aria-hidden="true">
+                for tick in ticks { <span>{tick}</span> }
+            </div>
+            if plot.series.len() > 1 { {legend(&plot.series)} }
+        </figure>
+    }
+}
+
+fn legend(all: &[Series]) -> Html {
+    html! {
+        <ul class="legend">
+            for Series { name, class, mark, .. } in all {
+                <li>
+                    <i class={classes!(*class, (*mark == Mark::Line).then_some("line"))} />{name}
+                </li>
+            }
+        </ul>
+    }
+}
+
+/// One labelled horizontal bar. `share` is its length, from 0 to 1.
+pub(crate) fn bar(name: &str, class: &'static str, share: f64, reading: String) -> Html {
+    html! {
+        <li>
+            <span>{name}</span>
+            <svg height="12" aria-hidden="true">
+                <rect class={classes!("bars", class)} width={percent(share)} height="12" rx="2" />
+            </svg>
+            <b>{reading}</b>
+        </li>
+    }
+}
+
+pub(crate) fn as_percent(share: f64) -> String {
+    format!(
+        "{}%",
+        cpol_syntax::words::trim_zeros(&format!("{:.1}", 100.0 * share))
+    )
+}
+
+pub(crate) fn as_count(count: f64) -> String {
+    let scaled = |value: f64, unit: &str| {
+        format!(
+            "{}{unit}",
+            cpol_syntax::words::trim_zeros(&format!("{value:.1}"))
+        )
+    };
+    match count {
+        1e6.. => scaled(count / 1e6, "M"),
+        1e3.. => scaled(count / 1e3, "k"),
+        _ => scaled(count, ""),
+    }
+}

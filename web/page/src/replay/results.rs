@@ -1,0 +1,65 @@
+//! A finished replay's cards.
+
+use std::rc::Rc;
+
+use cpol_fleet::report::Replayed;
+use cpol_model::replay::{Export, Message, Run};
+use cpol_ui::widgets::{button, value_of};
+use yew::prelude::*;
+
+use super::overview::Side;
+use super::{charts, overview};
+
+fn side(result: &Replayed) -> Option<Side<'_>> {
+    result.summary.as_ref().zip(result.analysis.as_ref())
+}
+
+#[derive(Properties, PartialEq)]
+pub(crate) struct ResultsProps {
+    pub run: Rc<Run>,
+    /// The one that the cursor is on.
+    pub period: Option<usize>,
+    pub to: Callback<Message>,
+    /// The request that was picked.
+    pub children: Html,
+}
+
+#[component]
+pub(crate) fn Results(props: &ResultsProps) -> Html {
+    let ResultsProps {
+        run,
+        period: cursor,
+        to,
+        children,
+    } = props;
+    let Some(current @ (_, analysis)) = side(&run.current) else {
+        return Html::default();
+    };
+    let baseline = run.baseline.as_ref().and_then(side);
+    let (last, period) = (analysis.timeline.len() - 1, cursor.unwrap_or(0));
+    let when = charts::clock(analysis.timeline[period.min(last)].end_seconds);
+    let oninput =
+        to.reform(|event: InputEvent| Message::Point(value_of(&event).parse().unwrap_or(0)));
+    let on_pick = to.reform(Message::Explain);
+    html! {
+        <>
+            {overview::overview(current, baseline)}
+            <div class="card">
+                <div class="section-head">
+                    <h2 class="eyebrow">{"Over time"}</h2>
+                    <span class="help">{"Pick a moment to see one of its requests."}</span>
+                    {button("Download JSON", "", to, Message::Download(Export::Json))}
+                    {button("Download CSV", "", to, Message::Download(Export::Csv))}
+                </div>
+                {charts::over_time(analysis, baseline.map(|(_, it)| it), *cursor, &on_pick)}
+                <div class="moment">
+                    <input type="range" aria-label="Moment" aria-valuetext={when.clone()} min="0"
+                        max={last.to_string()} value={period.to_string()} {oninput} />
+                    {button(&format!("Explain a request at {when}"), "", &on_pick, period)}
+                </div>
+            </div>
+            {children.clone()}
+            {overview::breakdown(current)}
+        </>
+    }
+}

@@ -1,0 +1,125 @@
+//! A query's text, read once.
+
+use cpol_input::manifest::Object;
+use cpol_input::parsed::Parsed;
+use cpol_input::program::Program;
+use cpol_input::scenario::{LookupStep, Scenario};
+use cpol_syntax::diagnostic::{Diagnostic, Finding, Findings, Layer};
+use cpol_syntax::source::Sources;
+
+use crate::Query;
+use crate::borrow::{Borrowed, borrow};
+
+pub(crate) struct Reading {
+    pub parsed: Parsed,
+    pub program: Program,
+    pub findings: Findings,
+}
+
+impl Reading {
+    pub(crate) fn of(text: &str) -> Self {
+        let (sources, mut findings) = (Sources::text(text), Findings::new(Layer::Resolution));
+        let parsed = Parsed::read(&sources, &mut findings);
+        Self {
+            program: Program::of(&parsed, &sources, &mut findings),
+            parsed,
+            findings,
+        }
+    }
+
+    pub(crate) fn is_ok(&self) -> bool {
+        self.findings.errors() == 0
+    }
+
+    /// The tenant for which to try a borrowed scenario, if the text needs one.
+    fn tenant_without_scenario(&self) -> Option<&str> {
+        let objects = &self.program.objects;
+        let first: &Object = objects
+            .iter()
+            .find(|object| object.policy().is_some())
+            .or(objects.first())?;
+        (self.is_ok() && self.program.scenario.is_none()).then(|| first.governed_tenant())
+    }
+}
+
+pub(crate) struct Analysis<'q> {
+    pub query: &'q Query,
+    /// Of the text together with the scenario that it borrows.
+    pub reading: Reading,
+    pub borrowed: Option<Borrowed>,
+    /// Of the text alone, which is all that the user can mend.
+    findings: Findings,
+}
+
+/// The lookup that the lanes show.
+#[derive(Clone, Copy)]
+pub(crate) struct Selected<'a> {
+    /// From 1.
+    pub number: usize,
+    pub step: usize,
+    pub lookup: &'a LookupStep,
+}
+
+impl<'q> Analysis<'q> {
+    pub(crate) fn of(query: &'q Query) -> Self {
+        let mut reading = Reading::of(&query.text);
+        let findings = reading.findings.clone();
+        let tenant = reading
+            .tenant_without_scenario()
+            .filter(|_| !query.is_replay);
+        let borrowed = tenant.and_then(|tenant| borrow(&query.donor, tenant));
+        if let Some(borrowed) = &borrowed {
+            reading = Reading::of(&format!("{}{}", query.text, borrowed.suffix));
+        }
+        Self {
+            query,
+            reading,
+            borrowed,
+            findings,
+        }
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.reading.program
+    }
+
+    /// The scenario to show, even if it has errors.
+    pub(crate) fn scenario(&self) -> Option<&Scenario> {
+        self.program()
+            .scenario
+            .as_ref()
+            .filter(|_| !self.query.is_replay)
+    }
+
+    /// The last lookup up to the query's step or number, or else the first.
+    pub(crate) fn selected(&self) -> Option<Selected<'_>> {
+        let (scenario, query) = (self.scenario()?, self.query);
+        let numbered = || {
+            scenario
+                .lookups()
+                .zip(1..)
+                .map(|((step, lookup), number)| Selected {
+                    number,
+                    step,
+                    lookup,
+                })
+        };
+        let is_reached = |it: &Selected| match query.step {
+            Some(step) => it.step <= step,
+            None => it.number <= query.lookup.unwrap_or(1),
+        };
+        numbered()
+            .take_while(is_reached)
+            .last()
+            .or_else(|| numbered().next())
+    }
+
+    /// The text's faults, and as warnings the `unmet` expectations of a run.
+    pub(crate) fn diagnostics(&self, unmet: Vec<Finding>) -> Vec<Diagnostic> {
+        let mut findings = self.findings.clone();
+        for failure in unmet {
+            findings.warn(failure);
+        }
+        findings.locate(&Sources::text(&self.query.text))
+    }
+}

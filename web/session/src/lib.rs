@@ -1,0 +1,26 @@
+//! What the playground and the embed know about one text: what to show, and how controls change it.
+//!
+//! - There is no DOM, no clock and no replay here.
+//! - The text is the only state that matters. A control is a function from text to text.
+//! - A text is analysed once, and each card is a small projection of that analysis.
+
+mod analysis;
+pub mod assist;
+mod axis;
+mod borrow;
+pub mod cards;
+pub mod edit;
+pub mod link;
+mod query;
+mod run;
+mod scale;
+mod session;
+mod undo;
+mod view;
+
+pub use axis::Axis;
+pub use borrow::Borrowed;
+pub use query::Query;
+pub use scale::Scale;
+pub use session::{Action, Changed, Reveal, Session, Tab};
+pub use view::{Outcome, View, bands, quick_view, view};

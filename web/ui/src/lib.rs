@@ -1,0 +1,19 @@
+//! The components that the playground and the embed share.
+//!
+//! - They draw what `cpol-session` has worked out, and decide nothing.
+//! - Each takes just the card that it draws, so one whose card is unchanged is not drawn again.
+//! - They work in a document or a shadow root, and set no `style`, which a strict CSP would block.
+//! - The user's text is only ever a text node or an attribute's value.
+
+pub mod editor;
+pub mod forms;
+mod host;
+mod keys;
+pub mod lookup;
+pub mod widgets;
+
+pub use host::{Host, to_js};
+pub use keys::undo_shortcut;
+
+/// Where a component sends what the user does.
+pub type Act = yew::Callback<cpol_session::Action>;

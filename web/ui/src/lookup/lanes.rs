@@ -1,0 +1,137 @@
+//! One lane for each replica, running through the stages until one drops it.
+
+use cpol_explain::report::{Candidate, Lookup, Phase, StageResult};
+use cpol_server::lookup::{Stage, State};
+use cpol_session::Action;
+use cpol_session::cards::Lanes;
+use cpol_syntax::words::{counted, grouped};
+use yew::prelude::*;
+
+use crate::Act;
+use crate::widgets::{TextInput, button, send};
+
+pub(super) fn table(
+    lanes: &Lanes,
+    selected: Option<&Candidate>,
+    filter: Option<&str>,
+    act: &Act,
+) -> Html {
+    let Lookup {
+        stages, candidates, ..
+    } = &lanes.lookup;
+    let columns: Vec<&StageResult> = stages
+        .iter()
+        .filter(|stage| matches!(stage.phase, Phase::Replica | Phase::Response))
+        .collect();
+    let rows = candidates.iter().enumerate().map(|(at, candidate)| {
+        let fate = candidate.dropped_at;
+        let is_last_of_fate = candidates
+            .get(at + 1)
+            .is_none_or(|next| next.dropped_at != fate);
+        let hidden = lanes
+            .hidden
+            .iter()
+            .find(|(theirs, _)| is_last_of_fate && *theirs == fate);
+        let is_selected = selected.is_some_and(|it| it.replica_id == candidate.replica_id);
+        html! {
+            <li>
+                {lane(&lanes.lookup, candidate, &columns, is_selected, act)}
+                {hidden.map(|(_, count)| more(fate, *count, filter.is_some(), act))}
+            </li>
+        }
+    });
+    html! {
+        <div class="lanes">
+            if let Some(filter) = filter.filter(|_| lanes.are_grouped()) {
+                <div class="lane-filter">
+                    <span>{counted(lanes.candidate_count, "replica")}{", grouped by fate"}</span>
+                    <TextInput label="Find a replica" placeholder="Find a replica"
+                        value={filter.to_owned()} on_commit={act.reform(Action::FilterLanes)} />
+                </div>
+            }
+            {head(&columns)}
+            if candidates.is_empty() {
+                <p class="empty">{"No replica to show."}</p>
+            } else {
+                <ul aria-label="Replicas">{for rows}</ul>
+            }
+        </div>
+    }
+}
+
+fn head(columns: &[&StageResult]) -> Html {
+    html! {
+        <div class="lane-head" aria-hidden="true">
+            <span class="track groups">
+                <span class="eyebrow">{"Replica filters"}</span>
+                <span class="eyebrow response">{"Floor"}</span>
+            </span>
+            <span class="track">
+                for stage in columns {
+                    <span class={stage.phase.as_str()}
+                        title={format!("{}: {}", stage.id, stage.detail)}>{&stage.label}</span>
+                }
+            </span>
+        </div>
+    }
+}
+
+fn more(fate: Option<Stage>, count: usize, can_expand: bool, act: &Act) -> Html {
+    let fate = fate.map_or("offered".to_owned(), |stage| format!("dropped at {stage}"));
+    let words = format!("{} more {fate}", grouped(count));
+    html! {
+        <p class="more">
+            if can_expand { {button(&words, "link", act, Action::MoreLanes)} } else { {words} }
+        </p>
+    }
+}
+
+fn lane(
+    lookup: &Lookup,
+    candidate: &Candidate,
+    columns: &[&StageResult],
+    is_selected: bool,
+    act: &Act,
+) -> Html {
+    let Candidate {
+        replica_id: id,
+        dropped_at,
+        brief,
+        ..
+    } = candidate;
+    let is_gated = columns[0].state == State::NotReached;
+    let cell = |stage: &&StageResult| {
+        let fate = match *dropped_at {
+            _ if is_gated => "beyond",
+            Some(dropped) if dropped == stage.id => "drop",
+            Some(dropped) if dropped < stage.id => "beyond",
+            _ if stage.state == State::Off => "skip",
+            _ => "pass",
+        };
+        html! { <span class={classes!("cell", fate, stage.phase.as_str())} /> }
+    };
+    let rank = lookup
+        .response
+        .replica_scores
+        .iter()
+        .position(|offer| offer.replica_id == *id);
+    html! {
+        <button type="button" class={classes!("lane", dropped_at.map_or("offered", |_| "dropped"))}
+            data-replica={id.clone()} data-dropped-at={dropped_at.map_or("", Stage::as_str)}
+            aria-pressed={is_selected.to_string()}
+            onclick={send(act, Action::SelectLane(id.clone()))}>
+            <span class="name" title={id.clone()}>{id}</span>
+            <span class="track">{for columns.iter().map(cell)}</span>
+            <span class="result">
+                if let Some(stage) = dropped_at {
+                    <span class="unseen">{format!("dropped at {stage}: ")}</span>
+                    <span>{brief}</span>
+                    if rank.is_some() { <span class="badge">{"fallback"}</span> }
+                } else {
+                    <b>{brief}</b>
+                    <span class="aside">{"offered"}if rank == Some(0) { {" first"} }</span>
+                }
+            </span>
+        </button>
+    }
+}
