@@ -4,12 +4,12 @@ use cpol_base::clock::Duration;
 use cpol_input::program::Program;
 use cpol_input::store::Store;
 use cpol_server::index::IndexTotals;
-use cpol_syntax::diagnostic::{Layer, Severity, no_errors};
+use cpol_syntax::diagnostic::{Diagnostic, Layer, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources};
 
 use crate::expect::{judge, judge_all};
 use crate::report::{
-    Checked, Evaluation, Resolved, ResolvedPolicy, ResolvedQuota, StoredObject, Tested,
+    Checked, Evaluation, Lookup, Resolved, ResolvedPolicy, ResolvedQuota, StoredObject, Tested,
 };
 use crate::{Explainer, History, Runner};
 
@@ -50,13 +50,9 @@ pub fn resolve(sources: &[Source]) -> Resolved {
 /// Runs the Scenario and explains each lookup. A failed `expect` is a warning.
 pub fn evaluate(sources: &[Source]) -> Evaluation {
     let sources = Sources::new(sources);
-    let (mut program, mut findings) = Program::read(&sources, Layer::Resolution);
-    let (ok, objects) = (findings.errors() == 0, stored_objects(&program));
-    if !ok {
-        program = Program::default();
-    }
+    let (program, mut findings) = Program::read(&sources, Layer::Resolution);
     let (mut lookups, mut index) = (Vec::new(), IndexTotals::default());
-    if let Some(scenario) = &program.scenario {
+    if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
         let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
         let mut explainer = Explainer::new(&program, scenario, Duration::ZERO);
         while let Some((at, step)) = runner.next_lookup() {
@@ -65,16 +61,24 @@ pub fn evaluate(sources: &[Source]) -> Evaluation {
         }
         (lookups, index) = (explainer.finish(), runner.server.index.totals());
     }
-    let (policies, quotas) = (
-        ResolvedPolicy::all(&program.store),
-        ResolvedQuota::all(&program.store),
-    );
+    evaluation(&program, findings.locate(&sources), lookups, index)
+}
+
+/// What [`evaluate`] returns, for a caller that has run the scenario itself.
+pub fn evaluation(
+    program: &Program,
+    diagnostics: Vec<Diagnostic>,
+    lookups: Vec<Lookup>,
+    index: IndexTotals,
+) -> Evaluation {
+    let (ok, nothing) = (no_errors(&diagnostics), Store::default());
+    let store = if ok { &program.store } else { &nothing };
     Evaluation {
         ok,
-        diagnostics: findings.locate(&sources),
-        objects,
-        policies,
-        quotas,
+        diagnostics,
+        objects: stored_objects(program),
+        policies: ResolvedPolicy::all(store),
+        quotas: ResolvedQuota::all(store),
         lookups,
         index,
     }

@@ -1,5 +1,6 @@
 //! What changes when a scenario runs under another policy.
 
+use cpol_base::clock::Duration;
 use cpol_input::program::Program;
 use cpol_input::scenario::{LookupStep, Scenario};
 use cpol_input::store::Store;
@@ -39,7 +40,7 @@ pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
     match new.scenario.as_ref().filter(|_| no_errors(&diagnostics)) {
         Some(scenario) => Diff {
             diagnostics,
-            ..compare(&old, &new, scenario)
+            ..compare(&old, &new, scenario, None)
         },
         None => Diff {
             ok: false,
@@ -51,14 +52,28 @@ pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
     }
 }
 
-pub fn compare(old: &Program, new: &Program, scenario: &Scenario) -> Diff {
-    let start =
-        |program: &Program| Runner::new(scenario, &program.objects, None, History::default());
-    let (mut old_run, mut new_run) = (start(old), start(new));
+/// `old` runs its own scenario if it has one, which may differ from `scenario` only in the steps
+/// that apply and delete objects. `delay` sends the lookup at one step that much later.
+pub fn compare(
+    old: &Program,
+    new: &Program,
+    scenario: &Scenario,
+    delay: Option<(usize, Duration)>,
+) -> Diff {
+    let start = |program: &Program, scenario| {
+        Runner::new(scenario, &program.objects, None, History::default())
+    };
+    let mut old_run = start(old, old.scenario.as_ref().unwrap_or(scenario));
+    let mut new_run = start(new, scenario);
     let (mut lookups, mut compared) = (Vec::new(), 0);
-    while let Some(((step, lookup), _)) = old_run.next_lookup().zip(new_run.next_lookup()) {
-        let ((old, old_fates), (new, new_fates)) =
-            (outcome(&mut old_run, lookup), outcome(&mut new_run, lookup));
+    while let Some((_, (step, lookup))) = old_run.next_lookup().zip(new_run.next_lookup()) {
+        let [(old, old_fates), (new, new_fates)] = [&mut old_run, &mut new_run].map(|runner| {
+            let delayed = delay
+                .filter(|(at, _)| *at == step)
+                .map(|(_, later)| outcome(&mut runner.after(later), lookup));
+            let on_time = outcome(runner, lookup);
+            delayed.unwrap_or(on_time)
+        });
         let index = &new_run.server.index;
         let fates = index
             .replicas()

@@ -17,7 +17,7 @@ mod record;
 pub mod report;
 mod runner;
 
-pub use api::{check, evaluate, resolve, test};
+pub use api::{check, evaluate, evaluation, resolve, test};
 pub use diff::{compare, diff};
 pub use expect::judge;
 pub use explainer::Explainer;

@@ -9,8 +9,9 @@ const MOST_CHANGES: usize = 50;
 
 /// `None` if no baseline is pinned.
 pub(crate) fn compare(analysis: &Analysis, scenario: &Scenario) -> Option<Diff> {
-    let baseline = Reading::of(analysis.query.baseline.as_ref()?);
-    let mut diff = cpol_explain::compare(&baseline.program, analysis.program(), scenario);
+    let mut baseline = Reading::of(analysis.query.baseline.as_ref()?);
+    baseline.program.scenario = None;
+    let mut diff = cpol_explain::compare(&baseline.program, analysis.program(), scenario, None);
     diff.lookups.truncate(MOST_CHANGES);
     diff.lookups
         .iter_mut()
