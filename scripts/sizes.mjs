@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 const EMBED_BUDGET = 450_000;
 /** @type {[name: string, files: string[], budget?: number][]} */
 const GROUPS = [
-  ["embed, until its first verdict", ["embed.js", "cpol-element.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],
+  ["embed, until its first verdict", ["embed.js", "embed-engine.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],
   ["page, until its first verdict", ["index.html", "page.css", "page.js", "cpol-page.js", "cpol-page_bg.wasm"]],
   ["editor, on demand", ["editor.js"]],
   ["worker with the replay, page only", ["worker.js", "cpol-worker.js", "cpol-worker_bg.wasm"]],

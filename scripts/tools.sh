@@ -11,8 +11,8 @@ TRUNK=0.21.14
 WASM_PACK=0.14.0
 # Must equal the wasm-bindgen version in Cargo.toml.
 BINDGEN=0.2.129
-# Older ones cannot read the manual's layouts and link settings.
-HUGO=0.148
+# What Docsy needs, in the tests.
+HUGO=0.161
 WASM=wasm32-unknown-unknown
 
 has() { command -v "$1" >/dev/null 2>&1; }

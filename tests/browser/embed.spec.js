@@ -1,18 +1,14 @@
 // The element in the real Hugo build of the manual: under a sub-path, on a nested page, with a strict CSP.
-import { example, read } from "../support/fixtures.js";
+import { example, exampleNames, fleet, read } from "../support/fixtures.js";
+import { embedAt, hostPage } from "./embedding.js";
 import { click, editLine, expect, expectAccessible, expectCode, expectFate, field, lane, test, verdict } from "./playground.js";
 
 const GUIDE = "/manual/guide/cachepolicy/";
+const CSP = read("docs/reference/embedding.md").match(/^default-src.*/m)[0];
+const FOUR_FATES = '<cpol-playground example="four-fates"></cpol-playground>';
 const HOSTILE_CSS = `html { font-size: 40px }
   body, body * { color: lime !important; font: italic 30px/3 serif !important; letter-spacing: 4px !important; text-transform: uppercase !important }
   button, input, svg, ul { display: none !important }`;
-
-async function embedAt(page, position) {
-  const embed = page.locator("cpol-playground").nth(position);
-  await embed.scrollIntoViewIfNeeded();
-  await verdict(embed).waitFor();
-  return embed;
-}
 
 async function addEmbed(page, html) {
   await page.evaluate((markup) => document.querySelector("main").insertAdjacentHTML("afterbegin", markup), html);
@@ -20,30 +16,11 @@ async function addEmbed(page, html) {
 }
 
 test("the documented CSP is enough, even for the editor with an error in it", async ({ page }) => {
-  const headers = { "content-type": "text/html", "content-security-policy": read("docs/reference/embedding.md").match(/^default-src.*/m)[0] };
-  const body = '<script type="module" src="/manual/cpol/embed.js"></script><cpol-playground example="four-fates"></cpol-playground>';
-  await page.route("**/bare.html", (route) => route.fulfill({ headers, body }));
-  await page.goto("/bare.html");
+  await hostPage(page, FOUR_FATES, CSP);
   await click(page, "Edit");
   await editLine(page, "routingFloorScore");
   await page.keyboard.type("\nnonsense: 1");
   await expect(page.locator(".cm-lintRange-error")).toHaveCSS("text-decoration-style", "wavy");
-});
-
-test("every embed in the manual works, and every link in it leads somewhere", async ({ page, request }) => {
-  const [pages, checked] = [["/manual/"], new Set()];
-  for (const path of pages) {
-    expect((await page.goto(path)).status(), path).toBe(200);
-    for (let at = 0; at < (await page.locator("cpol-playground").count()); at += 1) {
-      await expect((await embedAt(page, at)).locator(".notice, .error")).toHaveCount(0);
-    }
-    const targets = await page.evaluate(() => [...document.querySelectorAll("a, img")].map((link) => link.href ?? link.src).filter((url) => url.startsWith(location.origin)));
-    for (const { pathname } of targets.map((url) => new URL(url)).filter(({ pathname }) => !checked.has(pathname) && checked.add(pathname))) {
-      if (pathname.endsWith("/") && !pathname.includes("/cpol/")) pages.push(pathname);
-      else expect((await request.get(pathname)).status(), pathname).toBe(200);
-    }
-  }
-  expect(pages.length).toBeGreaterThan(10);
 });
 
 test("embeds load when near, share one download, and are independent", async ({ page }) => {
@@ -134,6 +111,82 @@ test("src, inline YAML, lookup and knobs; a failed src; removal", async ({ page 
   });
   expect(leftOver).toBe(0);
 });
+
+test("moving an embed keeps the reader's edits and the open editor", async ({ page }) => {
+  await hostPage(page, `${FOUR_FATES}<aside></aside>`);
+  const embed = await embedAt(page, 0);
+  await field(embed, "minimumMatchedTokens").pressSequentially("30");
+  await click(embed, "Edit");
+  await editLine(embed, "routingFloorScore");
+  await page.keyboard.type(" # mine");
+  await embed.evaluate((element) => {
+    document.querySelector("aside").append(element);
+    element.setAttribute("example", "four-fates");
+  });
+  await editLine(embed, "# mine");
+  await page.keyboard.type(" still");
+  await expect(embed.locator(".cm-content")).toContainText("# mine still");
+  await expect(field(embed, "minimumMatchedTokens")).toHaveValue("3064");
+  await expectCode(embed, "AFFINITY_HINT");
+});
+
+for (const width of [1000, 700, 500, 340]) {
+  test(`at ${width} px loading moves nothing, and every example fits`, async ({ page }) => {
+    const knobs = ["", ' knobs=""', ' knobs="eviction"', ' knobs="minimumMatchedTokens evictionTTL"'];
+    const examples = exampleNames.map((name, at) => `<cpol-playground example="${name}"${knobs[at % knobs.length]}></cpol-playground>`);
+    const tall = `<cpol-playground><script type="text/yaml">${fleet(12, 512)}</script></cpol-playground>`;
+    let letLoad;
+    const mayLoad = new Promise((resolve) => (letLoad = resolve));
+    await page.route("**/*.wasm", (route) => mayLoad.then(() => route.continue()));
+    await page.setViewportSize({ width: width + 16, height: 30_000 });
+    await hostPage(page, tall + examples.join(""), CSP);
+    const embeds = page.locator("cpol-playground");
+    const heights = () => embeds.evaluateAll((all) => all.map((element) => element.offsetHeight));
+    const before = await heights();
+    letLoad();
+    await expect(verdict(page)).toHaveCount(before.length);
+    expect(await heights()).toEqual(before);
+    expect(await embeds.evaluateAll((all) => all.flatMap(({ shadowRoot }) => [...shadowRoot.querySelectorAll(".embed, .outcome")]).filter((box) => box.scrollWidth > box.clientWidth).length)).toBe(0);
+
+    await lane(embeds.first(), "r0").click();
+    await expect.poll(async () => (await heights())[0]).toBeGreaterThan(before[0]);
+    await expect(embeds.first().locator(".fallback")).toBeInViewport({ ratio: 1 });
+  });
+}
+
+test("an empty src or example is named, and nothing is fetched for it", async ({ page }) => {
+  await hostPage(page, '<cpol-playground src=""></cpol-playground><cpol-playground example=" "></cpol-playground><cpol-playground></cpol-playground>');
+  await expect(page.getByRole("alert")).toHaveText([/^The src of .* is empty/, /^The example of .* is empty/, /^Give .* a src, an example/]);
+});
+
+const BLOCKED = [
+  ["WebAssembly", CSP.replace(" 'wasm-unsafe-eval'", ""), "Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src"],
+  ["downloads", CSP.replace("connect-src 'self'", "connect-src 'none'"), "Content-Security-Policy must allow its address in connect-src"],
+];
+for (const [what, policy, words] of BLOCKED) {
+  // In a tab of its own, since the usual one fails a test at any violation.
+  test(`a CSP that blocks ${what} is blamed`, async ({ context }) => {
+    const page = await context.newPage();
+    await hostPage(page, FOUR_FATES, policy);
+    await expect(page.getByRole("alert")).toContainText(words);
+  });
+}
+
+const BROKEN = [
+  ["missing wasm", "*.wasm", (route) => route.fulfill({ status: 404, body: "" })],
+  ["damaged wasm", "*.wasm", (route) => route.fulfill({ contentType: "application/wasm", body: "<html>" })],
+  ["a lost script", "embed-engine.js", (route) => route.abort()],
+  ["a lost scenario", "*.yaml", (route) => route.abort()],
+];
+for (const [what, file, answer] of BROKEN) {
+  test(`${what} is not blamed on a CSP that blocks something else`, async ({ context }) => {
+    const page = await context.newPage();
+    await page.route(`**/${file}`, answer);
+    await hostPage(page, `<img src="/icon.svg" alt="">${FOUR_FATES}`, CSP);
+    await expect(page.getByRole("alert")).toContainText(/could not (be )?load/i);
+    await expect(page.getByRole("alert")).not.toContainText("Security");
+  });
+}
 
 test("the npm package runs in a browser after init(), with or without a bundler", async ({ page }) => {
   const { build } = await import("esbuild");

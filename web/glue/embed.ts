@@ -1,35 +1,29 @@
-// <cpol-playground>: finds its scenario, loads the wasm when it is near, and follows the host's theme.
+// <cpol-playground>: keeps its place, starts when it is near, and follows the host's theme.
+// It runs as a module or as a classic script, so it cannot use import.meta.
 import type { Mounted } from "./cpol-element.js";
+import { loadEngine, loadScenario } from "./embed-load.js";
 
-type Wasm = typeof import("./cpol-element.js");
+/** The two floors and the TTL. */
+const USUAL_KNOB_COUNT = 3;
 
-let wasm: Promise<Wasm> | undefined;
 const styles = new CSSStyleSheet();
 styles.replaceSync(EMBED_STYLES);
 
-/** One download and one instance for every element on the page. */
-function loadWasm(): Promise<Wasm> {
-  wasm ??= import("./cpol-element.js").then(async (module) => {
-    await module.default();
-    return module;
-  });
-  return wasm;
+function box(className: string, ...children: Node[]): HTMLDivElement {
+  const element = Object.assign(document.createElement("div"), { className });
+  element.append(...children);
+  return element;
 }
 
-async function fetchBytes(url: URL, what: string): Promise<Uint8Array> {
-  const response = await fetch(url).catch(() => undefined);
-  if (!response?.ok) {
-    const reason = response ? `the server answered ${String(response.status)}` : "the request failed or was blocked";
-    throw new Error(`Could not load ${what} from ${url.href}: ${reason}.`);
-  }
-  return new Uint8Array(await response.arrayBuffer());
+function message(role: "status" | "alert", textContent: string): HTMLElement {
+  return Object.assign(document.createElement("p"), { className: role, role, textContent });
 }
 
-/** An inline script is usually indented with the HTML around it. */
-function dedent(text: string): string {
-  const lines = text.replace(/^\s*\n/, "").trimEnd().split("\n");
-  const indent = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), Infinity);
-  return `${lines.map((line) => line.slice(indent)).join("\n")}\n`;
+/** The shape of what is to come. It stays, unseen, as the element's least height. */
+function skeleton(knobs: string | null): HTMLElement {
+  const length = knobs === null ? USUAL_KNOB_COUNT : (knobs.match(/[^\s,]+/g)?.length ?? 0);
+  const sliders = box("sliders", ...Array.from({ length }, () => box("")));
+  return box("skeleton", sliders, box("answer", message("status", "Loading the playground…")));
 }
 
 class CpolPlayground extends HTMLElement {
@@ -46,6 +40,7 @@ class CpolPlayground extends HTMLElement {
     { rootMargin: "400px" },
   );
   #mounted: Mounted | undefined;
+  #isStarted = false;
   /** Tells a load that has been overtaken from the current one. */
   #generation = 0;
 
@@ -62,22 +57,34 @@ class CpolPlayground extends HTMLElement {
         if (isField) event.stopPropagation();
       });
     }
+    // Once the reader acts, a change of height is no surprise.
+    for (const type of ["click", "input"]) {
+      shadow.addEventListener(type, () => {
+        this.#root.classList.remove("held");
+      });
+    }
   }
 
   connectedCallback(): void {
     this.#themes.observe(document.documentElement, { subtree: true, attributeFilter: ["data-bs-theme", "data-theme"] });
     this.#followTheme();
-    this.#restart();
+    if (!this.#isStarted) this.#startWhenNear();
   }
 
   disconnectedCallback(): void {
     this.#themes.disconnect();
-    this.#stop();
+    // A move is a removal and an insertion, so look again when the script that did it has ended.
+    queueMicrotask(() => {
+      if (!this.isConnected) this.#stop();
+    });
   }
 
-  attributeChangedCallback(name: string): void {
+  attributeChangedCallback(name: string, before: string | null, now: string | null): void {
     if (name === "theme") this.#followTheme();
-    else if (this.isConnected) this.#restart();
+    else if (before !== now) {
+      this.#stop();
+      if (this.isConnected) this.#startWhenNear();
+    }
   }
 
   #followTheme(): void {
@@ -88,49 +95,35 @@ class CpolPlayground extends HTMLElement {
 
   #stop(): void {
     this.#generation += 1;
+    this.#isStarted = false;
     this.#nearness.disconnect();
     this.#mounted?.destroy();
     this.#mounted = undefined;
   }
 
-  #restart(): void {
-    this.#stop();
-    this.#say("status", "Loading the playground…");
+  #startWhenNear(): void {
+    this.#isStarted = true;
+    this.#root.replaceChildren(skeleton(this.getAttribute("knobs")));
     this.#nearness.observe(this);
-  }
-
-  #say(role: "status" | "alert", text: string): void {
-    const message = Object.assign(document.createElement("p"), { className: `placeholder ${role}`, role, textContent: text });
-    this.#root.replaceChildren(message);
-  }
-
-  async #source(): Promise<Uint8Array> {
-    const [src, example] = [this.getAttribute("src"), this.getAttribute("example")];
-    if (src !== null) return fetchBytes(new URL(src, document.baseURI), "the scenario");
-    if (example !== null) return fetchBytes(new URL(`scenarios/${encodeURIComponent(example)}.yaml`, import.meta.url), "the example");
-    const inline = this.querySelector('script[type="text/yaml"]')?.textContent;
-    if (inline) return new TextEncoder().encode(dedent(inline));
-    throw new Error('Give <cpol-playground> a src, an example, or a child <script type="text/yaml">.');
   }
 
   async #start(): Promise<void> {
     this.#nearness.disconnect();
     const generation = this.#generation;
     try {
-      const engine = loadWasm().catch((error: unknown) => {
-        throw new Error(`The playground's WebAssembly could not be loaded. A Content-Security-Policy must allow 'wasm-unsafe-eval'. (${String(error)})`);
-      });
-      const [module, source] = await Promise.all([engine, this.#source()]);
+      const [engine, source] = await Promise.all([loadEngine(), loadScenario(this)]);
       if (generation !== this.#generation) return;
-      const container = document.createElement("div");
-      this.#root.replaceChildren(container);
-      const options = { knobs: this.getAttribute("knobs"), lookup: this.getAttribute("lookup"), playground: new URL("./", import.meta.url).href };
-      this.#mounted = module.mount(container, { loadEditor: () => import("./editor.js") }, source, options, (detail) => {
+      const container = box("content");
+      this.#root.append(container);
+      // A tall result would push what is being read, unless all of that is below the screen.
+      this.#root.classList.toggle("held", this.getBoundingClientRect().bottom < innerHeight);
+      const options = { knobs: this.getAttribute("knobs"), lookup: this.getAttribute("lookup"), playground: engine.folder.href };
+      this.#mounted = engine.mount(container, { loadEditor: () => import("./editor.js") }, source, options, (detail) => {
         // Later, so that a listener which removes the element does not do it in the middle of a render.
         queueMicrotask(() => this.dispatchEvent(new CustomEvent("cpol-result", { detail, bubbles: true, composed: true })));
       });
     } catch (error) {
-      if (generation === this.#generation) this.#say("alert", error instanceof Error ? error.message : String(error));
+      if (generation === this.#generation) this.#root.replaceChildren(message("alert", error instanceof Error ? error.message : String(error)));
     }
   }
 }
