@@ -91,6 +91,9 @@ provide() {
   [ ${#failed[@]} = 0 ] || refuse "these could not be installed; install them, and run this again:" "${failed[@]}"
 }
 
+# For a tool that the work can do without.
+offer() { provide_one "$1" || say "going on without $("about_$1")"; }
+
 need_packages() {
   [ node_modules/.package-lock.json -nt package-lock.json ] && return
   say "installing npm packages into $PWD/node_modules"

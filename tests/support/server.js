@@ -9,7 +9,7 @@ import { root } from "./fixtures.js";
 /** The policy that docs/reference/embedding.md gives, with what the manual's own pages need. */
 const STRICT_CSP = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'; style-src 'self'; img-src 'self'";
 
-const FOLDERS = { "/manual/": "site", "/pkg/": "pkg", "/": "dist" };
+const FOLDERS = { "/manual/": "site", "/pkg/": "pkg", "/some/folder/": "dist", "/": "dist" };
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 
 export function serve(port) {

@@ -1,0 +1,69 @@
+// The manual as Hugo builds it: as a site of its own, and as the copy beside the playground.
+import { exampleNames, read } from "../support/fixtures.js";
+import { embedAt } from "./embedding.js";
+import { expect, expectAccessible, expectCode, test } from "./playground.js";
+
+const SITES = [
+  { what: "its own site", manual: "/manual/", playground: "/manual/cpol/" },
+  { what: "a copy of dist/", manual: "/some/folder/manual/", playground: "/some/folder/" },
+];
+
+for (const { what, manual, playground } of SITES) {
+  test(`in ${what}, every embed works, every link leads somewhere, and every named example is a link`, async ({ page, request }) => {
+    const [pages, checked, named] = [[manual], new Set(), []];
+    for (const path of pages) {
+      expect((await page.goto(path)).status(), path).toBe(200);
+      for (let at = 0; at < (await page.locator("cpol-playground").count()); at += 1) {
+        await expect((await embedAt(page, at)).locator(".notice, .error")).toHaveCount(0);
+      }
+      named.push(...(await page.evaluate(examplesNamed, exampleNames)));
+      const targets = await page.evaluate(() => [...document.querySelectorAll("a, img")].map((link) => link.href ?? link.src).filter((url) => url.startsWith(location.origin)));
+      for (const { pathname } of targets.map((url) => new URL(url)).filter(({ pathname }) => !checked.has(pathname) && checked.add(pathname))) {
+        if (pathname.endsWith("/") && pathname !== playground) pages.push(pathname);
+        else expect((await request.get(pathname)).status(), pathname).toBe(200);
+      }
+    }
+    expect(pages.length).toBeGreaterThan(10);
+    expect(named.length).toBeGreaterThan(10);
+    for (const [name, link] of named) expect(link, name).toContain(`${playground}#example=${name}`);
+  });
+
+  test(`in ${what}, an example's link opens it, and the playground has the way back`, async ({ page }) => {
+    await page.goto(`${manual}reference/fidelity/`);
+    await page.getByRole("link", { name: "lookups-time-out" }).first().click();
+    await expectCode(page, "TIMEOUT");
+    await page.goto(new URL(await page.locator('meta[name="cpol-manual"]').getAttribute("content"), page.url()).href);
+    await expect(page.getByRole("heading", { name: "The cpol manual" })).toBeVisible();
+    expect(new URL(page.url()).pathname).toBe(manual);
+  });
+}
+
+/** Runs in the page: each example that its prose names, with the link around that name. */
+function examplesNamed(names) {
+  const [texts, found] = [document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT), []];
+  while (texts.nextNode()) {
+    const { data, parentElement } = texts.currentNode;
+    // A command line or a sample is there to be copied.
+    if (parentElement.closest("pre") || (parentElement.matches("code") && data.includes(" "))) continue;
+    found.push(...names.filter((name) => data.includes(name)).map((name) => [name, parentElement.closest("a")?.href ?? "no link"]));
+  }
+  return found;
+}
+
+test("on a phone the contents are at the top, and open at a tap", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 640 });
+  await page.goto("/manual/guide/tuning/");
+  await expect(page.getByText("Contents", { exact: true })).toBeInViewport();
+  await expect(page.getByRole("heading", { level: 1 })).toBeInViewport();
+  await page.getByText("Contents", { exact: true }).click();
+  await expectAccessible(page);
+  await page.getByRole("navigation").getByRole("link", { name: "Embedding" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Embedding");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+});
+
+test("the samples read in the manual as they do in the file", async ({ page }) => {
+  await page.goto("/manual/reference/embedding/");
+  const samples = read("docs/reference/embedding.md").match(/(?<=^```\w+\n).*?(?=\n```)/gms);
+  expect((await page.locator("pre").allTextContents()).map((text) => text.trimEnd())).toEqual(samples);
+});
