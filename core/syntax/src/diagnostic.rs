@@ -67,6 +67,7 @@ named_enum! {
         ExpectationFailed = "expectation-failed",
         InvalidTrace = "invalid-trace",
         MoreDiagnostics = "more-diagnostics",
+        FutureTimestamp = "future-timestamp",
     }
 }
 

@@ -1,6 +1,7 @@
 //! Text to trees: YAML and JSON as kubectl reads them, with positions kept and limits enforced.
 
 mod build;
+mod colon;
 mod encoding;
 mod json;
 mod node;

@@ -1,5 +1,6 @@
 //! Names the real cause of an error in text that was copied from a page, a chat or a chart.
 
+use super::colon;
 use crate::diagnostic::{Code, Finding};
 use crate::source::{Sources, Span, lines};
 
@@ -59,7 +60,8 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
             helm.or_else(|| odd_character(suspect, start))
         }
     });
-    causes.next().unwrap_or(error)
+    let missing_colon = || colon::missing(chunk, base, error_at).filter(|_| !is_json);
+    causes.next().or_else(missing_colon).unwrap_or(error)
 }
 
 /// Rewrites an error about a key or value that was damaged on its way here.

@@ -71,7 +71,7 @@ fn expectation(kind: Type) -> (&'static str, String) {
         Type::Timestamp => ("an RFC 3339 time", "Write it like `2026-01-01T00:00:00Z`."),
         Type::Base64 => (
             "base64",
-            "Write the bytes as grpcurl prints them, such as `q83vEjRWeJA=`.",
+            "Write the bytes as `grpcurl -d` takes them, such as `q83vEjRWeJA=`.",
         ),
         Type::Score => (
             "a decimal in a string",
