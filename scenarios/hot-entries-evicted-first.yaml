@@ -21,7 +21,8 @@ description: >
   LRU means least recently reported, so lookups do not protect the popular
   prompt. The cap is global, too: the batch tenant's entries are older, but it
   is on LFU and they have been used, so they stay. Switch this policy to LFU
-  and the unused prompt goes instead.
+  and the unused prompt goes instead. The cap is small here to show this; in a
+  real server it is a constant, 1,000,000.
 server: {maxEntries: 48}
 defaults: {tenantId: serving, modelId: llama, hashScheme: vllm}
 segments: {popular: 256, unused: 256, nightly: 256, newcomer: 256}

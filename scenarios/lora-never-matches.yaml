@@ -12,7 +12,8 @@ description: >
   Entries match only within one adapter. vllm-0 reports this prompt with no
   adapter, and vllm-1 under a name that the gateway spells another way.
   Neither has a reason code of its own. The second lookup uses the replica's
-  spelling.
+  spelling. In a cluster it is worse: the injected subscriber drops LoRA
+  blocks, as it has no `--lora-adapter-names`, so nobody reports them at all.
 defaults: {tenantId: serving, modelId: llama, hashScheme: vllm}
 segments: {schema: 1024, question: 48}
 replicas:

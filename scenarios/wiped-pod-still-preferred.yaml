@@ -10,8 +10,9 @@ kind: Scenario
 title: A restarted pod is still preferred
 description: >
   vllm-0 has restarted with an empty cache and reports only its stats. A
-  report never removes by omission, so the server keeps sending it this prompt
-  until its `ALL_CLEARED` event arrives, or the TTL runs out.
+  report never removes by omission, and a restarted pod sends no `ALL_CLEARED`,
+  so the server keeps sending it this prompt until the TTL runs out. Only a
+  deliberate reset of its cache, as in the last steps, clears it sooner.
 defaults: {tenantId: serving, modelId: llama, hashScheme: vllm}
 segments: {system: 256, thread: 2048, other: 128}
 replicas:

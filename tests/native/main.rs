@@ -5,6 +5,7 @@
 )]
 
 mod admission;
+mod advice;
 mod assist;
 mod conformance;
 mod edits;

@@ -84,6 +84,7 @@ fn every_remedy_in_the_recordings_works() {
             Field::MinimumMatchedTokens,
             Field::RoutingFloorScore,
             Field::EvictionTtl,
+            Field::Eviction,
             Field::LookupTimeoutMs,
             Field::EnableChainMatching,
             Field::RequireChain
@@ -91,7 +92,7 @@ fn every_remedy_in_the_recordings_works() {
     );
 }
 
-fn floors() -> BoxedStrategy<serde_json::Value> {
+pub(crate) fn floors() -> BoxedStrategy<serde_json::Value> {
     let choices = (
         select(&[0, 32, 64, 200][..]),
         select(&["0", "0.1", "30", "500"][..]),

@@ -157,3 +157,61 @@ fn a_failed_expectation_is_a_warning_to_evaluate_and_an_error_to_test() {
     let tested = cpol_core::test(&cpol_core::Source::new("", text), None);
     assert_eq!((tested.ok, tested.passed, tested.failed), (false, 1, 1));
 }
+
+#[test]
+fn a_timestamp_ahead_of_the_clock_names_the_start_that_mends_it() {
+    const START: &str = "start: 2026-12-25T07:40:01Z";
+    for step in ["report: {", "event: {type: REPLICA_UPDATED, "] {
+        let steps = format!("steps: [{{{step}replicaId: x, timestampUs: 1798184400500000}}}}]");
+        let (text, code) = (scenario(&steps), Code::FutureTimestamp);
+        only(&text, Severity::Warning, code, "1798184400500000", START);
+        assert_eq!(evaluate(&format!("{text}{START}")).diagnostics, []);
+    }
+    let in_nanos = scenario("steps: [{report: {timestampUs: 1798184400000000000}}]");
+    assert!(
+        evaluate(&in_nanos).diagnostics[0]
+            .help
+            .contains("microseconds")
+    );
+    let on_time = "steps: [{advance: 1s}, {report: {timestampUs: 1767225601000000}}]";
+    assert_eq!(evaluate(&scenario(on_time)).diagnostics, []);
+}
+
+#[test]
+fn a_key_without_its_colon_is_underlined_on_its_own_line() {
+    const TTL: &str = "\n  evictionTTL: 1h";
+    for broken in ["eviction LRU", "eviction:LRU", "eviction = LRU"] {
+        for (before, after) in [
+            ("", TTL),
+            ("", " # why\n\n  # so\n  strategy:\n    requireChain: true"),
+            ("", "\n  affinityRouting:Enabled\n  evictionTTL: 1h"),
+            (TTL, ""),
+            (TTL, "\n  lookupTimeoutMs: 5"),
+            (TTL, "\nstatus: {}"),
+            ("\n  strategy:\n    requireChain: true", TTL),
+        ] {
+            let text = cpol_tests::policy(&format!("{before}\n  {broken}{after}"));
+            only(
+                &text,
+                Severity::Error,
+                Code::Syntax,
+                broken,
+                "`eviction: LRU`",
+            );
+        }
+    }
+    let item = scenario("replicas:\n- id x\n  pressure: 0");
+    only(&item, Severity::Error, Code::Syntax, "id x", "`id: x`");
+}
+
+#[test]
+fn prose_is_not_taken_for_a_key_without_its_colon() {
+    for rest in [
+        "description: >\n  note: this\n  is prose\n title: x",
+        "description: this\n  is prose\n  title: x",
+        "steps:\n- lookup: {prompt: [a,\n  b\n  c: d: e",
+    ] {
+        let error = &cpol_core::check(&cpol_tests::source(&scenario(rest))).diagnostics[0];
+        assert!(error.message.contains("not valid YAML"), "{error:?}");
+    }
+}

@@ -148,6 +148,16 @@ impl Instant {
         Self(micros as i128 * 1_000)
     }
 
+    /// Rounded up to a whole second. `None` if no clock may get there.
+    pub fn next_second_in_rfc3339(self) -> Option<String> {
+        let seconds = (self.0 + 999_999_999).div_euclid(1_000_000_000);
+        let time = time::UtcDateTime::from_unix_timestamp(seconds as i64).ok()?;
+        let ((year, month, day), (hour, minute, second)) = (time.to_calendar_date(), time.as_hms());
+        let month = u8::from(month);
+        (year <= crate::limits::LAST_YEAR)
+            .then(|| format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z"))
+    }
+
     pub fn parse_rfc3339(text: &str) -> Option<Self> {
         let parsed =
             time::OffsetDateTime::parse(text, &time::format_description::well_known::Rfc3339);

@@ -25,6 +25,15 @@ pub struct Removal {
 pub struct Holding {
     pub block_sizes: Vec<i32>,
     pub last_removal: Option<Removal>,
+    /// The server has evicted an entry here that another policy might have kept.
+    pub has_lost_entries: bool,
+}
+
+impl Removal {
+    /// An event removes the same under every policy.
+    pub(crate) fn is_by_event(&self) -> bool {
+        matches!(self.cause, Cause::PrefixEvicted | Cause::AllCleared)
+    }
 }
 
 /// The default one is off, and costs nothing.
@@ -37,6 +46,8 @@ pub struct History {
     removals: Vec<Removal>,
     holdings: HashMap<(ReplicaId, PartitionId), Holding>,
     partitions: Vec<Vec<PartitionId>>,
+    /// The latest time on each replica's reports and events.
+    last_heard: HashMap<ReplicaId, Instant>,
     step: Option<usize>,
     clock: Option<(Instant, Ticks)>,
 }
@@ -56,10 +67,11 @@ impl History {
             .filter(|(_, lookup)| seen.insert(std::sync::Arc::as_ptr(&lookup.payload)))
         {
             lookup.with_request(|request| {
-                // Without chain matching, the exact key is used instead.
-                hashes.extend(request.blocks.exact.cloned());
-                if let Ok(prefix) = Prefix::resolve(request, true, scenario.settings.block_size) {
-                    hashes.extend(prefix.hashes().iter().cloned());
+                for chain_matching in [true, false] {
+                    let block_size = scenario.settings.block_size;
+                    if let Ok(prefix) = Prefix::resolve(request, chain_matching, block_size) {
+                        hashes.extend(prefix.hashes().iter().cloned());
+                    }
                 }
             });
         }
@@ -72,6 +84,17 @@ impl History {
         server: &Server<H>,
     ) {
         (self.step, self.clock) = (step, Some((server.now(), server.sweeps())));
+    }
+
+    pub(crate) fn hear(&mut self, replica: ReplicaId, at: Instant) {
+        if self.watched.is_some() {
+            let last = self.last_heard.entry(replica).or_insert(at);
+            *last = at.max(*last);
+        }
+    }
+
+    pub(crate) fn last_heard(&self, replica: ReplicaId) -> Option<Instant> {
+        self.last_heard.get(&replica).copied()
     }
 
     pub fn removal(
@@ -144,6 +167,8 @@ impl Journal<WireHash> for History {
         };
         if let Some(holding) = self.holdings.get_mut(&(batch.replica, batch.partition)) {
             holding.last_removal = Some(removal);
+            holding.has_lost_entries =
+                cause != Cause::AllCleared && (holding.has_lost_entries || !removal.is_by_event());
         }
         let hash = &batch.hashes[offset];
         if watched.contains(hash) {

@@ -1,6 +1,8 @@
 //! A policy value acts on every step before the lookup too: a longer TTL or another LFU credit can
 //! change what is evicted. Where that is possible, a remedy is tried before it is promised.
 
+use std::borrow::Cow;
+
 use cpol_base::clock::Duration;
 use cpol_input::program::Program;
 use cpol_input::scenario::{Action, Scenario};
@@ -22,9 +24,9 @@ pub(crate) struct Claim {
     /// Among the lookup's candidates.
     pub position: usize,
     pub dropped: Dropped,
-    /// The entry is gone, and might not have lasted even under a longer TTL.
+    /// It needs an entry that might not have lasted under the patch, so it is not promised untried.
     pub is_guess: bool,
-    pub fallback: String,
+    pub fallback: Cow<'static, str>,
 }
 
 /// What in a scenario can make a claim false.
@@ -92,7 +94,7 @@ pub(crate) fn prove(
     let mut withdraw = |claim: &Claim| {
         if let Ok(at) = lookups.binary_search_by_key(&claim.step, |lookup| lookup.step) {
             lookups[at].candidates[claim.position].remedy =
-                Some(Remedy::advice(claim.fallback.clone()));
+                Some(Remedy::advice(claim.fallback.to_string()));
         }
     };
     let (tried, untried) = trials.split_at(

@@ -139,7 +139,8 @@ impl<'s> Runner<'s> {
             prefixes: &held.collect::<Vec<_>>(),
             load: step.load,
         };
-        self.server.index.report(&report, &mut self.history);
+        let replica = self.server.index.report(&report, &mut self.history);
+        self.history.hear(replica, at);
     }
 
     fn event(&mut self, step: &EventStep) {
@@ -156,5 +157,8 @@ impl<'s> Runner<'s> {
             hashes: hash.as_slice(),
         };
         self.server.index.event(&event, &mut self.history);
+        if let Some(replica) = self.server.index.replica_id(&step.replica) {
+            self.history.hear(replica, at);
+        }
     }
 }

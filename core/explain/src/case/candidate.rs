@@ -4,6 +4,7 @@ use cpol_server::lookup::{Answer, Dropped, Scored};
 use cpol_syntax::words::{counted, grouped, rounded};
 
 use super::miss::{Detective, Miss};
+use super::reach::Prover;
 use super::remedy::{self, Fix};
 use super::{Case, Claim, Record, check, strip};
 use crate::Patch;
@@ -15,7 +16,9 @@ pub(super) fn describe_all(
     answer: &Answer,
 ) -> (Vec<Candidate>, Vec<Claim>) {
     let mut strips = strip::strips(case, record);
-    let mut detective = Detective::new(case, record);
+    let place = case.server.index.locate(case.request.keys);
+    let mut detective = Detective::new(case, record, place);
+    let prover = Prover::new(case, record, place);
     let mut ranks = vec![0; record.candidates.len()];
     answer
         .offers
@@ -44,20 +47,23 @@ pub(super) fn describe_all(
         if let Some((miss, block)) = miss.as_ref().zip(first_unmatched) {
             why += &describe_break(case, miss, block, &strip);
         }
-        let fix = dropped.map(|dropped| remedy::fix(case, dropped, scored, miss.as_ref()));
+        let fix = dropped.map(|dropped| match miss.as_ref().filter(|_| scored.is_none()) {
+            Some(miss) if !matches!(dropped, Dropped::NoTokens { .. }) => {
+                remedy::for_miss(case, replica, dropped, miss, prover.reach(replica, dropped))
+            }
+            _ => remedy::for_drop(case, dropped, scored),
+        });
         if let (
             Some(Fix {
                 change: Some(setting),
                 fallback,
+                is_guess,
                 ..
             }),
             Some(dropped),
             Some(policy),
         ) = (&fix, dropped, &case.policy)
         {
-            let was_swept = miss
-                .as_ref()
-                .is_some_and(|miss| miss.cause == MissCause::Sweep);
             claims.push(Claim {
                 patch: Patch {
                     policy: policy.clone(),
@@ -66,7 +72,7 @@ pub(super) fn describe_all(
                 step: case.step,
                 position,
                 dropped,
-                is_guess: was_swept && scored.is_none(),
+                is_guess: *is_guess,
                 fallback: fallback.clone(),
             });
         }

@@ -1,6 +1,6 @@
 //! The real cause of a silent miss. To the server they all look like a new prompt.
 
-use cpol_base::clock::Duration;
+use cpol_base::clock::Instant;
 use cpol_server::hash::{WireHash, fingerprint};
 use cpol_server::index::{Cause, Location, PartitionId, ReplicaId};
 use cpol_syntax::words::{grouped, quoted};
@@ -11,31 +11,25 @@ use crate::history::{Holding, Removal};
 use crate::report::MissCause;
 
 /// A replica's other adapters and scopes that are searched for the prompt.
-const HOLDINGS_SEARCHED: usize = 256;
+pub(super) const HOLDINGS_SEARCHED: usize = 256;
 
 pub(super) struct Miss {
     pub cause: MissCause,
     pub brief: String,
     /// A clause that ends a sentence about the block.
     pub clause: String,
-    pub advice: String,
-    /// The age that the entry would have now, if it went for its age.
-    pub age: Option<Duration>,
+    /// When the entry was last reported, if it is the very one that the request needs and the index
+    /// has had it.
+    pub seen: Option<Instant>,
 }
 
 impl Miss {
-    fn new(
-        cause: MissCause,
-        brief: impl Into<String>,
-        clause: String,
-        advice: impl Into<String>,
-    ) -> Self {
+    fn new(cause: MissCause, brief: impl Into<String>, clause: String) -> Self {
         Self {
             cause,
             brief: brief.into(),
             clause,
-            advice: advice.into(),
-            age: None,
+            seen: None,
         }
     }
 }
@@ -49,11 +43,11 @@ pub(super) struct Detective<'a> {
 }
 
 impl<'a> Detective<'a> {
-    pub(super) fn new(case: &'a Case<'a>, record: &'a Record) -> Self {
+    pub(super) fn new(case: &'a Case<'a>, record: &'a Record, place: Location) -> Self {
         Self {
             case,
             record,
-            place: case.server.index.locate(case.request.keys),
+            place,
             first_blocks: HashMap::new(),
         }
     }
@@ -75,13 +69,10 @@ impl<'a> Detective<'a> {
         found
             .or_else(|| self.outside_scope(replica))
             .unwrap_or_else(|| {
-                let advice = "No policy value helps. It matches once it has served this prompt and \
-                 reported it.";
                 Miss::new(
                     MissCause::NotReported,
                     "not cached",
                     "it has never reported that block".to_owned(),
-                    advice,
                 )
             })
     }
@@ -91,18 +82,15 @@ impl<'a> Detective<'a> {
         let Some(entry) = server.index.entry(partition, replica, hash) else {
             return Some(self.removed(self.case.history.removal(partition, replica, hash)?, "it"));
         };
-        let (age, ttl) = (
-            server.now() - server.index.batch(entry).seen,
-            server.policy(self.case.request.keys.tenant).ttl,
-        );
+        let seen = server.index.batch(entry).seen;
+        let (age, ttl) = (server.now() - seen, self.case.policy_in_force().ttl);
         let miss = Miss::new(
             MissCause::Stale,
             format!("{age} old"),
             format!("it is {age} old, and the TTL is {ttl}"),
-            REPORT_AGAIN,
         );
         Some(Miss {
-            age: Some(age),
+            seen: Some(seen),
             ..miss
         })
     }
@@ -120,12 +108,11 @@ impl<'a> Detective<'a> {
             }
             (since_start, Some(step)) => format!("at +{since_start} ({} {})", noun, step + 1),
         };
-        let (cause, brief, agent, advice) = match removal.cause {
+        let (cause, brief, agent) = match removal.cause {
             Cause::Sweep { .. } => (
                 MissCause::Sweep,
                 "expired and swept",
                 "the TTL sweep".to_owned(),
-                REPORT_AGAIN,
             ),
             Cause::Cap => (
                 MissCause::Cap,
@@ -134,40 +121,31 @@ impl<'a> Detective<'a> {
                     "the cap of {} entries",
                     grouped(server.settings.max_entries)
                 ),
-                "Raise the server's `maxEntries`. The cap is global, so another tenant's \
-                 reports can push this entry out.",
             ),
             Cause::Quota => (
                 MissCause::Quota,
                 "evicted by the quota",
                 "the tenant's quota".to_owned(),
-                "Raise `quota.maxIndexEntries` in the tenant's CacheTenant.",
             ),
             Cause::PrefixEvicted => (
                 MissCause::PrefixEvicted,
                 "evicted by the engine",
                 "a PREFIX_EVICTED event".to_owned(),
-                ENGINE_DROPPED_IT,
             ),
             Cause::AllCleared => (
                 MissCause::AllCleared,
                 "cache cleared",
                 "an ALL_CLEARED event".to_owned(),
-                ENGINE_DROPPED_IT,
             ),
         };
-        let age = (cause == MissCause::Sweep).then(|| server.now() - removal.seen);
-        let aged = age
-            .map(|_| format!(", when it was {} old", removal.at - removal.seen))
-            .unwrap_or_default();
+        let aged = if cause == MissCause::Sweep {
+            format!(", when it was {} old", removal.at - removal.seen)
+        } else {
+            String::new()
+        };
         Miss {
-            age,
-            ..Miss::new(
-                cause,
-                brief,
-                format!("{agent} removed {what} {when}{aged}"),
-                advice,
-            )
+            seen: Some(removal.seen),
+            ..Miss::new(cause, brief, format!("{agent} removed {what} {when}{aged}"))
         }
     }
 
@@ -196,33 +174,24 @@ impl<'a> Detective<'a> {
             (
                 MissCause::OtherTenant,
                 "tenant",
-                "tenantId",
                 &theirs.tenant,
                 asked.tenant,
             ),
-            (
-                MissCause::OtherModel,
-                "model",
-                "modelId",
-                &theirs.model,
-                asked.model,
-            ),
+            (MissCause::OtherModel, "model", &theirs.model, asked.model),
             (
                 MissCause::OtherScheme,
                 "scheme",
-                "hashScheme",
                 &theirs.scheme,
                 asked.scheme,
             ),
             (
                 MissCause::OtherAdapter,
                 "adapter",
-                "adapterId",
                 &theirs.adapter,
                 asked.adapter,
             ),
         ];
-        let (cause, noun, field, theirs, asked) = keys
+        let (cause, noun, theirs, asked) = keys
             .into_iter()
             .find(|(.., theirs, asked)| theirs != asked)?;
         let named = |key: &str| {
@@ -245,10 +214,7 @@ impl<'a> Detective<'a> {
             named(theirs),
             named(asked)
         );
-        let advice = format!(
-            "No policy value helps. Make the gateway and the replica send the same `{field}`."
-        );
-        Some(Miss::new(cause, brief, clause, advice))
+        Some(Miss::new(cause, brief, clause))
     }
 
     fn other_block_size(&mut self, replica: ReplicaId) -> Option<Miss> {
@@ -294,53 +260,38 @@ impl<'a> Detective<'a> {
         };
         let clause =
             format!("{lead} blocks of {theirs} tokens, and the request's block size is {ours}");
-        let advice =
-            "No policy value helps. Give the engine, the gateway and the server one block size.";
         Some(Miss::new(
             MissCause::OtherBlockSize,
             format!("block size {theirs}, not {ours}"),
             clause,
-            advice,
         ))
     }
 
     /// For a replica that does not serve the scope and never had the prompt: what it has instead.
     fn outside_scope(&self, replica: ReplicaId) -> Option<Miss> {
-        let (index, asked) = (&self.case.server.index, self.case.request.keys);
+        let index = &self.case.server.index;
         if index.serves(self.place, replica) {
             return None;
         }
-        let is_in_scope = |partition| {
-            let key = index.partition_key(partition);
-            (&*key.tenant, &*key.model, &*key.scheme) == (asked.tenant, asked.model, asked.scheme)
-        };
         let removals = self
             .holdings(replica)
-            .filter(|(partition, _)| is_in_scope(*partition))
+            .filter(|(partition, _)| index.is_in_scope(*partition, self.place))
             .filter_map(|(_, holding)| holding.last_removal);
         if let Some(last) = removals.max_by_key(|removal| (removal.step, removal.at)) {
             // A longer TTL would keep it in scope, but for some other prompt.
             return Some(Miss {
-                age: None,
+                seen: None,
                 ..self.removed(last, "its last entry")
             });
         }
         let mut partitions = self.holdings(replica).map(|(partition, _)| partition);
         let elsewhere = partitions.find_map(|other| self.difference(other, "it has reported only"));
         elsewhere.or_else(|| {
-            let advice = "No policy value helps. A replica is invisible, even to affinity, until \
-                 it reports an entry.";
             Some(Miss::new(
                 MissCause::NotReported,
                 "holds nothing",
                 "it has never reported an entry".to_owned(),
-                advice,
             ))
         })
     }
 }
-
-const REPORT_AGAIN: &str =
-    "Have the replica report the prompt again; lookups do not refresh an entry.";
-const ENGINE_DROPPED_IT: &str = "No policy value helps: the engine dropped the block. It matches \
-     again once the replica reports it.";

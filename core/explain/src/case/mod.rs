@@ -1,8 +1,10 @@
 //! Turns what an observer heard into reasons, in numbers and in words.
 
+mod advice;
 mod candidate;
 mod check;
 mod miss;
+mod reach;
 mod remedy;
 mod stages;
 mod strip;
@@ -10,10 +12,10 @@ mod summary;
 
 use cpol_input::scenario::{Form, LookupStep, Payload};
 use cpol_input::store::PolicyRef;
-use cpol_server::Server;
 use cpol_server::hash::WireHash;
 use cpol_server::lookup::{self, Answer, Check};
 use cpol_server::message::Request;
+use cpol_server::{Policy, Server};
 
 use crate::proof::Claim;
 use crate::record::Record;
@@ -33,7 +35,7 @@ pub struct Case<'a> {
 }
 
 /// What [`Case::step`] counts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Steps {
     OfScenario,
     Requests,
@@ -104,6 +106,10 @@ impl Case<'_> {
             answer,
             claims,
         }
+    }
+
+    fn policy_in_force(&self) -> &Policy {
+        self.server.policy(self.request.keys.tenant)
     }
 
     fn facts(&self, record: &Record) -> RequestFacts {

@@ -1,47 +1,61 @@
 //! The smallest change that takes a candidate past the stage that dropped it.
 
+use std::borrow::Cow;
+
 use cpol_base::clock::Duration;
 use cpol_input::policy::{Field, Setting};
+use cpol_input::store::PolicyRef;
+use cpol_server::Eviction;
+use cpol_server::index::ReplicaId;
 use cpol_server::lookup::{Check, Dropped, InputFault, MAX_TOKEN_IDS, Prefix, Scored};
 use cpol_syntax::words::{grouped, quoted};
 
-use super::Case;
+use super::advice::{self, NO_VALUE_HELPS};
 use super::miss::Miss;
-use crate::report::Remedy;
+use super::reach::Reach;
+use super::{Case, Steps};
+use crate::report::{MissCause, Remedy};
+
+/// A live replica sends its stats every few seconds.
+const SUSPECT_SILENCE: Duration = Duration::seconds(120);
 
 pub(super) struct Fix {
     pub change: Option<Setting>,
     /// A caveat on the change.
-    note: String,
+    note: Cow<'static, str>,
+    /// See [`super::Claim::is_guess`].
+    pub is_guess: bool,
     /// What to say if there is no change, or if it turns out not to work.
-    pub fallback: String,
+    pub fallback: Cow<'static, str>,
 }
 
 impl Fix {
-    fn advice(text: impl Into<String>) -> Self {
+    fn advice(text: impl Into<Cow<'static, str>>) -> Self {
         Self {
             change: None,
-            note: String::new(),
+            note: "".into(),
+            is_guess: false,
             fallback: text.into(),
         }
     }
 
-    fn set(setting: Setting, note: &str) -> Self {
-        let field = setting.field();
-        let fallback = format!(
-            "Changing `{field}` would also change what is evicted earlier, so that alone does \
-             not help."
-        );
+    fn beyond_policy(advice: &str) -> Self {
+        Self::advice([NO_VALUE_HELPS, advice].join(" "))
+    }
+
+    fn set(setting: Setting, note: impl Into<Cow<'static, str>>) -> Self {
+        let fallback = "The value that would let it pass also changes what is evicted earlier, \
+             so it does not help by itself.";
         Self {
             change: Some(setting),
-            note: note.to_owned(),
-            fallback,
+            note: note.into(),
+            ..Self::advice(fallback)
         }
     }
 
     pub(super) fn into_remedy(self, case: &Case) -> Remedy {
         let Some(setting) = self.change else {
-            return Remedy::advice(self.fallback);
+            return Remedy::advice(self.fallback.into_owned());
         };
         let (field, value) = (setting.field(), setting.value());
         let shown = if field == Field::RoutingFloorScore {
@@ -49,21 +63,29 @@ impl Fix {
         } else {
             value.to_string()
         };
-        let text = format!("Set `{field}` to {shown}. {}", self.note)
-            .trim_end()
-            .to_owned();
-        match &case.policy {
-            Some(policy) => Remedy {
-                text,
-                field: Some(format!("spec.{field}")),
-                value: Some(value),
-                policy: Some(policy.clone()),
-            },
-            None => Remedy::advice(format!(
-                "`{field}: {shown}` would do it, but no policy can govern {}, which is not a \
-                 valid namespace. Send a `tenantId` that is one.",
+        let Some(policy) = &case.policy else {
+            return Remedy::advice(format!(
+                "No policy can govern {}, which is not a valid namespace. Send a `tenantId` that \
+                 is one, and try `{field}: {shown}`.",
                 quoted(case.request.keys.tenant)
-            )),
+            ));
+        };
+        let addition = if policy.exists {
+            String::new()
+        } else {
+            let PolicyRef {
+                namespace, name, ..
+            } = policy;
+            format!("No policy is in force, so this adds the CachePolicy `{namespace}/{name}`.")
+        };
+        let action = format!("Set `{field}` to {shown}.");
+        let mut sentences = vec![&*action, &self.note, advice::cost(&setting), &addition];
+        sentences.retain(|sentence| !sentence.is_empty());
+        Remedy {
+            text: sentences.join(" "),
+            field: Some(format!("spec.{field}")),
+            value: Some(value),
+            policy: Some(policy.clone()),
         }
     }
 }
@@ -79,30 +101,59 @@ impl Remedy {
     }
 }
 
-pub(super) fn fix(
+/// For a replica with no fresh entry for the start of the prompt.
+pub(super) fn for_miss(
     case: &Case,
+    replica: ReplicaId,
     dropped: Dropped,
-    scored: Option<&Scored>,
-    miss: Option<&Miss>,
+    miss: &Miss,
+    reach: Reach,
 ) -> Fix {
+    let policy = case.policy_in_force();
+    let advice = advice::for_cause(miss.cause, dropped != Dropped::OutOfScope, policy.eviction);
+    let ttl = (miss.seen)
+        .filter(|_| matches!(miss.cause, MissCause::Stale | MissCause::Sweep))
+        .and_then(|seen| next_multiple(case.server.now() - seen, Duration::SECOND));
+    // Only a trial tells whether LFU would have spared the entry, and a replay gets none.
+    let might_be_spared = miss.cause == MissCause::Cap
+        && miss.seen.is_some()
+        && policy.eviction == Eviction::Lru
+        && case.steps == Steps::OfScenario;
+    let fix = match (ttl, reach) {
+        (Some(ttl), _) => Fix::set(Setting::ttl(ttl), ttl_caveat(case, replica)),
+        _ if might_be_spared => Fix::set(Setting::Eviction(Eviction::Lfu), ""),
+        (_, Reach::OtherMatching) => {
+            Fix::set(Setting::EnableChainMatching(!policy.chain_matching), "")
+        }
+        (_, Reach::Beyond) => return Fix::beyond_policy(advice),
+        (_, Reach::Unknown) => return Fix::advice(advice),
+    };
+    Fix {
+        is_guess: miss.cause != MissCause::Stale,
+        fallback: advice.into(),
+        ..fix
+    }
+}
+
+fn ttl_caveat(case: &Case, replica: ReplicaId) -> Cow<'static, str> {
+    let silence = (case.history.last_heard(replica))
+        .map(|heard| case.server.now() - heard)
+        .filter(|silence| *silence >= SUSPECT_SILENCE);
+    match silence {
+        Some(silence) => format!(
+            "But first check that the replica is alive: it has been silent for {silence}, and if \
+             it is gone, dropping it is right."
+        )
+        .into(),
+        None => "The entry then scores near 0; a much longer TTL makes it count.".into(),
+    }
+}
+
+/// For a replica that a gate or a floor dropped, or whose run adds up to nothing.
+pub(super) fn for_drop(case: &Case, dropped: Dropped, scored: Option<&Scored>) -> Fix {
     let is_everywhere = scored.is_some_and(|scored| scored.factors.distinguishing == 0.0);
     match dropped {
         Dropped::Gate(check) => open_gate(case, check),
-        Dropped::OutOfScope | Dropped::NoEntry | Dropped::Stale { .. } => {
-            let advice = miss.map_or("", |miss| &miss.advice);
-            let note = "The entry is then barely fresh and scores near 0; a much longer TTL \
-                 makes it count.";
-            match miss.and_then(|miss| next_multiple(miss.age?, Duration::SECOND)) {
-                Some(ttl) => Fix {
-                    fallback: advice.to_owned(),
-                    ..Fix::set(Setting::ttl(ttl), note)
-                },
-                None => Fix::advice(advice),
-            }
-        }
-        Dropped::NoTokens { .. } => {
-            Fix::advice("Send `blockTokenCounts` that are above 0 and whose sum fits in 32 bits.")
-        }
         Dropped::TooFewTokens { matched, .. } => {
             let note = if is_everywhere {
                 "That passes the floor but does not help: every replica holds these tokens, so \
@@ -128,6 +179,7 @@ pub(super) fn fix(
             };
             Fix::set(Setting::score_floor(millionths), note)
         }
+        _ => Fix::advice("Send `blockTokenCounts` that are above 0 and whose sum fits in 32 bits."),
     }
 }
 
@@ -150,23 +202,18 @@ fn open_gate(case: &Case, check: Check) -> Fix {
         Check::Input(Some(_)) if resolves_as_chain() => {
             Fix::set(Setting::EnableChainMatching(true), "")
         }
-        Check::Input(fault) => Fix::advice(match fault {
-            Some(InputFault::TooManyTokens(_)) => {
-                format!(
-                    "Send block hashes, or at most {} tokens.",
-                    grouped(MAX_TOKEN_IDS)
-                )
-            }
-            Some(InputFault::LessThanABlock { block_size, .. }) => {
-                format!(
-                    "No policy value helps: a prompt needs {block_size} tokens to fill a block."
-                )
-            }
-            Some(InputFault::NoTokenizer) => {
-                "Have the gateway send token ids or block hashes.".to_owned()
-            }
-            _ => "Send one token count for each block hash.".to_owned(),
-        }),
+        Check::Input(Some(InputFault::TooManyTokens(_))) => Fix::advice(format!(
+            "Send block hashes, or at most {} tokens.",
+            grouped(MAX_TOKEN_IDS)
+        )),
+        // The request is no better as a chain, and without chain matching it has only these tokens.
+        Check::Input(Some(InputFault::LessThanABlock { block_size, .. })) => Fix::beyond_policy(
+            &format!("A prompt needs {block_size} tokens to fill a block."),
+        ),
+        Check::Input(Some(InputFault::NoTokenizer)) => {
+            Fix::advice("Have the gateway send token ids or block hashes.")
+        }
+        Check::Input(_) => Fix::advice("Send one token count for each block hash."),
         Check::MinimumPrefixTokens { tokens, .. } => {
             Fix::set(Setting::MinimumPrefixTokens(tokens.max(0)), "")
         }
@@ -177,7 +224,7 @@ fn open_gate(case: &Case, check: Check) -> Fix {
             Fix::set(Setting::LookupTimeoutMs(millis), "")
         }
         Check::Timeout { .. } | Check::Deadline(_) => {
-            Fix::advice("No policy value helps: the caller must allow a longer deadline.")
+            Fix::beyond_policy("The caller must allow a longer deadline.")
         }
         _ => Fix::advice("Send a `tenantId`, a `modelId` and a `hashScheme`."),
     }

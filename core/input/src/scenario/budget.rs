@@ -11,7 +11,7 @@ pub(super) struct Budget<'a> {
     pub blocks: u64,
     pub candidates: u64,
     replicas: HashSet<&'a str>,
-    clock: Instant,
+    pub clock: Instant,
     /// The first limit that was passed.
     pub refusal: Option<Finding>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cpol_base::clock::Instant;
 use cpol_server::lookup::{ReasonCode, Stage};
 use cpol_server::message::EventType;
-use cpol_syntax::diagnostic::Code;
+use cpol_syntax::diagnostic::{Code, Finding};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::Property;
 use cpol_syntax::shape::read::{Fields, wire_enum};
@@ -125,7 +125,7 @@ impl<'a> Reader<'a, '_> {
         ReportStep {
             replica: replica.into(),
             keys: self.keys(&fields, fields.text(&key::ADAPTER)),
-            at: timestamp(&fields),
+            at: self.timestamp(&fields),
             prefixes: items
                 .filter_map(|item| self.held_item(&Fields::of(&item), replica))
                 .collect(),
@@ -153,9 +153,20 @@ impl<'a> Reader<'a, '_> {
             kind,
             replica: replica.to_owned(),
             keys,
-            at: timestamp(&fields),
+            at: self.timestamp(&fields),
             payload,
         }
+    }
+
+    fn timestamp(&mut self, fields: &Fields) -> Option<Instant> {
+        let node = fields.get(&key::TIMESTAMP)?;
+        let micros = Some(fields.int(&key::TIMESTAMP)).filter(|micros| *micros != 0)?;
+        let at = Instant::from_micros(micros);
+        if at > self.budget.clock {
+            self.findings
+                .warn(ahead_of_the_clock(&node, at, self.budget.clock));
+        }
+        Some(at)
     }
 
     fn lookup(&mut self, node: &Node<'a>, step: &Fields<'a>) -> LookupStep {
@@ -212,10 +223,23 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-fn timestamp(fields: &Fields) -> Option<Instant> {
-    Some(fields.int(&key::TIMESTAMP))
-        .filter(|micros| *micros != 0)
-        .map(Instant::from_micros)
+fn ahead_of_the_clock(timestamp: &Node, at: Instant, clock: Instant) -> Finding {
+    let (start, ahead) = (key::START.name, at - clock);
+    let (ahead, help) = match at.next_second_in_rfc3339() {
+        Some(time) => (
+            ahead.to_string(),
+            format!("Set the Scenario's `{start}: {time}`, or leave the timestamp out."),
+        ),
+        None => (
+            "far".to_owned(),
+            format!("It counts microseconds since 1970. Keep it near the Scenario's `{start}`."),
+        ),
+    };
+    let message = format!(
+        "this is {ahead} ahead of the scenario's clock, so what it stamps does not age or expire \
+         until the clock gets there"
+    );
+    timestamp.finding(Code::FutureTimestamp, message, help)
 }
 
 fn delete(fields: &Fields) -> Option<Action> {

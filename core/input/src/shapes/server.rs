@@ -11,7 +11,7 @@ pub static BLOCK_SIZE: Property = property(
 pub static MAX_ENTRIES: Property = property(
     "maxEntries",
     Type::COUNT64,
-    "The cap on entries in the whole index. 0 is unbounded.",
+    "The cap on entries in the whole index, a constant in a real server. 0 is unbounded.",
 )
 .or("1000000");
 pub static SWEEP_INTERVAL: Property = property(
@@ -68,5 +68,5 @@ static RANKER_SHAPE: Shape = Shape::of(&[
 pub static SERVER: Property = property(
     "server",
     Type::Object(&SERVER_SHAPE),
-    "The server's own settings.",
+    "The server's own settings. In a real one, all but `blockSize` are constants.",
 );

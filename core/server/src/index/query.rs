@@ -69,6 +69,11 @@ impl<H: BlockHash> Index<H> {
         })
     }
 
+    /// Whether the partition is one of the adapters of the place's tenant, model and scheme.
+    pub fn is_in_scope(&self, partition: PartitionId, place: Location) -> bool {
+        place.scope == Some(self.catalog.partitions[partition.index()].scope)
+    }
+
     pub fn stats(&self, place: Location, replica: ReplicaId) -> Option<&Stats> {
         self.catalog.models[place.model? as usize]
             .stats
