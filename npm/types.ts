@@ -518,7 +518,7 @@ idealReusedTokens: number,
  */
 reasonCodes: Partial<Record<ReasonCode, number>>,
 /**
- * After its last request.
+ * At its end.
  */
 entries: number,
 /**

@@ -1,11 +1,13 @@
 //! Traces, the engines' caches, and what a replay reports.
 
+use std::io::Write;
+
 use cpol_core::report::{Field, MissCause, Replayed};
 use cpol_core::{Code, Trace, TraceReader};
 use cpol_fleet::explain_request;
 use cpol_input::policy::Setting;
 use cpol_tests::{policy, source, trace};
-use cpol_traffic::Workload;
+use cpol_traffic::{Workload, is_trace};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -248,4 +250,100 @@ fn replays_of_one_plan_run_on_threads_and_agree_with_the_sweep() {
             .collect::<Vec<_>>(),
         on_threads
     );
+}
+
+#[test]
+fn entries_expire_in_an_idle_stretch_at_the_sweep() {
+    let busy: String = (0..23).map(|at| line(at * 1_000, 512, &[at])).collect();
+    let text = busy + &line(7_200_000, 512, &[99]);
+    let timeline = replay(&setup(""), &trace(text.as_bytes()))
+        .analysis
+        .unwrap()
+        .timeline;
+    // Periods are five minutes long, and the TTL is thirty.
+    let entries: Vec<u64> = timeline.iter().map(|period| period.entries).collect();
+    assert_eq!(entries, [&[23 * 32; 6][..], &[0; 17], &[32]].concat());
+    assert_eq!(timeline[6].evictions.ttl, 23 * 32);
+    assert_eq!(timeline[23].evictions.ttl, 0);
+}
+
+#[test]
+fn with_no_replay_the_tenant_is_one_that_a_policy_governs() {
+    let requests = trace(line(0, 512, &[1]).as_bytes());
+    let tenant = |namespaces: &[&str]| {
+        let in_namespace =
+            |name| policy("{}").replace("namespace: t", &format!("namespace: {name}"));
+        let text: String = namespaces.iter().map(in_namespace).collect();
+        cpol_fleet::Plan::read(&source(&text), &requests)
+            .0
+            .unwrap()
+            .setup
+            .tenant
+    };
+    assert_eq!(tenant(&["prod"]), "prod");
+    assert_eq!(tenant(&["prod", "batch"]), "prod");
+    assert_eq!(tenant(&["prod", "serving"]), "serving");
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_be_bytes)
+        .collect()
+}
+
+#[test]
+fn gzip_is_read_in_pieces_and_its_damage_is_named() {
+    let text: String = (0..900).map(|at| line(at, 512, &[at % 7])).collect();
+    let (plain, packed) = (
+        replay(&setup(""), &trace(text.as_bytes())),
+        gzip(text.as_bytes()),
+    );
+    let (front, back) = text.as_bytes().split_at(1_001);
+    for bytes in [
+        packed.clone(),
+        gzip(&utf16(&text)),
+        [gzip(front), gzip(back)].concat(),
+    ] {
+        for size in [1, bytes.len()] {
+            let mut reader = TraceReader::new("trace");
+            assert!(bytes.chunks(size).all(|piece| reader.push(piece)));
+            assert_eq!(replay(&setup(""), &reader.finish()), plain);
+        }
+    }
+    let error = |bytes: &[u8]| {
+        replay(&setup(""), &trace(bytes))
+            .diagnostics
+            .remove(0)
+            .message
+    };
+    for length in [2, packed.len() / 2, packed.len() - 1] {
+        assert!(error(&packed[..length]).contains("gzip"), "{length}");
+    }
+    assert!(error(&gzip(&vec![b'x'; 17 << 20])).contains("16 MiB"));
+}
+
+#[test]
+fn a_trace_is_told_from_a_manifest_by_its_content() {
+    let row = line(0, 512, &[1]);
+    for text in [&row, &row[20..], &row[..16], &format!("[\n{row}]")] {
+        assert!(
+            is_trace(text.as_bytes()) && is_trace(&utf16(text)),
+            "{text}"
+        );
+    }
+    assert!(is_trace(&gzip(row.as_bytes())[..5]));
+    let json = r#"{"metadata": {"labels": {"hash_ids": ""}}, "apiVersion": "v1", "kind": "List"}"#;
+    for text in ["", json, &policy("{}"), &format!("# {row}spec: {{}}")] {
+        assert!(
+            !is_trace(text.as_bytes()) && !is_trace(&utf16(text)),
+            "{text}"
+        );
+    }
 }

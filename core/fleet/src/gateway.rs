@@ -133,11 +133,11 @@ impl<'a, H: BlockHash> Gateway<'a, H> {
         }
     }
 
-    /// Moves the clock to the request. Stats replace each other and reports without prefixes evict
-    /// nothing here, so of all the rounds of stats on the way only the last one matters.
-    pub(crate) fn advance_to(&mut self, request: usize, journal: &mut impl Journal<H>) {
+    /// Moves the clock on. Stats replace each other and reports without prefixes evict nothing
+    /// here, so of all the rounds of stats on the way only the last one matters.
+    pub(crate) fn advance_to(&mut self, micros: i64, journal: &mut impl Journal<H>) {
         let arrival =
-            Instant(self.server.start.0 + i128::from(self.trace.rows[request].micros) * 1_000);
+            Instant(self.server.start.0 + i128::from(micros) * 1_000).max(self.server.now());
         let at = Ticks {
             start: self.server.start,
             interval: STATS_INTERVAL,

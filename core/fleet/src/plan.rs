@@ -34,8 +34,8 @@ impl Plan {
         let sources = Sources::new(sources);
         let (mut program, mut findings) = Program::read(&sources, Layer::Resolution);
         if program.replay.is_none() {
-            // The default Replay asks as one tenant, which the text's policies may not govern.
-            (program.replay, program.scenario) = (Some(Setup::default()), None);
+            let setup = Setup::for_policies(&program.store);
+            (program.replay, program.scenario) = (Some(setup), None);
             program.warn_of_unused_policies(&mut findings);
         }
         let (setup, store) = (program.replay.take().unwrap_or_default(), &program.store);
@@ -78,7 +78,12 @@ impl Plan {
         let mut tally = Tally::new(setup, trace);
         for request in 0..trace.rows.len() {
             let chain = chain_of(trace, request, setup);
-            gateway.advance_to(request, &mut ());
+            let arrival = trace.rows[request].micros;
+            while let Some(last_moment) = tally.period_ending_before(arrival) {
+                gateway.advance_to(last_moment, &mut ());
+                tally.close_period(gateway.server.index.totals());
+            }
+            gateway.advance_to(arrival, &mut ());
             let served = gateway.serve(request, &chain, &mut ());
             tally.add(request, &chain, &served, gateway.server.index.totals());
             progress((request + 1) as f64 / trace.rows.len() as f64);
@@ -99,7 +104,7 @@ impl Plan {
         let mut gateway = Gateway::new(setup, self.rules(self.spec.resolve()), trace);
         for earlier in 0..=step {
             history.begin_step(Some(earlier), &gateway.server);
-            gateway.advance_to(earlier, &mut history);
+            gateway.advance_to(trace.rows[earlier].micros, &mut history);
             if earlier < step {
                 history.begin_step(Some(earlier), &gateway.server);
                 gateway.serve(earlier, &chain_of(trace, earlier, setup), &mut history);

@@ -78,7 +78,7 @@ results! {
         /// How many requests got each.
         #[cfg_attr(feature = "typescript", ts(type = "Partial<Record<ReasonCode, number>>"))]
         pub reason_codes: BTreeMap<String, u64>,
-        /// After its last request.
+        /// At its end.
         pub entries: u64,
         /// During it.
         pub evictions: Evictions,

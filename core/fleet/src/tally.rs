@@ -19,6 +19,8 @@ pub(super) struct Tally<'a> {
     round_robin: Vec<Engine<u64>>,
     ideal: Engine<u64>,
     timeline: Vec<Period>,
+    /// The period that is open.
+    current: usize,
     /// The most blocks that a request of the current period has missed.
     worst_miss: usize,
     by_replica: Vec<u64>,
@@ -52,6 +54,7 @@ impl<'a> Tally<'a> {
                     ..Period::default()
                 })
                 .collect(),
+            current: 0,
             worst_miss: 0,
             by_replica: vec![0; setup.replicas],
             lost_at: BTreeMap::new(),
@@ -60,6 +63,30 @@ impl<'a> Tally<'a> {
             peak_heap_bytes: 0,
             cap_reached_seconds: None,
         }
+    }
+
+    /// The last microsecond inside the open period, if that ends before `arrival`.
+    pub(crate) fn period_ending_before(&self, arrival: i64) -> Option<i64> {
+        let end = self.timeline[self.current].end_seconds;
+        (end < arrival as f64 / 1e6 && self.current + 1 < self.timeline.len())
+            .then(|| ((end * 1e6).ceil() as i64 - 1).min(arrival))
+    }
+
+    pub(crate) fn close_period(&mut self, index: IndexTotals) {
+        self.note_index(index);
+        self.current += 1;
+    }
+
+    fn note_index(&mut self, index: IndexTotals) {
+        let period = &mut self.timeline[self.current];
+        period.entries = index.entries;
+        let Evictions {
+            ttl, cap, quota, ..
+        } = &mut period.evictions;
+        *ttl += index.evictions.ttl - self.index.evictions.ttl;
+        *cap += index.evictions.cap - self.index.evictions.cap;
+        *quota += index.evictions.quota - self.index.evictions.quota;
+        self.index = index;
     }
 
     pub(crate) fn add(
@@ -78,11 +105,7 @@ impl<'a> Tally<'a> {
             tokens(reused)
         };
         let seconds = row.micros as f64 / 1e6;
-        let at = self
-            .timeline
-            .partition_point(|period| period.end_seconds < seconds)
-            .min(self.timeline.len() - 1);
-        let period = &mut self.timeline[at];
+        let period = &mut self.timeline[self.current];
         period.requests += 1;
         period.input_tokens += u64::from(row.input_tokens);
         period.reused_tokens += tokens(served.reused_blocks);
@@ -90,13 +113,6 @@ impl<'a> Tally<'a> {
             run_baseline(&mut self.round_robin[request % setup.replicas]);
         period.ideal_reused_tokens += run_baseline(&mut self.ideal);
         add(&mut period.reason_codes, served.code.as_str(), 1);
-        period.entries = index.entries;
-        let Evictions {
-            ttl, cap, quota, ..
-        } = &mut period.evictions;
-        *ttl += index.evictions.ttl - self.index.evictions.ttl;
-        *cap += index.evictions.cap - self.index.evictions.cap;
-        *quota += index.evictions.quota - self.index.evictions.quota;
         let missed = served.missed.map_or(0, |(blocks, _)| blocks);
         if period.telling_request.is_none() || missed > self.worst_miss {
             (period.telling_request, self.worst_miss) = (Some(request), missed);
@@ -106,7 +122,7 @@ impl<'a> Tally<'a> {
         if let Some((_, reason)) = served.missed {
             add(&mut self.lost_at, reason.as_str(), 1);
         }
-        self.index = index;
+        self.note_index(index);
         self.peak_entries = self.peak_entries.max(index.entries);
         self.peak_heap_bytes = self
             .peak_heap_bytes
@@ -118,17 +134,13 @@ impl<'a> Tally<'a> {
         }
     }
 
-    pub(crate) fn finish(mut self, names: &[String]) -> (Summary, Analysis) {
-        let (mut reason_codes, mut entries) = (BTreeMap::new(), 0);
-        for period in &mut self.timeline {
+    pub(crate) fn finish(self, names: &[String]) -> (Summary, Analysis) {
+        let mut reason_codes = BTreeMap::new();
+        for period in &self.timeline {
             period
                 .reason_codes
                 .iter()
                 .for_each(|(code, count)| add(&mut reason_codes, code, *count));
-            if period.requests == 0 {
-                period.entries = entries;
-            }
-            entries = period.entries;
         }
         let total = |of: fn(&Period) -> u64| self.timeline.iter().map(of).sum::<u64>();
         let requests = total(|period| period.requests);

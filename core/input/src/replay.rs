@@ -12,6 +12,7 @@ use cpol_syntax::words::grouped;
 use crate::settings;
 use crate::shapes::replay as key;
 use crate::shapes::server::{BLOCK_SIZE, SERVER};
+use crate::store::Store;
 
 #[derive(Clone, Debug)]
 pub struct Setup {
@@ -78,6 +79,17 @@ impl Setup {
                 message,
                 "Give each engine room for a block, or use 0 for unlimited.",
             );
+        }
+        setup
+    }
+
+    /// What is replayed for a text with no Replay: the defaults, as a tenant that it governs.
+    pub fn for_policies(store: &Store) -> Self {
+        let mut setup = Self::default();
+        if store.policies_in(&setup.tenant).next().is_none()
+            && let Some(first) = store.policies().min_by_key(|policy| policy.span.start)
+        {
+            setup.tenant.clone_from(&first.namespace);
         }
         setup
     }

@@ -8,6 +8,7 @@ use cpol_syntax::words::{grouped, quoted};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::decode::{Decoder, Fault};
 use crate::{Requests, Trace};
 
 const FORMAT: &str = concat!(
@@ -58,98 +59,78 @@ fn id(value: &Value) -> Option<u64> {
         .then_some(id as u64)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    /// Fewer than two bytes have come.
-    Unknown,
-    Utf8,
-    /// The position of a unit's low byte.
-    Utf16(usize),
-}
-
-/// Builds a [`Trace`] from pieces of a file of any size, cut anywhere.
+/// Builds a [`Trace`] from pieces of a file of any size, cut anywhere. The file may be gzipped.
 pub struct TraceReader {
-    name: String,
-    trace: Requests,
-    encoding: Encoding,
-    undecoded: Vec<u8>,
-    line: Vec<u8>,
-    lines_done: u32,
-    bytes: u64,
-    earliest_and_latest: Option<(f64, f64)>,
+    decoder: Decoder,
+    lines: Lines,
 }
 
 impl TraceReader {
     /// `name` is what diagnostics call the file.
     pub fn new(name: impl Into<String>) -> Self {
-        let (name, trace) = (name.into(), Requests::default());
         Self {
-            name,
-            trace,
-            encoding: Encoding::Unknown,
-            undecoded: Vec::new(),
-            line: Vec::new(),
-            lines_done: 0,
-            bytes: 0,
-            earliest_and_latest: None,
+            decoder: Decoder::default(),
+            lines: Lines {
+                name: name.into(),
+                ..Lines::default()
+            },
         }
     }
 
     /// Refuses a file that is too large, before any of it is read.
     pub fn expect_bytes(&mut self, bytes: u64) {
         if bytes > limits::TRACE_BYTES {
-            self.fail(
-                Code::Limit,
-                1,
-                "the trace is larger than the limit of 1 GiB",
-                "Replay a shorter stretch of it.",
-            );
+            self.lines.refuse(&Fault::TooLarge);
         }
     }
 
     /// Returns `false` once the trace has an error, when there is no use in reading on.
     pub fn push(&mut self, bytes: &[u8]) -> bool {
-        self.bytes += bytes.len() as u64;
-        self.expect_bytes(self.bytes);
-        if self.encoding == Encoding::Utf8 {
-            self.push_utf8(bytes);
-        } else {
-            self.undecoded.extend_from_slice(bytes);
-            self.decode();
+        if self.lines.trace.errors.is_empty()
+            && let Err(fault) = self.decoder.push(bytes, &mut |text| self.lines.push(text))
+        {
+            self.lines.refuse(&fault);
         }
-        self.trace.errors.is_empty()
+        self.lines.trace.errors.is_empty()
     }
 
-    fn decode(&mut self) {
-        let bytes = std::mem::take(&mut self.undecoded);
-        let (encoding, rest) = match (self.encoding, &bytes[..]) {
-            (Encoding::Unknown, [] | [_]) => return self.undecoded = bytes,
-            (Encoding::Unknown, [0xff, 0xfe, rest @ ..]) => (Encoding::Utf16(0), rest),
-            (Encoding::Unknown, [0xfe, 0xff, rest @ ..]) => (Encoding::Utf16(1), rest),
-            (Encoding::Unknown, rest) => (Encoding::Utf8, rest),
-            known => known,
-        };
-        self.encoding = encoding;
-        let Encoding::Utf16(low) = encoding else {
-            return self.push_utf8(rest);
-        };
-        // Whatever is not ASCII can only be in a field that is not read.
-        let (units, odd_byte) = rest.as_chunks::<2>();
-        let ascii: Vec<u8> = units
-            .iter()
-            .map(|unit| {
-                if unit[1 - low] == 0 && unit[low].is_ascii() {
-                    unit[low]
-                } else {
-                    b'?'
-                }
-            })
-            .collect();
-        self.undecoded = odd_byte.to_vec();
-        self.push_utf8(&ascii);
+    /// A fault in the trace is reported by the replay that is given it.
+    pub fn finish(mut self) -> Trace {
+        if let Err(fault) = self.decoder.finish(&mut |text| self.lines.push(text)) {
+            self.lines.refuse(&fault);
+        }
+        self.lines.finish()
+    }
+}
+
+#[derive(Default)]
+struct Lines {
+    name: String,
+    trace: Requests,
+    line: Vec<u8>,
+    done: u32,
+    earliest_and_latest: Option<(f64, f64)>,
+}
+
+impl Lines {
+    fn refuse(&mut self, fault: &Fault) {
+        match fault {
+            Fault::TooLarge => self.fail(
+                Code::Limit,
+                1,
+                "the trace, unpacked, is larger than the limit of 1 GiB",
+                "Replay a shorter stretch of it.",
+            ),
+            Fault::DamagedGzip => self.fail(
+                Code::InvalidTrace,
+                1,
+                "the gzip data is damaged or cut short",
+                "Copy or download the file again; `gzip -t` tests it.",
+            ),
+        }
     }
 
-    fn push_utf8(&mut self, bytes: &[u8]) {
+    fn push(&mut self, bytes: &[u8]) -> bool {
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             if self.line.len() + piece.trim_ascii_end().len() > limits::TRACE_LINE_BYTES {
                 self.fail(
@@ -160,13 +141,14 @@ impl TraceReader {
                 );
             }
             if !self.trace.errors.is_empty() {
-                return;
+                return false;
             }
             self.line.extend_from_slice(piece);
             if piece.ends_with(b"\n") {
                 self.end_line();
             }
         }
+        self.trace.errors.is_empty()
     }
 
     fn end_line(&mut self) {
@@ -207,7 +189,7 @@ impl TraceReader {
         }
         line.clear();
         self.line = line;
-        self.lines_done += 1;
+        self.done += 1;
     }
 
     fn add(&mut self, line: &Line) -> Result<(), (Code, String)> {
@@ -263,7 +245,7 @@ impl TraceReader {
         if self.trace.errors.is_empty() {
             let place = Place {
                 file: &self.name,
-                line: self.lines_done + 1,
+                line: self.done + 1,
                 column: column.max(1),
             };
             let message = format!("line {} of the trace: {message}", place.line);
@@ -273,14 +255,10 @@ impl TraceReader {
         }
     }
 
-    /// A fault in the trace is reported by the replay that is given it.
-    pub fn finish(mut self) -> Trace {
-        if self.encoding == Encoding::Unknown {
-            self.line = std::mem::take(&mut self.undecoded);
-        }
+    fn finish(mut self) -> Trace {
         self.end_line();
         if self.trace.rows.is_empty() {
-            self.lines_done = 0;
+            self.done = 0;
             self.fail(Code::InvalidTrace, 1, "the trace is empty", FORMAT);
         }
         self.trace.settle()
