@@ -41,7 +41,18 @@ fn completion_follows_indentation_and_brackets() {
             labels(marked)
         );
     }
-    assert_eq!(labels("kind: CachePolicy\nspec: §"), [""; 0]);
+    for marked in [
+        "spec: §",
+        "spec:\n  # ev§",
+        "spec: { # a, ev§",
+        "spec:\n  eviction: # L§",
+    ] {
+        assert_eq!(
+            labels(&format!("kind: CachePolicy\n{marked}")),
+            [""; 0],
+            "{marked}"
+        );
+    }
 }
 
 #[test]

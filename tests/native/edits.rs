@@ -1,7 +1,8 @@
 //! Controls edit the text in place.
 
 use cpol_core::report::{Field, Kind};
-use cpol_session::edit::{Edit, Entry, Place};
+use cpol_session::edit::{Edit, Entry, Named, Place};
+use cpol_session::{Query, view};
 use cpol_tests::{evaluate, examples, policy, scenario, to_json};
 use serde_json::{Value, json};
 
@@ -56,13 +57,26 @@ fn a_policy_value_is_spliced_and_comments_stay() {
             "spec:\n  evictionTTL: '1h' # why\n  eviction: LFU\n",
             EvictionTtl,
             "",
-            "spec:\n  # why\n  eviction: LFU\n",
+            "spec:\n  evictionTTL: # why\n  eviction: LFU\n",
         ),
         (
             "spec:\n  eviction: LFU # why\n",
             Eviction,
             "",
-            "spec: {} # why\n",
+            "spec:\n  eviction: # why\n",
+        ),
+        ("spec:\n  eviction: LFU\n", Eviction, "", "spec: {}\n"),
+        (
+            "spec: {}",
+            RoutingFloorScore,
+            "\"0.2\"",
+            "spec:\n  routingFloorScore: \"0.2\"",
+        ),
+        (
+            "spec: {}",
+            MinimumMatchedTokens,
+            "024",
+            "spec:\n  minimumMatchedTokens: 24",
         ),
         (
             "spec:\n  routingFloorScore: |-\n    0.5\n  eviction: LFU\n",
@@ -118,7 +132,7 @@ fn a_shared_value_is_copied_before_it_is_changed() {
 }
 
 /// Each edit, beside what it must do to the Scenario as data.
-fn edits(scenario: &Value) -> Vec<(Edit, Value)> {
+fn edits(scenario: &Value, position: impl Fn(&str) -> usize) -> Vec<(Edit, Value)> {
     let replicas = Place::of(Kind::Scenario).key("replicas");
     let count = scenario["replicas"].as_array().unwrap().len();
     let changed = |change: &dyn Fn(&mut Value)| {
@@ -184,7 +198,11 @@ fn edits(scenario: &Value) -> Vec<(Edit, Value)> {
             changed(&|it| it["server"]["ranker"]["sloTightBias"] = json!(2)),
         ),
         (
-            Edit::RenameSegment(segment.as_str().unwrap().to_owned(), "no, 1".into()),
+            Edit::Rename(
+                Named::Segment,
+                position(segment.as_str().unwrap()),
+                "no, 1".into(),
+            ),
             serde_json::from_str(&renamed).unwrap(),
         ),
     ]
@@ -197,12 +215,29 @@ fn edits_mean_the_same_in_every_style() {
         let data = read(example.text());
         let (block, json) = (serde_yaml::to_string(&data).unwrap(), format!("{data:#}"));
         for text in [example.text(), &block, &json, &data.to_string()] {
-            for (edit, expected) in edits(&data) {
+            let forms = view(&Query {
+                text: text.to_owned(),
+                ..Query::default()
+            })
+            .forms
+            .unwrap();
+            let position = |name: &str| {
+                forms
+                    .segments
+                    .shown
+                    .iter()
+                    .position(|it| it.name == name)
+                    .unwrap()
+            };
+            for (edit, expected) in edits(&data, position) {
                 let edited = edit
                     .apply(text)
                     .unwrap_or_else(|_| panic!("{edit:?} was refused on\n{text}"));
                 assert_eq!(read(&edited), expected, "{edit:?} gave\n{edited}");
-                assert_eq!(edited.matches('#').count(), text.matches('#').count());
+                assert!(
+                    matches!(edit, Edit::Remove(_))
+                        || edited.matches('#').count() == text.matches('#').count()
+                );
                 assert!(
                     text != json || serde_json::from_str::<Value>(&edited).is_ok(),
                     "{edited}"
@@ -230,4 +265,43 @@ fn edits_mean_the_same_in_every_style() {
 #[test]
 fn text_that_is_not_yaml_is_left_alone() {
     assert!(Edit::AddReplica.apply("a: [").is_err());
+}
+
+#[test]
+fn a_comment_stays_with_what_it_is_about() {
+    const HEAD: &str = "apiVersion: cpol/v1\nkind: Scenario\n";
+    let replicas =
+        "replicas:\n  # first\n  - id: x # cold\n  # second\n  - id: y # warm\n# next\nsteps: []\n";
+    for (before, edit, after) in [
+        (
+            "segments: {a: 1} # in tokens\n",
+            Edit::AddSegment,
+            "segments: {a: 1, segment0: 256} # in tokens\n",
+        ),
+        (
+            "segments:\n  a: 1 # short\n# next\nsteps: []\n",
+            Edit::AddSegment,
+            "segments:\n  a: 1 # short\n  segment0: 256\n# next\nsteps: []\n",
+        ),
+        (
+            "segments: {\n  a: 1 # short\n  }\n",
+            Edit::AddSegment,
+            "segments: {\n  a: 1, # short\n  segment0: 256\n  }\n",
+        ),
+        (
+            replicas,
+            Edit::Discard(Named::Replica, 0),
+            "replicas:\n  # second\n  - id: y # warm\n# next\nsteps: []\n",
+        ),
+        (
+            replicas,
+            Edit::Discard(Named::Replica, 1),
+            "replicas:\n  # first\n  - id: x # cold\n# next\nsteps: []\n",
+        ),
+    ] {
+        assert_eq!(
+            edit.apply(&format!("{HEAD}{before}")).unwrap(),
+            format!("{HEAD}{after}")
+        );
+    }
 }

@@ -1,12 +1,17 @@
 //! Share links.
 
+use cpol_base::clock::Duration;
+use cpol_session::Viewpoint;
 use cpol_session::link::{Content, Link};
 
 fn link(text: &str) -> Link {
     Link {
         content: Content::Text(text.to_owned()),
-        lookup: Some(2),
-        is_replay: true,
+        viewpoint: Viewpoint {
+            lookup: Some(2),
+            is_replay: true,
+            ..Viewpoint::default()
+        },
     }
 }
 
@@ -20,7 +25,19 @@ fn a_version_1_link_keeps_opening() {
 
 #[test]
 fn a_link_reads_back_and_damage_is_noticed() {
-    let whole = link(cpol_tests::examples()[0].text());
+    let viewpoint = Viewpoint {
+        donor: "a: &b".into(),
+        namespace: Some("x&y".into()),
+        step: Some(0),
+        later: Duration(1_500_000_001),
+        baseline: Some("".into()),
+        workload: Some("rag".into()),
+        ..Viewpoint::default()
+    };
+    let whole = Link {
+        viewpoint,
+        ..link(cpol_tests::examples()[0].text())
+    };
     let fragment = whole.fragment();
     assert_eq!(Link::parse(&fragment), Some(Ok(whole)));
     for damaged in [

@@ -108,7 +108,10 @@ steps:
     let ask = |text: &str| {
         cpol_session::view(&cpol_session::Query {
             text: text.to_owned(),
-            step: Some(2),
+            viewpoint: cpol_session::Viewpoint {
+                step: Some(2),
+                ..Default::default()
+            },
             wants_index: true,
             ..Default::default()
         })

@@ -2,11 +2,11 @@
 
 use cpol_base::clock::Duration;
 use cpol_core::ReasonCode::{AffinityHint, NoHint, PrefixMatch};
+use cpol_core::Stage;
 use cpol_core::report::Field;
-use cpol_core::{Stage, check};
 use cpol_session::cards::Band;
-use cpol_session::{Query, bands, quick_view, view};
-use cpol_tests::{policy, scenario, source};
+use cpol_session::{Query, Viewpoint, bands, quick_view, view};
+use cpol_tests::{policy, scenario};
 
 const FLEET: &str = "replicas: [{id: x, holds: [{prompt: [a, c], age: 2m}]}, {id: y, holds: \
      [{prompt: [b]}]}]\nsteps: [{lookup: {prompt: [a, c]}}]";
@@ -56,7 +56,10 @@ fn bands_find_the_exact_values_at_which_the_verdict_flips() {
 #[test]
 fn waiting_ages_the_lookup() {
     let lanes = view(&Query {
-        later: Duration::seconds(29 * 60),
+        viewpoint: Viewpoint {
+            later: Duration::seconds(29 * 60),
+            ..Viewpoint::default()
+        },
         ..query(scenario(FLEET))
     })
     .outcome
@@ -74,7 +77,10 @@ fn waiting_ages_the_lookup() {
 fn a_lone_policy_borrows_the_last_scenario() {
     let text = policy("{minimumMatchedTokens: 999}").replace("namespace: t", "namespace: prod");
     let outcome = view(&Query {
-        donor: scenario(FLEET),
+        viewpoint: Viewpoint {
+            donor: scenario(FLEET).into(),
+            ..Viewpoint::default()
+        },
         ..query(text)
     })
     .outcome
@@ -88,20 +94,6 @@ fn a_lone_policy_borrows_the_last_scenario() {
         outcome.introduction.borrowed.as_ref().unwrap().namespace,
         "prod"
     );
-}
-
-#[test]
-fn the_manifest_to_copy_passes_admission_even_if_the_text_slipped_past() {
-    let form = view(&query(
-        policy("{routingFloorScore: '-1', strategy: {requireChain: yes}}")
-            .replace("name: p", "name: 'no'"),
-    ))
-    .forms
-    .unwrap()
-    .policy
-    .unwrap();
-    let checked = check(&source(&form.manifest));
-    assert_eq!((checked.ok, &*checked.objects[0].name), (true, "no"));
 }
 
 #[test]
@@ -121,6 +113,19 @@ fn many_lanes_are_grouped_and_much_work_is_left_to_a_worker() {
     assert_eq!(
         (lanes.lookup.candidates.len(), lanes.hidden.clone()),
         (16, vec![(None, 92), (Some(Stage::Match), 292)])
+    );
+    let mut wide = query(text.clone());
+    (0..4).for_each(|_| wide.lanes.widen());
+    assert_eq!(
+        view(&wide)
+            .outcome
+            .unwrap()
+            .lanes
+            .unwrap()
+            .lookup
+            .candidates
+            .len(),
+        400
     );
     assert!(quick_view(&query(text.replace("a: 64", "a: 64000"))).is_none());
 }

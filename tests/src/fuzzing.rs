@@ -2,7 +2,7 @@
 
 use cpol_base::clock::{Duration, DurationError};
 use cpol_core::{Diagnostic, Severity, Source};
-use cpol_session::edit::Edit;
+use cpol_session::edit::{Edit, Named};
 use cpol_session::{Query, assist, quick_view};
 
 fn assert_placed(ok: bool, diagnostics: &[Diagnostic], text: &str) {
@@ -136,8 +136,11 @@ pub fn scenario(bytes: &[u8]) {
     let Some(first) = forms.replicas.shown.first() else {
         return;
     };
-    if let Some((forms, text)) = after(Edit::Remove(first.id.place.clone())) {
-        assert_eq!(forms.replicas.shown[0].id.value, "", "{text}");
+    if let Some((forms, text)) = after(Edit::Rename(Named::Replica, 0, "no: 1".to_owned())) {
+        assert_eq!(forms.replicas.shown[0].id, "no: 1", "{text}");
+    }
+    if let Some((edited, text)) = after(Edit::Discard(Named::Replica, 0)) {
+        assert!(edited.replicas.count < forms.replicas.count, "{text}");
     }
     if let Some((edited, text)) = after(Edit::DuplicateReplica(0)) {
         assert_eq!(edited.replicas.count, forms.replicas.count + 1, "{text}");

@@ -1,5 +1,5 @@
 // CodeMirror, wired to the core. It has no history of its own: undo spans the controls too.
-import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, completionKeymap, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 import { defaultKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
@@ -16,6 +16,9 @@ type Complete = (before: string, after: string) => { label: string; apply: strin
 type Hover = (before: string, after: string) => string | undefined;
 
 const fromOutside = Annotation.define<boolean>();
+
+/** Enter always ends a line; Tab takes a suggestion. */
+const completionKeys = [...completionKeymap.filter(({ key }) => key !== "Enter"), { key: "Tab", run: acceptCompletion }];
 
 const highlighting = HighlightStyle.define([
   { tag: tags.definition(tags.propertyName), class: "tok-key" },
@@ -65,7 +68,8 @@ export class Editor {
         language.of(languageFor(text.length)),
         switchLanguage,
         syntaxHighlighting(highlighting),
-        autocompletion({ override: [completions], icons: false }),
+        autocompletion({ override: [completions], icons: false, defaultKeymap: false }),
+        keymap.of(completionKeys),
         hoverTooltip(help),
         keymap.of(defaultKeymap),
         EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),

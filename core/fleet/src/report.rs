@@ -127,7 +127,7 @@ results! {
 }
 
 /// A cap can be too large for a JavaScript number.
-#[expect(
+#[allow(
     clippy::trivially_copy_pass_by_ref,
     reason = "serde passes a reference"
 )]

@@ -15,6 +15,8 @@ enum Frame<'a> {
 pub struct Lexer<'a> {
     frames: Vec<Frame<'a>>,
     line: usize,
+    /// The last line that ended in a comment.
+    comment_line: Option<usize>,
 }
 
 impl<'a> Lexer<'a> {
@@ -56,7 +58,10 @@ impl<'a> Lexer<'a> {
             match c {
                 _ if quote.is_some() => quote = quote.filter(|quote| *quote != c),
                 '"' | '\'' if word.is_empty() => quote = Some(c),
-                '#' if content[..at].ends_with(' ') => return,
+                '#' if at == 0 || content[..at].ends_with([' ', '\t']) => {
+                    self.comment_line = Some(self.line);
+                    return;
+                }
                 ':' if word.ends_with('"')
                     || content[at + 1..]
                         .chars()
@@ -103,6 +108,10 @@ impl<'a> Lexer<'a> {
                 }
             })
             .collect()
+    }
+
+    pub fn is_in_comment(&self) -> bool {
+        self.comment_line == Some(self.line)
     }
 
     /// Whether the text ends where the value of a key on the same line would start.

@@ -1,18 +1,24 @@
 //! The inside of `<cpol-playground>`: the verdict, the lanes and a few knobs.
 
+use std::rc::Rc;
+
 use cpol_explain::report::Evaluation;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_session::link::{Content, Link};
-use cpol_session::{Action, Changed, Session, Tab, view};
-use cpol_syntax::source::Source;
+use cpol_session::{Action, Changed, Session, Tab, Viewpoint, evaluated_view, quick_bands};
+use cpol_syntax::words::{counted, quoted};
 use cpol_ui::editor::Editor;
 use cpol_ui::forms::{Knobs, ReplicaTable};
-use cpol_ui::lookup::{Explained, Picker, stale_mark};
-use cpol_ui::widgets::{Notice, Problems, Tabs, button, send};
-use cpol_ui::{Act, Host, to_js, undo_shortcut};
+use cpol_ui::lookup::{Explained, Picker, borrowed_remark, stale_mark};
+use cpol_ui::widgets::{Notices, Problems, Tabs, button, rich, send};
+use cpol_ui::{Act, Host, keep_click, to_js, undo_shortcut};
+use gloo::timers::callback::Timeout;
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
+const PAUSE_MS: u32 = 150;
+/// A policy with no Scenario is tried on this one.
+const DONOR: &str = include_str!("../../../scenarios/four-fates.yaml");
 const USUAL_KNOBS: &str = "minimumMatchedTokens routingFloorScore evictionTTL";
 
 /// The element's attributes, and the address of the full page.
@@ -44,52 +50,74 @@ pub(crate) enum Message {
     Act(Action),
     Show(Option<Tab>),
     Reset,
+    Paused,
 }
 
 #[derive(Default)]
 pub(crate) struct Embed {
     session: Session,
     knobs: Vec<Field>,
+    /// Of the element's attributes. They stay, for the author to see.
+    complaints: Vec<String>,
     /// The open tab under Edit.
     tab: Option<Tab>,
     link: String,
     act: Act,
+    /// The strips wait for a pause, so that they take no time from a slider.
+    pause: Option<Timeout>,
 }
 
 impl Embed {
-    fn reset(&mut self, props: &EmbedProps) {
+    fn reset(&mut self, context: &Context<Self>) {
+        let EmbedProps { text, options, .. } = context.props();
+        let lookup = options
+            .lookup
+            .as_deref()
+            .and_then(|number| number.trim().parse().ok());
         self.session.open(
-            &props.text,
-            props
-                .options
-                .lookup
-                .as_deref()
-                .and_then(|number| number.trim().parse().ok()),
+            text,
+            Viewpoint {
+                donor: DONOR.into(),
+                lookup,
+                ..Viewpoint::default()
+            },
         );
-        let names = || {
-            props
-                .options
-                .knobs
-                .as_deref()
-                .unwrap_or(USUAL_KNOBS)
-                .split([' ', ',', '\n'])
-                .filter(|name| !name.is_empty())
-        };
-        self.knobs = names().filter_map(Field::find).collect();
-        self.session.notice = names()
-            .find(|name| Field::find(name).is_none())
-            .map(|name| format!("`knobs` names `{name}`, which is not a CachePolicy field."));
-        self.refresh(props);
+        let names = options
+            .knobs
+            .as_deref()
+            .unwrap_or(USUAL_KNOBS)
+            .split([' ', ',', '\n'])
+            .filter(|name| !name.is_empty());
+        self.knobs = names.clone().filter_map(Field::find).collect();
+        let unknown = names.filter(|name| Field::find(name).is_none());
+        self.complaints = unknown
+            .map(|name| {
+                format!(
+                    "`knobs` names {}, which is not a CachePolicy field.",
+                    quoted(name)
+                )
+            })
+            .collect();
+        self.refresh(context);
+        if let Some((written, outcome)) = options.lookup.as_ref().zip(self.session.outcome.as_ref())
+            && lookup != Some(outcome.timeline.lookup_number)
+        {
+            let count = counted(outcome.timeline.lookup_count, "lookup");
+            self.complaints.push(format!(
+                "`lookup` is {}, but this scenario has {count}, counted from 1.",
+                quoted(written)
+            ));
+        }
     }
 
-    fn refresh(&mut self, props: &EmbedProps) {
-        let text = self.session.query.text.clone();
-        self.session.show(view(&self.session.query), &text);
-        let lookup = self.session.lookup_number();
+    fn refresh(&mut self, context: &Context<Self>) {
+        let (props, text) = (context.props(), self.session.query.text.clone());
+        let (view, result) = evaluated_view(&self.session.query);
+        self.session.show(view, &text);
         let detail = Detail {
             text: &text,
-            lookup,
-            result: cpol_explain::evaluate(&[Source::new("", &*text)]),
+            lookup: self.session.lookup_number(),
+            result,
         };
         // The glue's callback only queues an event, and cannot throw.
         drop(
@@ -98,11 +126,14 @@ impl Embed {
                 .call1(&wasm_bindgen::JsValue::NULL, &to_js(&detail)),
         );
         let link = Link {
-            content: Content::Text(self.session.whole_text()),
-            lookup: Some(lookup),
-            is_replay: false,
+            content: Content::Text(text),
+            viewpoint: self.session.viewpoint_to_keep(),
         };
         self.link = format!("{}#{}", props.options.playground, link.fragment());
+        let link = context.link().clone();
+        self.pause = Some(Timeout::new(PAUSE_MS, move || {
+            link.send_message(Message::Paused)
+        }));
     }
 }
 
@@ -115,23 +146,27 @@ impl Component for Embed {
             act: context.link().callback(Message::Act),
             ..Self::default()
         };
-        embed.reset(context.props());
+        embed.reset(context);
         embed
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Reset => self.reset(context.props()),
+            Message::Reset => self.reset(context),
+            Message::Paused if self.session.is_stale => self.session.bands = Rc::default(),
+            Message::Paused => {
+                self.session.bands = quick_bands(&self.session.query, &self.knobs).into()
+            }
             Message::Show(tab) => (self.tab, self.session.reveal) = (tab, None),
             Message::Act(Action::SelectLane(lane)) if self.session.lane.as_ref() == Some(&lane) => {
-                self.session.lane = None;
+                self.session.lane = None
             }
             Message::Act(action) => {
                 if matches!(action, Action::Reveal(..)) {
                     self.tab = Some(Tab::Yaml);
                 }
                 if self.session.act(action, js_sys::Date::now()) != Changed::OnlyTheLook {
-                    self.refresh(context.props());
+                    self.refresh(context);
                 }
             }
         }
@@ -150,8 +185,10 @@ impl Component for Embed {
             .filter(|_| !self.knobs.is_empty());
         let toggle = send(&to, Message::Show(self.tab.xor(Some(Tab::Replicas))));
         html! {
-            <div class="frame" {onkeydown}>
-                <Notice text={session.notice.clone()} {act} />
+            <div class="frame" {onkeydown} onpointerdown={|event| _ = keep_click(&event)}>
+                for complaint in &self.complaints {
+                    <p class="notice complaint" role="alert"><span>{rich(complaint)}</span></p>
+                }
                 // Above the result, whose height changes, so that a slider stays under the pointer.
                 if let Some(form) = policy {
                     <Knobs {form} fields={self.knobs.clone()} bands={&session.bands} {act} />
@@ -160,9 +197,11 @@ impl Component for Embed {
                 <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
                     if session.is_stale { {stale_mark(session.outcome.is_some())} }
                     if let Some(outcome) = &session.outcome {
+                        {outcome.introduction.borrowed.as_ref().map(borrowed_remark)}
                         <Picker timeline={&outcome.timeline} {act} />
                         <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
-                            filter={session.query.lane_filter.clone()} always_details=false {act} />
+                            filter={session.query.lanes.filter.clone()} always_details=false
+                            {act} />
                     }
                 </div>
                 <div class="actions">
@@ -174,6 +213,7 @@ impl Component for Embed {
                     </a>
                 </div>
                 {self.tab.map(|tab| self.editing(tab, context))}
+                <Notices notice={session.notice.clone()} {act} />
             </div>
         }
     }
@@ -192,7 +232,8 @@ impl Embed {
                             text={session.query.text.clone()}
                             diagnostics={&session.diagnostics} reveal={session.reveal} {act} />
                     } else {
-                        <ReplicaTable segments={&session.forms.segments}
+                        <ReplicaTable about={&session.forms.about}
+                            segments={&session.forms.segments}
                             replicas={&session.forms.replicas} {act} />
                     }
                 </Tabs>

@@ -22,18 +22,36 @@ pub enum Copied {
     Manifest,
 }
 
+impl Copied {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Link => "link",
+            Self::Manifest => "manifest",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Area {
+    /// Local storage, which every tab shares.
+    Shared,
+    /// Session storage, which outlasts a reload but not its tab.
+    Tab,
+}
+
 /// Any of these may be blocked. Those that take time answer later, with the message that they name.
 pub trait Browser {
     /// Milliseconds since 1970.
     fn now(&self) -> f64;
     fn random(&self) -> u32;
 
-    fn stored_keys(&self) -> Vec<String>;
-    fn stored(&self, key: &str) -> Option<String>;
+    fn stored_keys(&self, area: Area) -> Vec<String>;
+    fn stored(&self, area: Area, key: &str) -> Option<String>;
     /// Says whether it worked.
-    fn store(&self, key: &str, value: &str) -> bool;
-    fn unstore(&self, key: &str);
+    fn store(&self, area: Area, key: &str, value: &str) -> bool;
+    fn unstore(&self, area: Area, key: &str);
 
+    /// Without the `#`.
     fn fragment(&self) -> String;
     /// Without adding to the history. Returns the new address.
     fn set_fragment(&self, fragment: &str) -> String;
@@ -44,8 +62,8 @@ pub trait Browser {
     fn post(&self, worker: Worker, job: &str, file: Option<FileId>);
     fn stop(&self, worker: Worker);
 
-    /// `Message::FileRead`.
-    fn read(&self, file: File);
+    /// `Message::FilesRead`, with up to so many bytes of each.
+    fn read(&self, files: Vec<(File, u64)>);
     /// `Message::Copied`.
     fn copy(&self, what: Copied, text: String);
     fn download(&self, name: &str, media_type: &str, content: &str);

@@ -34,6 +34,17 @@ impl Evaluator {
         self.due == Due::View || self.views.is_busy()
     }
 
+    /// Whether the strips lag behind it.
+    pub(crate) fn are_bands_outdated(&self) -> bool {
+        self.due != Due::Nothing || self.bands.is_busy()
+    }
+
+    /// What is under way for one document must not be shown for the next.
+    pub(crate) fn forget(&mut self, browser: &dyn Browser) {
+        self.views.cancel(browser);
+        self.bands.cancel(browser);
+    }
+
     pub(crate) fn refresh(&mut self, session: &mut Session, browser: &dyn Browser) {
         self.due = Due::View;
         if let Some(view) = quick_view(&session.query) {
@@ -41,7 +52,7 @@ impl Evaluator {
             self.due = Due::Bands;
             session.show(view, &session.query.text.clone());
         }
-        if session.query.is_replay {
+        if session.query.viewpoint.is_replay {
             session.bands = Rc::default();
         }
         self.is_typing = true;
@@ -61,7 +72,10 @@ impl Evaluator {
     ) {
         match self.views.receive(reply, browser) {
             Some(Ok((ViewJob(query), view))) => session.show(view, &query.text),
-            Some(Err(reason)) => (session.notice, session.is_stale) = (Some(reason), true),
+            Some(Err(reason)) => {
+                session.say(reason);
+                session.is_stale = true;
+            }
             None => {}
         }
         self.start_what_is_due(session, browser);
@@ -74,7 +88,7 @@ impl Evaluator {
         browser: &dyn Browser,
     ) {
         if let Some(Ok((_, bands))) = self.bands.receive(reply, browser)
-            && !session.query.is_replay
+            && !session.query.viewpoint.is_replay
         {
             session.bands = bands.into();
         }
@@ -83,7 +97,7 @@ impl Evaluator {
 
     /// Only the latest query is ever waiting, however fast the user types.
     fn start_what_is_due(&mut self, session: &Session, browser: &dyn Browser) {
-        let has_bands = !session.is_stale && !session.query.is_replay;
+        let has_bands = !session.is_stale && !session.query.viewpoint.is_replay;
         match self.due {
             _ if self.is_typing || self.views.is_busy() => {}
             Due::View => {

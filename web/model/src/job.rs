@@ -1,9 +1,10 @@
 //! What the page asks of its workers, and the workers' side of that.
 
 use cpol_base::named_enum;
+use cpol_explain::report::Lookup;
 use cpol_fleet::report::{Replayed, Swept};
 use cpol_input::policy::Field;
-use cpol_session::cards::{Bands, Lanes};
+use cpol_session::cards::{Bands, Inputs};
 use cpol_session::{Query, View};
 use cpol_syntax::source::Source;
 use cpol_traffic::{Trace, Workload};
@@ -119,19 +120,18 @@ pub struct SweepJob {
 
 impl Job for SweepJob {
     const WORKER: Worker = Worker::Sweeps;
-    type Output = Swept;
+    /// With the values that it was run under.
+    type Output = (Swept, Inputs);
 
     fn traffic(&self) -> Option<&Traffic> {
         Some(&self.traffic)
     }
 
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Swept {
-        cpol_fleet::sweep(
-            &sources(&self.text),
-            trace,
-            self.field.as_str(),
-            &self.values,
-            progress,
+    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Self::Output {
+        let (sources, field) = (sources(&self.text), self.field.as_str());
+        (
+            cpol_fleet::sweep(&sources, trace, field, &self.values, progress),
+            Inputs::of_replayed(&self.text),
         )
     }
 }
@@ -146,16 +146,14 @@ pub(crate) struct RequestJob {
 
 impl Job for RequestJob {
     const WORKER: Worker = Worker::Requests;
-    type Output = Option<Lanes>;
+    type Output = Option<Lookup>;
 
     fn traffic(&self) -> Option<&Traffic> {
         Some(&self.traffic)
     }
 
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Option<Lanes> {
-        let lookup =
-            cpol_fleet::explain_request(&sources(&self.text), trace, self.request, progress)?;
-        Some(Lanes::of(lookup, &Query::default()))
+    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Option<Lookup> {
+        cpol_fleet::explain_request(&sources(&self.text), trace, self.request, progress)
     }
 }
 

@@ -2,21 +2,26 @@
 //!
 //! - There is no DOM here. All that it needs of a browser is the [`Browser`] trait.
 //! - Everything that happens is a [`Message`]. The page only draws the [`Model`].
+//! - No action, in any tab, destroys text that the user made. Only Delete removes a draft.
 //! - Each worker runs one type of job, and a reply names its job, so a late one is never shown.
 
 mod browser;
 mod drafts;
 mod evaluator;
 mod examples;
+mod files;
 pub mod job;
+mod keeping;
 mod model;
 mod opening;
 pub mod reference;
 mod remote;
 pub mod replay;
+mod tab;
 
-pub use browser::{Browser, Copied, File, FileId};
+pub use browser::{Area, Browser, Copied, File, FileId};
 pub use drafts::{Draft, DraftId};
 pub use examples::{EXAMPLES, Example};
+pub use keeping::Origin;
 pub use model::{Message, Model, Screen};
-pub use opening::Origin;
+pub use opening::is_manifest;

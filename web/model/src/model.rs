@@ -1,14 +1,19 @@
 //! The whole state of the page, and what each message does to it.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use cpol_base::named_enum;
-use cpol_session::{Action, Changed, Session, Tab};
+use cpol_session::edit::Edit;
+use cpol_session::{Action, Changed, DocumentId, Session, Tab};
+use cpol_syntax::words::quoted;
 
+use crate::drafts::Drafts;
 use crate::evaluator::Evaluator;
-use crate::job::Worker;
+use crate::job::{Traffic, Worker};
+use crate::keeping::Document;
 use crate::replay::{self, Replay};
-use crate::{Browser, Copied, Draft, DraftId, Example, File, Origin, drafts};
+use crate::{Browser, Copied, Draft, DraftId, Example, File};
 
 const SAVED_AT_ONCE: usize = 32 << 10;
 
@@ -39,20 +44,27 @@ pub enum Message {
     Tab(Tab),
     PickExample(&'static Example),
     PickDraft(DraftId),
-    OpenFile(File),
+    RenameDraft(DraftId, String),
+    DeleteDraft(DraftId),
+    OpenFiles(Vec<File>),
+    UseTraffic(Traffic),
     Pasted(String),
     Share,
     Download,
     CopyManifest,
     PinBaseline(bool),
     ShowIndex(bool),
+    /// The text for copying by hand is no longer needed.
+    DoneCopying,
     FragmentChanged,
+    /// By another tab.
+    StorageChanged,
     /// The page is being closed or hidden.
     Leaving,
     Paused,
     /// What a worker posted, or why it could not.
     Replied(Worker, Result<String, String>),
-    FileRead(File, Option<Vec<u8>>),
+    FilesRead(Vec<(File, Option<Vec<u8>>)>),
     /// With its text, if the clipboard refused that.
     Copied(Copied, Option<String>),
 }
@@ -60,40 +72,53 @@ pub enum Message {
 pub struct Model {
     pub(crate) browser: Rc<dyn Browser>,
     pub session: Session,
-    evaluator: Evaluator,
+    pub(crate) evaluator: Evaluator,
     pub replay: Replay,
-    pub screen: Screen,
+    pub(crate) is_reference: bool,
     pub tab: Tab,
-    pub origin: Origin,
-    pub drafts: Rc<[Draft]>,
-    pub(crate) is_save_due: bool,
-    pub is_unsaved: bool,
+    pub(crate) documents: HashMap<DocumentId, Document>,
+    pub(crate) drafts: Drafts,
+    /// Newest first. Names and times catch up at the next pause in the typing.
+    pub draft_list: Rc<[Draft]>,
+    pub(crate) is_list_outdated: bool,
     /// Text that the clipboard refused, shown for copying by hand.
-    pub uncopied: Option<String>,
+    pub uncopied: Option<(Copied, String)>,
 }
 
 impl Model {
     pub fn new(browser: Rc<dyn Browser>) -> Self {
         let mut model = Self {
+            browser,
             session: Session::default(),
             evaluator: Evaluator::default(),
             replay: Replay::default(),
-            screen: Screen::Lookup,
+            is_reference: false,
             tab: Tab::Policy,
-            origin: Origin::Elsewhere,
-            drafts: drafts::list(&*browser).into(),
-            is_save_due: false,
-            is_unsaved: false,
+            documents: HashMap::new(),
+            drafts: Drafts::default(),
+            draft_list: Rc::default(),
+            is_list_outdated: false,
             uncopied: None,
-            browser,
         };
         model.open_first();
         model
     }
 
+    pub fn screen(&self) -> Screen {
+        match (self.is_reference, self.session.query.viewpoint.is_replay) {
+            (true, _) => Screen::Reference,
+            (_, true) => Screen::Replay,
+            _ => Screen::Lookup,
+        }
+    }
+
     /// Whether what is shown lags behind the text.
     pub fn is_busy(&self) -> bool {
         self.evaluator.is_busy()
+    }
+
+    pub fn are_bands_outdated(&self) -> bool {
+        self.evaluator.are_bands_outdated()
     }
 
     /// Says whether there is anything new to draw.
@@ -108,18 +133,22 @@ impl Model {
                 return !(is_silent && self.is_busy());
             }
             Message::Replay(message) => self.replay.update(message, &self.session, browser),
+            Message::UseTraffic(traffic) => self.use_traffic(traffic),
             Message::Show(screen) => self.show(screen),
             Message::Tab(tab) => (self.tab, self.session.reveal) = (tab, None),
             Message::PickExample(example) => self.pick_example(example),
             Message::PickDraft(id) => self.pick_draft(id),
-            Message::OpenFile(file) => self.open_file(file),
-            Message::Pasted(text) => self.open_bytes("", Some(text.as_bytes())),
-            Message::FileRead(file, bytes) => self.open_bytes(&file.name, bytes.as_deref()),
-            Message::FragmentChanged => drop(self.open_fragment()),
-            Message::Share => {
-                self.save_if_due();
-                browser.copy(Copied::Link, browser.set_fragment(&self.link().fragment()));
+            Message::RenameDraft(id, name) => self.rename_draft(&id, &name),
+            Message::DeleteDraft(id) => self.delete_draft(&id),
+            Message::OpenFiles(files) => self.open_files(files),
+            Message::FilesRead(files) => self.receive_files(files),
+            Message::Pasted(text) => self.open_pasted(&text),
+            Message::FragmentChanged => self.open_fragment(),
+            Message::StorageChanged => {
+                self.drafts.flush(browser);
+                self.list_drafts();
             }
+            Message::Share => self.share(),
             Message::Download => browser.download(
                 &self.file_name(),
                 "application/yaml",
@@ -127,32 +156,53 @@ impl Model {
             ),
             Message::CopyManifest => self.copy_manifest(),
             Message::Copied(what, refused) => self.tell_of_copy(what, refused),
+            Message::DoneCopying => self.uncopied = None,
             Message::PinBaseline(is_on) => {
-                self.session.query.baseline = is_on.then(|| self.session.query.text.clone());
+                self.session.query.viewpoint.baseline =
+                    is_on.then(|| self.session.query.text.as_str().into());
                 self.refresh();
             }
             Message::ShowIndex(is_on) => {
                 self.session.query.wants_index = is_on;
                 self.refresh();
             }
-            Message::Leaving => self.save_if_due(),
+            Message::Leaving => self.settle(),
             Message::Paused => {
-                self.save_if_due();
+                self.settle();
                 self.evaluator.pause(&self.session, browser);
             }
-            Message::Replied(worker, reply) => match worker {
-                Worker::Views => self
-                    .evaluator
-                    .receive_view(reply, &mut self.session, browser),
-                Worker::Bands => self
-                    .evaluator
-                    .receive_bands(reply, &mut self.session, browser),
-                Worker::Replays => self.replay.receive_run(reply, browser),
-                Worker::Sweeps => self.replay.receive_sweep(reply, browser),
-                Worker::Requests => self.replay.receive_request(reply, browser),
-            },
+            Message::Replied(worker, reply) => self.receive(worker, reply),
         }
         true
+    }
+
+    fn receive(&mut self, worker: Worker, reply: Result<String, String>) {
+        let browser = &*self.browser.clone();
+        match worker {
+            Worker::Views => {
+                let title = self.session.title.clone();
+                self.evaluator
+                    .receive_view(reply, &mut self.session, browser);
+                if self.session.title != title {
+                    self.settle();
+                }
+            }
+            Worker::Bands => self
+                .evaluator
+                .receive_bands(reply, &mut self.session, browser),
+            Worker::Replays => self.replay.receive_run(reply, browser),
+            Worker::Sweeps => self.replay.receive_sweep(reply, browser),
+            Worker::Requests => self.replay.receive_request(reply, browser),
+        }
+    }
+
+    /// Brings storage up to date with the screen.
+    fn settle(&mut self) {
+        self.keep();
+        self.remember_tab();
+        if self.is_list_outdated {
+            self.list_drafts();
+        }
     }
 
     fn refresh(&mut self) {
@@ -160,18 +210,33 @@ impl Model {
     }
 
     fn act(&mut self, action: Action) {
+        let now = self.browser.now();
         match action {
             Action::Reveal(..) => self.tab = Tab::Yaml,
-            Action::Dismiss => self.uncopied = None,
+            Action::Undo | Action::Redo => {
+                let next = self.session.undo.next_document(action == Action::Undo);
+                if next.is_some_and(|next| next != self.session.document) {
+                    self.switch(|session| {
+                        session.act(action, now);
+                    });
+                    return self.follow_in_address();
+                }
+            }
             _ => {}
         }
-        let changed = self.session.act(action, self.browser.now());
+        let is_nudge = matches!(
+            action,
+            Action::Edit(Edit::Policy(..) | Edit::BlankPolicy(..)) | Action::Undo | Action::Redo
+        );
+        let changed = self.session.act(action, now);
         if changed == Changed::Text {
-            self.is_save_due = true;
+            self.document().is_nudge &= is_nudge;
+            // A reload must bring back the draft, not the link that it started from.
+            self.browser.set_fragment("");
             // Before it is evaluated, so that the text is safe whatever that does. A large one
             // is evaluated after a pause, and saved then.
             if self.session.query.text.len() <= SAVED_AT_ONCE {
-                self.save_if_due();
+                self.keep();
             }
         }
         if changed != Changed::OnlyTheLook {
@@ -179,40 +244,55 @@ impl Model {
         }
     }
 
-    pub(crate) fn show(&mut self, screen: Screen) {
-        self.screen = screen;
-        self.session.query.is_replay = screen == Screen::Replay;
-        if !screen.tabs().contains(&self.tab) {
+    fn show(&mut self, screen: Screen) {
+        self.is_reference = screen == Screen::Reference;
+        if !self.is_reference {
+            self.session.query.viewpoint.is_replay = screen == Screen::Replay;
+            self.show_screen();
+        }
+    }
+
+    /// Makes the rest follow the viewpoint's screen.
+    pub(crate) fn show_screen(&mut self) {
+        if !self.screen().tabs().contains(&self.tab) {
             self.tab = Tab::Policy;
         }
         self.refresh();
-        if screen == Screen::Replay {
+        if self.screen() == Screen::Replay {
             self.replay.run_if_never_run(&self.session, &*self.browser);
         }
     }
 
+    pub(crate) fn use_traffic(&mut self, traffic: Traffic) {
+        self.replay
+            .choose(traffic, &mut self.session.query.viewpoint, &*self.browser);
+        self.show(Screen::Replay);
+    }
+
     fn copy_manifest(&mut self) {
-        match &self.session.forms.policy {
-            Some(form) if !self.session.is_stale => {
-                self.browser.copy(Copied::Manifest, form.manifest.clone());
-            }
-            _ => {
-                self.session.notice =
-                    Some("Fix the errors first; the cluster would refuse this.".to_owned());
-            }
+        let Some(form) = &self.session.forms.policy else {
+            return;
+        };
+        match cpol_session::manifest(&self.session.query.text, &form.policy) {
+            Ok(manifest) => self.browser.copy(Copied::Manifest, manifest),
+            Err(reason) => self.session.say(reason),
         }
     }
 
     fn tell_of_copy(&mut self, what: Copied, refused: Option<String>) {
-        let what = if what == Copied::Link {
-            "link"
-        } else {
-            "manifest"
-        };
-        self.session.notice = Some(match refused {
-            None => format!("Copied the {what}."),
-            Some(_) => format!("The clipboard is blocked. Copy the {what} from here."),
-        });
-        self.uncopied = refused;
+        let viewpoint = &self.session.query.viewpoint;
+        let trace = viewpoint
+            .trace
+            .as_ref()
+            .filter(|_| what == Copied::Link && viewpoint.is_replay);
+        match (&refused, trace) {
+            (_, Some(trace)) => self.session.say(format!(
+                "The link holds no trace, so it replays a synthetic workload. Send {} with it.",
+                quoted(trace)
+            )),
+            (None, _) => self.session.say(format!("Copied the {}.", what.noun())),
+            _ => {}
+        }
+        self.uncopied = refused.map(|text| (what, text));
     }
 }

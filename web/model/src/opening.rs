@@ -1,202 +1,239 @@
-//! Where the text comes from and where it is kept: links, examples, files and drafts.
+//! Where the text comes from: links, examples, drafts and pastes.
 
-use cpol_base::limits;
-use cpol_session::edit::has_scenario;
 use cpol_session::link::{Content, Link};
-use cpol_syntax::document::too_large;
-use cpol_syntax::source::decode;
+use cpol_session::{Session, Viewpoint};
+use cpol_syntax::words::quoted;
 
-use crate::job::Traffic;
-use crate::{DraftId, EXAMPLES, Example, File, Model, Screen, drafts};
+use crate::drafts::Stored;
+use crate::keeping::{Document, fingerprint};
+use crate::tab::Shown;
+use crate::{Copied, DraftId, EXAMPLES, Example, Model, Origin};
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    Example(&'static Example),
-    Draft(DraftId),
-    /// A link or a file.
-    Elsewhere,
+impl Document {
+    fn of(origin: Origin, text: &str) -> Self {
+        Self {
+            is_nudge: matches!(origin, Origin::Example(_)),
+            origin,
+            fingerprint: Some(fingerprint(text)),
+            file_name: None,
+        }
+    }
 }
 
 impl Model {
-    fn open(&mut self, text: &str, lookup: Option<usize>, origin: Origin, screen: Screen) {
-        self.save_if_due();
-        self.session.open(text, lookup);
-        self.origin = origin;
-        self.show(if screen == Screen::Reference {
-            Screen::Lookup
-        } else {
-            screen
-        });
+    pub(crate) fn open(&mut self, text: &str, viewpoint: Viewpoint, document: Document) {
+        let is_unchanged = document.fingerprint == Some(fingerprint(text));
+        self.switch(|session| session.open(text, viewpoint));
+        *self.document() = document;
+        // Opening may change its line ends, which is no edit.
+        if is_unchanged && text.contains('\r') {
+            self.document().fingerprint = Some(fingerprint(&self.session.query.text));
+        }
     }
 
-    /// The link in the address, or else the latest draft, or else the first example.
+    /// Leaves one document for another, once the first is safe.
+    pub(crate) fn switch(&mut self, change: impl FnOnce(&mut Session)) {
+        let has_document = self.documents.contains_key(&self.session.document);
+        if has_document {
+            self.keep();
+        }
+        let is_unsaved = matches!(self.origin(), Origin::Draft(id) if !self.drafts.is_saved(&id));
+        change(&mut self.session);
+        self.is_reference = false;
+        self.evaluator.forget(&*self.browser);
+        self.replay.forget(&*self.browser);
+        self.show_screen();
+        if is_unsaved {
+            self.session.say(
+                "Browser storage is blocked or full, so your last text is not \
+                 saved. It is in the menu until this tab closes; download it to keep it.",
+            );
+        }
+    }
+
+    /// What carries over to an example or a file: the screen, the traffic and the baseline.
+    pub(crate) fn carried_over(&self) -> Viewpoint {
+        let Viewpoint {
+            baseline,
+            is_replay,
+            workload,
+            trace,
+            ..
+        } = self.session.query.viewpoint.clone();
+        Viewpoint {
+            baseline,
+            is_replay,
+            workload,
+            trace,
+            ..Viewpoint::default()
+        }
+    }
+
+    /// What this tab showed before a reload, or else the link in the address, the latest draft or
+    /// the first example.
     pub(crate) fn open_first(&mut self) {
-        EXAMPLES[0].text.clone_into(&mut self.session.query.donor);
-        if self.open_fragment() {
-            return;
+        self.session.query.viewpoint.donor = EXAMPLES[0].text.into();
+        let mut shown = Shown::read(&*self.browser);
+        if let Some(shown) = &mut shown {
+            self.adopt_unsaved(shown);
         }
-        let complaint = self.session.notice.take();
-        match self
-            .drafts
-            .first()
-            .and_then(|draft| Some((draft.id.clone(), drafts::text(&draft.id, &*self.browser)?)))
-        {
-            Some((id, text)) => self.open(&text, None, Origin::Draft(id), self.screen),
-            None => self.open_example(&EXAMPLES[0], None, self.screen),
+        self.list_drafts();
+        let fragment = self.browser.fragment();
+        let link = read_link(&fragment);
+        let latest = self.draft_list.first().and_then(|draft| {
+            Some((
+                draft.id.clone(),
+                self.drafts.get(&draft.id, &*self.browser)?,
+            ))
+        });
+        match (
+            shown.filter(|shown| shown.fragment == fragment),
+            &link,
+            latest,
+        ) {
+            (Some(shown), ..) => self.restore_tab(shown),
+            (_, Some(Ok((text, viewpoint, origin))), _) => {
+                self.open(text, viewpoint.clone(), Document::of(origin.clone(), text))
+            }
+            (.., Some((id, stored))) => self.open_draft(id, stored),
+            _ => self.open_example(&EXAMPLES[0]),
         }
-        self.session.notice = complaint;
+        if let Some(Err(complaint)) = link {
+            self.session.say(complaint);
+        }
     }
 
-    fn open_example(&mut self, example: &'static Example, lookup: Option<usize>, screen: Screen) {
-        self.open(example.text, lookup, Origin::Example(example), screen);
+    pub(crate) fn open_fragment(&mut self) {
+        match read_link(&self.browser.fragment()) {
+            Some(Ok((text, viewpoint, origin))) => {
+                self.open(&text, viewpoint, Document::of(origin, &text))
+            }
+            Some(Err(complaint)) => self.session.say(complaint),
+            None => {}
+        }
     }
 
-    /// Says whether it opened anything.
-    pub(crate) fn open_fragment(&mut self) -> bool {
-        let Some(parsed) = Link::parse(&self.browser.fragment()) else {
-            return false;
-        };
-        let opened = parsed.map_err(str::to_owned).and_then(
-            |Link {
-                 content,
-                 lookup,
-                 is_replay,
-             }| {
-                let screen = if is_replay {
-                    Screen::Replay
-                } else {
-                    Screen::Lookup
-                };
-                match content {
-                    Content::Text(text) => self.open(&text, lookup, Origin::Elsewhere, screen),
-                    Content::Example(name) => {
-                        let missing = || {
-                            format!(
-                                "This link names an example that does not exist: \
-                         `{name}`. Pick one from the menu."
-                            )
-                        };
-                        self.open_example(
-                            Example::named(&name).ok_or_else(missing)?,
-                            lookup,
-                            screen,
-                        );
-                    }
-                }
-                Ok(())
+    fn open_example(&mut self, example: &Example) {
+        let document = Document::of(Origin::Example(example.name.to_owned()), example.text);
+        self.open(example.text, self.carried_over(), document);
+    }
+
+    fn open_draft(
+        &mut self,
+        id: DraftId,
+        Stored {
+            text,
+            viewpoint,
+            is_nudge,
+            title,
+            ..
+        }: Stored,
+    ) {
+        let file_name = (id == DraftId::opened()).then_some(title);
+        self.open(
+            &text,
+            viewpoint,
+            Document {
+                is_nudge,
+                file_name,
+                ..Document::of(Origin::Draft(id), &text)
             },
         );
-        self.session.notice = opened.err();
-        self.session.notice.is_none()
     }
 
-    pub(crate) fn pick_example(&mut self, example: &'static Example) {
-        self.open_example(example, None, self.screen);
-        self.browser.set_fragment(&self.link().fragment());
+    pub(crate) fn pick_example(&mut self, example: &Example) {
+        self.open_example(example);
+        self.follow_in_address();
     }
 
     pub(crate) fn pick_draft(&mut self, id: DraftId) {
-        if let Some(text) = drafts::text(&id, &*self.browser) {
-            self.open(&text, None, Origin::Draft(id), self.screen);
-            // Saving makes it the one that a reload brings back.
-            self.save_draft();
-        }
-    }
-
-    pub(crate) fn open_file(&mut self, file: File) {
-        let name = file.name.to_ascii_lowercase();
-        if [".jsonl", ".ndjson"]
-            .iter()
-            .any(|extension| name.ends_with(extension))
-        {
-            self.replay
-                .use_traffic(Traffic::File(file), &self.session, &*self.browser);
-            return self.show(Screen::Replay);
-        }
-        if file.bytes > limits::FILE_BYTES as u64 {
-            return self.refuse_as_too_large(&file.name);
-        }
-        self.browser.read(file);
-    }
-
-    fn refuse_as_too_large(&mut self, name: &str) {
-        self.session.notice = Some(format!("`{name}` was not opened: {}.", too_large().message));
-    }
-
-    pub(crate) fn open_bytes(&mut self, name: &str, bytes: Option<&[u8]>) {
-        let Some(text) = bytes.map(decode) else {
-            return self.session.notice = Some(format!(
-                "`{name}` could not be read. Check that it is a file, and try again."
-            ));
+        self.keep();
+        let Some(mut stored) = self.drafts.get(&id, &*self.browser) else {
+            self.list_drafts();
+            return self
+                .session
+                .say("That draft has been deleted in another tab.");
         };
-        if text.len() > limits::TEXT_BYTES {
-            return self.refuse_as_too_large(name);
-        }
-        let screen = if has_scenario(&text) {
-            Screen::Lookup
+        // The screen is the user's present choice, and so is a baseline where the draft has none.
+        let carried = self.carried_over();
+        stored.viewpoint.is_replay = carried.is_replay;
+        stored.viewpoint.baseline = stored.viewpoint.baseline.or(carried.baseline);
+        self.open_draft(id, stored);
+        self.keep_as_of(Some(self.browser.now()));
+        self.follow_in_address();
+    }
+
+    pub(crate) fn open_pasted(&mut self, text: &str) {
+        if is_manifest(text) {
+            self.open_text("What was pasted", text, Document::default());
         } else {
-            self.screen
-        };
-        self.open(&text, None, Origin::Draft(DraftId::opened()), screen);
-        // Pasted text has no file to fall back on, so it gets a draft of its own.
-        let id = if name.is_empty() {
-            drafts::new_id(&*self.browser)
-        } else {
-            DraftId::opened()
-        };
-        self.keep_as(id, name);
-    }
-
-    pub(crate) fn save_if_due(&mut self) {
-        if std::mem::take(&mut self.is_save_due) {
-            self.save_draft();
+            self.session.say(
+                "Nothing was opened: what was pasted has no `apiVersion` and \
+                 `kind`. To add it to the text, paste it in the YAML tab. Open a trace as a \
+                 file.",
+            );
         }
     }
 
-    fn save_draft(&mut self) {
-        let id = match &self.origin {
-            Origin::Draft(id) if *id != DraftId::opened() => id.clone(),
-            _ => drafts::new_id(&*self.browser),
+    /// The address names an example, and nothing else: a draft's text is not left in the history.
+    pub(crate) fn follow_in_address(&self) {
+        let fragment = match self.origin() {
+            Origin::Example(name) => {
+                let viewpoint = Viewpoint {
+                    is_replay: self.session.query.viewpoint.is_replay,
+                    ..Viewpoint::default()
+                };
+                Link {
+                    content: Content::Example(name),
+                    viewpoint,
+                }
+                .fragment()
+            }
+            _ => String::new(),
         };
-        let title = self
-            .session
-            .outcome
-            .as_ref()
-            .map(|outcome| outcome.introduction.title.clone())
-            .unwrap_or_default();
-        self.keep_as(id, &title);
+        self.browser.set_fragment(&fragment);
     }
 
-    fn keep_as(&mut self, id: DraftId, title: &str) {
-        self.is_unsaved = !drafts::save(&id, title, &self.session.query.text, &*self.browser);
-        if id == DraftId::opened() || self.drafts.first().is_none_or(|newest| newest.id != id) {
-            self.drafts = drafts::list(&*self.browser).into();
-        }
-        self.origin = Origin::Draft(id);
-        // A reload must bring back the draft, not the link that it started from.
-        self.browser.set_fragment("");
-    }
-
-    pub(crate) fn link(&self) -> Link {
-        let content = match self.origin {
-            Origin::Example(example) => Content::Example(example.name.to_owned()),
-            _ => Content::Text(self.session.whole_text()),
+    pub(crate) fn share(&mut self) {
+        self.keep();
+        let content = match self.origin() {
+            Origin::Example(name) => Content::Example(name),
+            _ => Content::Text(self.session.query.text.clone()),
         };
-        Link {
+        let fragment = Link {
             content,
-            lookup: Some(self.session.lookup_number()),
-            is_replay: self.screen == Screen::Replay,
+            viewpoint: self.session.viewpoint_to_keep(),
         }
+        .fragment();
+        self.browser
+            .copy(Copied::Link, self.browser.set_fragment(&fragment));
+        self.remember_tab();
     }
 
     pub(crate) fn file_name(&self) -> String {
-        format!(
-            "{}.yaml",
-            if let Origin::Example(example) = self.origin {
-                example.name
-            } else {
-                "cpol"
-            }
-        )
+        match self.origin() {
+            Origin::Example(name) => format!("{name}.yaml"),
+            _ => "cpol.yaml".to_owned(),
+        }
     }
+}
+
+/// Whether pasted text is meant to be opened.
+pub fn is_manifest(text: &str) -> bool {
+    text.contains("apiVersion") && text.contains("kind")
+}
+
+/// `None` for a fragment that is not a link.
+fn read_link(fragment: &str) -> Option<Result<(String, Viewpoint, Origin), String>> {
+    let link = Link::parse(fragment)?.map_err(str::to_owned);
+    Some(link.and_then(|Link { content, viewpoint }| match content {
+        Content::Text(text) => Ok((text, viewpoint, Origin::Elsewhere)),
+        Content::Example(name) => match Example::named(&name) {
+            Some(example) => Ok((example.text.to_owned(), viewpoint, Origin::Example(name))),
+            None => Err(format!(
+                "This link names an example that does not exist: {}. Pick one from the menu.",
+                quoted(&name)
+            )),
+        },
+    }))
 }

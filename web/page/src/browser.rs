@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 
 use cpol_model::job::Worker;
-use cpol_model::{Browser, Copied, File, FileId, Message};
+use cpol_model::{Area, Browser, Copied, File, FileId, Message};
 use cpol_ui::Host;
-use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, history, window};
@@ -16,8 +15,12 @@ use web_sys::HtmlAnchorElement;
 use crate::workers::Workers;
 use crate::{To, files};
 
-pub(crate) fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok().flatten()
+pub(crate) fn storage(area: Area) -> Option<web_sys::Storage> {
+    match area {
+        Area::Shared => window().local_storage(),
+        Area::Tab => window().session_storage(),
+    }
+    .ok()?
 }
 
 pub(crate) struct Window {
@@ -50,8 +53,8 @@ impl Browser for Window {
         (js_sys::Math::random() * 1e6) as u32
     }
 
-    fn stored_keys(&self) -> Vec<String> {
-        let Some(storage) = storage() else {
+    fn stored_keys(&self, area: Area) -> Vec<String> {
+        let Some(storage) = storage(area) else {
             return Vec::new();
         };
         (0..storage.length().unwrap_or(0))
@@ -59,20 +62,25 @@ impl Browser for Window {
             .collect()
     }
 
-    fn stored(&self, key: &str) -> Option<String> {
-        storage()?.get_item(key).ok()?
+    fn stored(&self, area: Area, key: &str) -> Option<String> {
+        storage(area)?.get_item(key).ok()?
     }
 
-    fn store(&self, key: &str, value: &str) -> bool {
-        storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
+    fn store(&self, area: Area, key: &str, value: &str) -> bool {
+        storage(area).is_some_and(|storage| storage.set_item(key, value).is_ok())
     }
 
-    fn unstore(&self, key: &str) {
-        drop(storage().map(|storage| storage.remove_item(key)));
+    fn unstore(&self, area: Area, key: &str) {
+        drop(storage(area).map(|storage| storage.remove_item(key)));
     }
 
     fn fragment(&self) -> String {
-        window().location().hash().unwrap_or_default()
+        window()
+            .location()
+            .hash()
+            .unwrap_or_default()
+            .trim_start_matches('#')
+            .to_owned()
     }
 
     fn set_fragment(&self, new: &str) -> String {
@@ -105,13 +113,14 @@ impl Browser for Window {
         self.workers.borrow_mut().stop(worker);
     }
 
-    fn read(&self, file: File) {
+    fn read(&self, wanted: Vec<(File, u64)>) {
         self.answer(async move {
-            let bytes = match files::handle(file.id) {
-                Some(handle) => read_as_bytes(&handle.into()).await.ok(),
-                None => None,
-            };
-            Message::FileRead(file, bytes)
+            let mut read = Vec::new();
+            for (file, most) in wanted {
+                let bytes = files::read(&file, most).await;
+                read.push((file, bytes));
+            }
+            Message::FilesRead(read)
         });
     }
 

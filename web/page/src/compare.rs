@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use cpol_explain::report::{Diff, LookupChange};
+use cpol_explain::report::LookupChange;
 use cpol_model::Message;
 use cpol_session::Action;
-use cpol_syntax::Value;
-use cpol_syntax::words::counted;
+use cpol_session::cards::{Comparison, Cut, Difference};
+use cpol_syntax::words::{counted, grouped};
 use cpol_ui::Act;
-use cpol_ui::widgets::{button, send, table};
+use cpol_ui::widgets::{button, left_out, send, table, use_answer};
 use yew::prelude::*;
 
 use crate::To;
@@ -24,7 +24,7 @@ pub(crate) fn pin_button(is_pinned: bool, is_stale: bool, to: &To) -> Html {
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct CompareProps {
-    pub diff: Option<Rc<Diff>>,
+    pub comparison: Option<Rc<Comparison>>,
     pub is_pinned: bool,
     pub is_stale: bool,
     pub to: To,
@@ -33,46 +33,69 @@ pub(crate) struct CompareProps {
 
 #[component]
 pub(crate) fn Compare(props: &CompareProps) -> Html {
+    let node = use_answer(props.comparison.is_some());
     html! {
-        <div class="card compare">
+        <div ref={node} class="card compare">
             <div class="section-head">
                 <h2 class="eyebrow">{"Compare"}</h2>
-                if props.diff.is_none() {
+                if props.comparison.is_none() {
                     <span class="help">
                         {"Pin this policy, edit it, and see what changes in every lookup."}
                     </span>
                 }
                 {pin_button(props.is_pinned, props.is_stale, &props.to)}
             </div>
-            {props.diff.as_ref().map(|diff| changes(diff, &props.act))}
+            {props.comparison.as_ref().map(|it| changes(it, &props.act))}
         </div>
     }
 }
 
-fn changes(diff: &Diff, act: &Act) -> Html {
-    let shown = |value: &Option<Value>| value.as_ref().map_or("unset".to_owned(), Value::to_string);
+pub(crate) fn differences(Cut { shown, hidden }: &Cut<Difference>) -> Html {
     html! {
         <>
-            if diff.fields.is_empty() {
-                <p class="help">
-                    {"The policy is the same as the baseline. Edit it to see what changes."}
-                </p>
+            for Difference { name, owner, old, new } in shown {
+                <p><code>{name}</code>{format!(" {owner}: {old} → {new}")}</p>
             }
-            for change in &diff.fields {
-                <p>
-                    <code>{change.field.as_str()}</code>{" in "}{&change.namespace}{": "}
-                    {shown(&change.old)}{" → "}{shown(&change.new)}
-                </p>
-            }
-            if diff.lookups.is_empty() && !diff.fields.is_empty() {
-                <p class="help">{"Nothing changes in "}{counted(diff.compared, "lookup")}{"."}</p>
-            }
-            <ul>{for diff.lookups.iter().map(|change| lookup(change, act))}</ul>
+            {left_out(*hidden, "difference")}
         </>
     }
 }
 
-fn lookup(change: &LookupChange, act: &Act) -> Html {
+fn changes(comparison: &Comparison, act: &Act) -> Html {
+    let Comparison {
+        inputs,
+        compared,
+        lookups,
+        delay,
+    } = comparison;
+    let (changed, all) = (
+        lookups.shown.len() + lookups.hidden,
+        counted(compared, "lookup"),
+    );
+    let count = match changed {
+        0 if inputs.shown.is_empty() => {
+            "The policy is the same as the baseline. Edit it to see what changes.".to_owned()
+        }
+        0 => format!("Nothing changes in {all}."),
+        _ => format!("Changed: {} of {all}.", grouped(changed)),
+    };
+    let delay = delay.map(|(step, later)| {
+        format!(
+            " The one at step {} is sent {later} later, under both.",
+            step + 1
+        )
+    });
+    html! {
+        <>
+            {differences(inputs)}
+            <p class="help">{count}{delay}</p>
+            <ul>{for lookups.shown.iter().map(|change| lookup(change, act))}</ul>
+            {left_out(lookups.hidden, "changed lookup")}
+        </>
+    }
+}
+
+fn lookup((change, hidden): &(LookupChange, usize), act: &Act) -> Html {
     let (old, new, number) = (
         change.old.to_string(),
         change.new.to_string(),
@@ -102,6 +125,7 @@ fn lookup(change: &LookupChange, act: &Act) -> Html {
             if !change.replicas.is_empty() {
                 {table("", &label, &["replica", "baseline", "now"], rows)}
             }
+            {left_out(*hidden, "changed replica")}
         </li>
     }
 }

@@ -2,38 +2,59 @@
 
 use std::cell::RefCell;
 
-use cpol_model::{File, FileId};
-use web_sys::HtmlInputElement;
+use cpol_model::{File, FileId, Message};
+use cpol_ui::widgets::when;
+use gloo::file::Blob;
+use gloo::file::futures::read_as_bytes;
+use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
+
+use crate::To;
 
 thread_local! {
     /// Handles, not contents.
     static FILES: RefCell<Vec<web_sys::File>> = RefCell::default();
 }
 
-pub(crate) fn remember(file: web_sys::File) -> File {
-    FILES.with_borrow_mut(|files| {
-        let known = File {
-            id: FileId(files.len()),
-            name: file.name(),
-            bytes: file.size() as u64,
-        };
-        files.push(file);
-        known
-    })
+pub(crate) fn remember(list: &FileList) -> Vec<File> {
+    let remember = |file: web_sys::File| {
+        FILES.with_borrow_mut(|files| {
+            let known = File {
+                id: FileId(files.len()),
+                name: file.name(),
+                bytes: file.size() as u64,
+            };
+            files.push(file);
+            known
+        })
+    };
+    (0..list.length())
+        .filter_map(|at| list.get(at))
+        .map(remember)
+        .collect()
+}
+
+pub(crate) async fn read(file: &File, most: u64) -> Option<Vec<u8>> {
+    read_as_bytes(&Blob::from(handle(file.id)?).slice(0, most))
+        .await
+        .ok()
 }
 
 pub(crate) fn handle(FileId(number): FileId) -> Option<web_sys::File> {
     FILES.with_borrow(|files| files.get(number).cloned())
 }
 
-/// For a file input's `onchange`. It clears the input, so that the same file can be picked again.
-pub(crate) fn on_pick(to: Callback<File>) -> Callback<Event> {
-    Callback::from(move |event: Event| {
+/// It clears the input, so that the same file can be picked again.
+pub(crate) fn open_button(label: &'static str, to: &To) -> Html {
+    let onchange = when(to, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            to.emit(remember(file));
-        }
+        let files = remember(&input.files()?);
         input.set_value("");
-    })
+        Some(Message::OpenFiles(files))
+    });
+    html! {
+        <label class="button">
+            {label}<input type="file" class="unseen" multiple=true {onchange} />
+        </label>
+    }
 }

@@ -2,20 +2,19 @@
 
 use std::rc::Rc;
 
-use cpol_model::{Draft, DraftId, EXAMPLES, Example, Message, Origin, Screen};
+use cpol_model::{Draft, Message, Origin, Screen};
 use cpol_session::Action;
-use cpol_ui::widgets::{Select, button, icon_button, send};
+use cpol_ui::widgets::{button, icon_button, send};
+use gloo::utils::document;
 use yew::prelude::*;
 
+use crate::drafts::Library;
 use crate::{To, files, theme};
-
-const DRAFT: &str = "draft:";
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct HeaderProps {
     pub screen: Screen,
-    /// `None` while the text is kept nowhere.
-    pub origin: Option<Origin>,
+    pub origin: Origin,
     pub drafts: Rc<[Draft]>,
     pub can_undo: bool,
     pub can_redo: bool,
@@ -31,7 +30,7 @@ pub(crate) fn Header(props: &HeaderProps) -> Html {
                 onclick={send(to, Message::Act(action))}>{sign}</button>
         }
     };
-    let onchange = files::on_pick(to.reform(Message::OpenFile));
+
     let switch_theme = Callback::from(|_| theme::switch());
     html! {
         <header>
@@ -41,12 +40,11 @@ pub(crate) fn Header(props: &HeaderProps) -> Html {
                     <button type="button" aria-current={(*screen == props.screen).then_some("page")}
                         onclick={send(to, Message::Show(*screen))}>{screen.as_str()}</button>
                 }
+                if let Some(href) = manual() { <a {href} target="_blank">{"Manual"}</a> }
             </nav>
-            {menu(props)}
+            <Library origin={props.origin.clone()} drafts={&props.drafts} {to} />
             <div class="tools">
-                <label class="button">
-                    {"Open"}<input type="file" class="unseen" data-open="" {onchange} />
-                </label>
+                {files::open_button("Open", to)}
                 {button("Share", "", to, Message::Share)}
                 {button("Download", "", to, Message::Download)}
                 {history("↶", "Undo", props.can_undo, Action::Undo)}
@@ -57,53 +55,11 @@ pub(crate) fn Header(props: &HeaderProps) -> Html {
     }
 }
 
-fn menu(
-    HeaderProps {
-        origin, drafts, to, ..
-    }: &HeaderProps,
-) -> Html {
-    let drafts = drafts
-        .iter()
-        .map(|draft| (format!("{DRAFT}{}", draft.id.0), label(draft)));
-    let examples = EXAMPLES
-        .iter()
-        .map(|example| (example.name.to_owned(), example.title().to_owned()));
-    let options: Vec<_> = std::iter::once((String::new(), "Examples".to_owned()))
-        .chain(examples)
-        .chain(drafts)
-        .collect();
-    let value = match origin {
-        Some(Origin::Example(example)) => example.name.to_owned(),
-        Some(Origin::Draft(id)) => format!("{DRAFT}{}", id.0),
-        _ => String::new(),
-    };
-    let to = to.clone();
-    let on_pick = move |value: String| match (Example::named(&value), value.strip_prefix(DRAFT)) {
-        (Some(example), _) => to.emit(Message::PickExample(example)),
-        (_, Some(id)) => to.emit(Message::PickDraft(DraftId(id.to_owned()))),
-        _ => {}
-    };
-    html! { <Select class="examples" label="Examples and drafts" {value} {options} {on_pick} /> }
-}
-
-fn label(
-    Draft {
-        title, saved_at, ..
-    }: &Draft,
-) -> String {
-    let date = js_sys::Date::new(&(*saved_at).into());
-    let day = format!(
-        "{}-{:02}-{:02}",
-        date.get_full_year(),
-        date.get_month() + 1,
-        date.get_date()
-    );
-    let title = if title.is_empty() { "untitled" } else { title };
-    format!(
-        "Draft: {title} ({day} {:02}:{:02})",
-        date.get_hours(),
-        date.get_minutes()
-    )
+/// Where `index.html` says that the manual is, if anywhere.
+fn manual() -> Option<String> {
+    let meta = document().query_selector("meta[name=cpol-manual]").ok()??;
+    meta.get_attribute("content")
+        .filter(|address| !address.is_empty())
 }
 
 #[derive(Properties, PartialEq)]

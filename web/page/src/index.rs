@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use cpol_base::clock::Duration;
 use cpol_model::Message;
 use cpol_server::Eviction;
-use cpol_session::cards::{IndexRow, IndexView, Victim};
+use cpol_session::cards::{IndexRow, IndexView, Limit, Victim};
 use cpol_syntax::words::{counted, grouped};
-use cpol_ui::widgets::{send, table};
+use cpol_ui::widgets::{left_out, send, table, use_answer};
 use yew::prelude::*;
 
 use crate::To;
@@ -16,6 +17,7 @@ pub(crate) struct IndexProps {
     pub view: Option<Rc<IndexView>>,
     pub is_open: bool,
     pub step: usize,
+    pub later: Duration,
     pub to: To,
 }
 
@@ -25,10 +27,12 @@ pub(crate) fn Index(props: &IndexProps) -> Html {
         view,
         is_open,
         step,
+        later,
         to,
     } = props;
+    let node = use_answer(view.is_some());
     html! {
-        <div class="card">
+        <div ref={node} class="card">
             <div class="section-head">
                 <h2 class="eyebrow">{"Index"}</h2>
                 <button type="button" aria-expanded={is_open.to_string()}
@@ -36,15 +40,20 @@ pub(crate) fn Index(props: &IndexProps) -> Html {
                     {if *is_open { "Hide the index" } else { "Show the index" }}
                 </button>
             </div>
-            {view.as_ref().map(|view| contents(view, *step))}
+            {view.as_ref().map(|view| contents(view, *step, *later))}
         </div>
     }
 }
 
-fn contents(view: &IndexView, step: usize) -> Html {
+fn contents(view: &IndexView, step: usize, later: Duration) -> Html {
     const HEADINGS: [&str; 7] = ["replica", "scope", "from", "entries", "age", "uses", "tier"];
     let (entries, evictions) = (view.totals.entries, view.totals.evictions);
     let [ttl, cap, quota] = [evictions.ttl, evictions.cap, evictions.quota].map(grouped);
+    let wait = if later == Duration::ZERO {
+        String::new()
+    } else {
+        format!(" and a wait of {later}")
+    };
     let row = |row: &IndexRow| {
         let age = if row.is_stale {
             format!("{} (stale)", row.age)
@@ -71,7 +80,7 @@ fn contents(view: &IndexView, step: usize) -> Html {
     html! {
         <div class="index">
             <p class="help">
-                {format!("After step {}, at +{}. Evicted so far: ", step + 1, view.at)}
+                {format!("After step {}{wait}, at +{}. Evicted so far: ", step + 1, view.at)}
                 {format!("{ttl} by the TTL, {cap} by the cap, {quota} by quotas.")}
             </p>
             <div class="pair">
@@ -80,17 +89,43 @@ fn contents(view: &IndexView, step: usize) -> Html {
                     view.quota)}
             </div>
             if !view.rows.is_empty() {
+                {victims(view)}
                 {table("", "Entries", &HEADINGS, view.rows.iter().map(row))}
-                if view.hidden_rows > 0 {
-                    <p class="help">{grouped(view.hidden_rows)}{" more rows are not shown."}</p>
-                }
-                <div class="pair">
-                    {next(Eviction::Lru, view.eviction, &view.next_lru)}
-                    {next(Eviction::Lfu, view.eviction, &view.next_lfu)}
-                </div>
-                <p class="help">{"Uses are counted only while the policy says LFU."}</p>
+                {left_out(view.hidden_rows, "row")}
             }
         </div>
+    }
+}
+
+/// Only for the limit that is reached first, since the other's order would not come true.
+fn victims(view: &IndexView) -> Html {
+    let at_cap = |order: Eviction, victims| {
+        next(
+            &format!("Next to go at the cap under {order}"),
+            order == view.eviction,
+            victims,
+        )
+    };
+    match view.first_limit {
+        Some(Limit::Quota) => html! {
+            <>
+                {next("Next to go at the quota", true, &view.next_at_quota)}
+                <p class="help">
+                    {"The quota is reached before the cap. It takes the oldest prefix from all "}
+                    {"its holders, under LRU and LFU alike."}
+                </p>
+            </>
+        },
+        Some(Limit::Cap) => html! {
+            <>
+                <div class="pair">
+                    {at_cap(Eviction::Lru, &view.next_lru)}
+                    {at_cap(Eviction::Lfu, &view.next_lfu)}
+                </div>
+                <p class="help">{"Uses are counted only while the policy says LFU."}</p>
+            </>
+        },
+        None => html! { <p class="help">{"With no cap and no quota, only the TTL evicts."}</p> },
     }
 }
 
@@ -109,12 +144,12 @@ fn fill(title: &str, noun: &str, used: u64, limit: Option<u64>) -> Html {
     }
 }
 
-fn next(order: Eviction, in_force: Eviction, victims: &[Victim]) -> Html {
+fn next(title: &str, is_in_force: bool, victims: &[Victim]) -> Html {
     html! {
-        <div>
+        <div class="victims">
             <p>
-                <b>{format!("Next to go under {order}")}</b>{" "}
-                if order == in_force { <span class="badge">{"in force"}</span> }
+                <b>{title}</b>{" "}
+                if is_in_force { <span class="badge">{"in force"}</span> }
             </p>
             <ol>
                 for Victim { replica, block, age, uses } in victims {

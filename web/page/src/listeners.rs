@@ -1,65 +1,90 @@
-//! What the page hears from the whole window: undo keys, dropped files, a pasted manifest, a new
-//! link.
+//! What the page hears from the whole window: undo keys, dropped files, a paste, a new link, other
+//! tabs, and its own closing.
 
 use cpol_model::Message;
-use cpol_ui::undo_shortcut;
-use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::window;
+use cpol_ui::{keep_click, undo_shortcut};
+use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo::utils::{document, window};
 use wasm_bindgen::JsCast;
+use web_sys::{ClipboardEvent, Element, HtmlElement};
 use yew::prelude::*;
 
 use crate::{To, files};
 
+const OPTIONS: EventListenerOptions = EventListenerOptions {
+    phase: EventListenerPhase::Capture,
+    passive: false,
+};
+
 pub(crate) fn listen(to: &To) -> Vec<EventListener> {
     let on = |name: &'static str, hear: fn(&Event) -> Option<Message>| {
         let to = to.clone();
-        EventListener::new_with_options(
-            &window(),
-            name,
-            EventListenerOptions {
-                phase: gloo::events::EventListenerPhase::Capture,
-                passive: false,
-            },
-            move |event| {
-                if let Some(message) = hear(event) {
-                    to.emit(message);
-                }
-            },
-        )
+        EventListener::new_with_options(&window(), name, OPTIONS, move |event| {
+            if let Some(message) = hear(event) {
+                to.emit(message);
+            }
+        })
     };
     vec![
         on("keydown", |event| {
             undo_shortcut(event.dyn_ref()?).map(Message::Act)
         }),
+        on("pointerdown", |event| {
+            keep_click(event.dyn_ref()?).and(None)
+        }),
         on("hashchange", |_| Some(Message::FragmentChanged)),
+        on("storage", |_| Some(Message::StorageChanged)),
+        on("visibilitychange", |_| Some(Message::Leaving)),
+        on("beforeunload", |_| {
+            // What is being typed in a field counts once the field is left.
+            drop(
+                document()
+                    .active_element()?
+                    .dyn_ref::<HtmlElement>()?
+                    .blur(),
+            );
+            None
+        }),
         on("pagehide", |_| Some(Message::Leaving)),
         on("dragover", |event| {
             event.prevent_default();
             None
         }),
-        on("drop", |event| {
-            let file = event
-                .dyn_ref::<DragEvent>()?
-                .data_transfer()?
-                .files()?
-                .get(0)?;
-            // The editor would otherwise insert the file's text as well.
-            event.prevent_default();
-            event.stop_propagation();
-            Some(Message::OpenFile(files::remember(file)))
-        }),
-        on("paste", |event| {
-            let is_in_field = event
-                .target_dyn_into::<web_sys::Element>()?
-                .closest("input, textarea, [contenteditable]")
-                .ok()?
-                .is_some();
-            let text = event
-                .dyn_ref::<web_sys::ClipboardEvent>()?
-                .clipboard_data()?
-                .get_data("text/plain")
-                .ok()?;
-            (!is_in_field && text.contains("apiVersion")).then_some(Message::Pasted(text))
-        }),
+        on("drop", dropped),
+        on("paste", pasted),
     ]
+}
+
+/// While this lives, the browser asks before it closes the tab.
+pub(crate) fn hold_open() -> EventListener {
+    EventListener::new_with_options(&window(), "beforeunload", OPTIONS, Event::prevent_default)
+}
+
+fn dropped(event: &Event) -> Option<Message> {
+    let files = event
+        .dyn_ref::<DragEvent>()?
+        .data_transfer()?
+        .files()
+        .filter(|files| files.length() > 0)?;
+    // The editor would otherwise insert the file's text as well.
+    event.prevent_default();
+    event.stop_propagation();
+    Some(Message::OpenFiles(files::remember(&files)))
+}
+
+/// A field keeps what could be its value, and the editor keeps everything.
+fn pasted(event: &Event) -> Option<Message> {
+    let target = event.target_dyn_into::<Element>()?;
+    let is_in = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
+    let text = event
+        .dyn_ref::<ClipboardEvent>()?
+        .clipboard_data()?
+        .get_data("text/plain")
+        .ok()?;
+    if is_in(".editor") || (is_in("input[type=text], textarea") && !cpol_model::is_manifest(&text))
+    {
+        return None;
+    }
+    event.prevent_default();
+    Some(Message::Pasted(text))
 }

@@ -4,6 +4,9 @@
 
 mod browser;
 mod compare;
+mod copying;
+mod dialog;
+mod drafts;
 mod files;
 mod header;
 mod index;

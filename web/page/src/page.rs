@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use cpol_model::{Message, Model, Screen};
-use cpol_ui::widgets::Notice;
+use cpol_ui::widgets::Notices;
 use cpol_ui::{Act, Host};
 use gloo::events::EventListener;
 use yew::prelude::*;
 
 use crate::browser::Window;
+use crate::copying::CopyByHand;
 use crate::header::{Footer, Header};
 use crate::reference::Reference;
 use crate::{To, listeners, panels, replay, results};
@@ -24,6 +25,7 @@ pub(crate) struct Page {
     to: To,
     act: Act,
     _listeners: Vec<EventListener>,
+    hold_open: Option<EventListener>,
 }
 
 impl Component for Page {
@@ -39,6 +41,7 @@ impl Component for Page {
             ))),
             act: to.reform(Message::Act),
             _listeners: listeners::listen(&to),
+            hold_open: None,
             to,
         }
     }
@@ -47,36 +50,44 @@ impl Component for Page {
         self.model.update(message)
     }
 
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        if self.model.has_unsaved_work() != self.hold_open.is_some() {
+            self.hold_open = self.model.has_unsaved_work().then(listeners::hold_open);
+        }
+    }
+
     fn view(&self, context: &Context<Self>) -> Html {
         let Self { model, to, act, .. } = self;
-        let (session, screen) = (&model.session, model.screen);
+        let (session, screen) = (&model.session, model.screen());
         let results = match screen {
             Screen::Lookup => results::layout(session, to, act),
             Screen::Replay => replay::layout(model, to, act),
             Screen::Reference => html! { <Reference /> },
         };
+        let class = classes!(
+            (screen == Screen::Reference).then_some("single"),
+            model.are_bands_outdated().then_some("outdated-bands")
+        );
+        // Each screen of each document starts at its top.
+        let key = format!("{screen} {:?}", session.document);
         html! {
             <>
-                <Header {screen} origin={(!model.is_unsaved).then(|| model.origin.clone())}
-                    drafts={&model.drafts} can_undo={session.undo.can_undo()}
-                    can_redo={session.undo.can_redo()} {to} />
-                <main class={classes!((screen == Screen::Reference).then_some("single"))}>
-                    <div class="toast">
-                        <Notice text={session.notice.clone()} {act} />
-                        if let Some(value) = session.notice.as_ref().and(model.uncopied.clone()) {
-                            <textarea readonly=true rows="4" aria-label="Text to copy" {value} />
-                        }
-                    </div>
+                <Header {screen} origin={model.origin()} drafts={&model.draft_list}
+                    can_undo={session.undo.can_undo()} can_redo={session.undo.can_redo()} {to} />
+                <main {class}>
                     if screen != Screen::Reference {
                         <section class="inputs" aria-label="Input">
                             {panels::layout(model, &context.props().host, to, act)}
                         </section>
                     }
-                    // The key gives each screen its own scroll position.
-                    <section key={screen.as_str()} class="results" aria-label="Result" tabindex="0"
+                    <section {key} class="results" aria-label="Result" tabindex="0"
                         aria-busy={model.is_busy().to_string()}>{results}</section>
                 </main>
-                <Footer is_unsaved={model.is_unsaved} />
+                <Notices notice={session.notice.clone()} {act} />
+                if let Some((what, text)) = model.uncopied.clone() {
+                    <CopyByHand {what} {text} {to} />
+                }
+                <Footer is_unsaved={model.has_unsaved_work()} />
             </>
         }
     }

@@ -7,7 +7,7 @@ use cpol_session::cards::{Band, Introduction};
 use cpol_session::{Action, Axis, Outcome, Session};
 use cpol_ui::Act;
 use cpol_ui::forms::Slider;
-use cpol_ui::lookup::{Explained, Steps, stale_mark};
+use cpol_ui::lookup::{Explained, Steps, borrowed_remark, stale_mark};
 use cpol_ui::widgets::{Problems, button, rich};
 use yew::prelude::*;
 
@@ -34,20 +34,22 @@ pub(crate) fn layout(session: &Session, to: &To, act: &Act) -> Html {
 }
 
 fn cards(session: &Session, outcome: &Outcome, to: &To, act: &Act) -> Html {
-    let query = &session.query;
+    let (query, viewpoint) = (&session.query, &session.query.viewpoint);
     html! {
         <>
             <Heading introduction={&outcome.introduction} />
             <Steps timeline={&outcome.timeline} {act} />
             <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
-                filter={query.lane_filter.clone()} always_details=true {act} />
+                filter={query.lanes.filter.clone()} later={viewpoint.later}
+                always_details=true {act} />
             if outcome.lanes.is_some() {
-                <Time horizon={outcome.horizon} later={query.later}
+                <Time horizon={outcome.horizon} later={viewpoint.later}
                     bands={session.bands.time.clone()} {act} />
-                <Compare diff={outcome.diff.clone()} is_pinned={query.baseline.is_some()}
-                    is_stale={session.is_stale} {to} {act} />
+                <Compare comparison={outcome.comparison.clone()}
+                    is_pinned={viewpoint.baseline.is_some()} is_stale={session.is_stale}
+                    {to} {act} />
                 <Index view={outcome.index.clone()} is_open={query.wants_index}
-                    step={outcome.timeline.selected_step} {to} />
+                    step={outcome.timeline.selected_step} later={viewpoint.later} {to} />
             }
         </>
     }
@@ -65,23 +67,11 @@ fn Heading(props: &HeadingProps) -> Html {
         description,
         borrowed,
     } = &*props.introduction;
-    let borrowed = borrowed.as_ref().map(|borrowed| {
-        let title = if borrowed.title.is_empty() {
-            String::new()
-        } else {
-            format!(", “{}”", borrowed.title)
-        };
-        format!(
-            "This text has no Scenario, so it is tried on the last one{title}, moved to the \
-             namespace `{}`.",
-            borrowed.namespace
-        )
-    });
     html! {
         <div class="introduction">
             if !title.is_empty() { <h2>{title}</h2> }
             if !description.is_empty() { <p>{rich(description)}</p> }
-            if let Some(words) = borrowed { <p class="remark">{rich(&words)}</p> }
+            {borrowed.as_ref().map(borrowed_remark)}
         </div>
     }
 }

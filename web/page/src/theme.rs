@@ -1,5 +1,6 @@
 //! Light and dark.
 
+use cpol_model::Area;
 use gloo::utils::{document_element, window};
 
 use crate::browser::storage;
@@ -7,7 +8,9 @@ use crate::browser::storage;
 const THEME_KEY: &str = "cpol.theme";
 
 pub(crate) fn restore() {
-    if let Some(theme) = storage().and_then(|storage| storage.get_item(THEME_KEY).ok().flatten()) {
+    if let Some(theme) =
+        storage(Area::Shared).and_then(|storage| storage.get_item(THEME_KEY).ok().flatten())
+    {
         drop(document_element().set_attribute("data-theme", &theme));
     }
 }
@@ -25,5 +28,5 @@ pub(crate) fn switch() {
         .map_or_else(prefers_dark, |theme| theme == "dark");
     let theme = if is_dark { "light" } else { "dark" };
     drop(document_element().set_attribute("data-theme", theme));
-    drop(storage().map(|storage| storage.set_item(THEME_KEY, theme)));
+    drop(storage(Area::Shared).map(|storage| storage.set_item(THEME_KEY, theme)));
 }

@@ -1,8 +1,8 @@
 //! A query's text, read once.
 
-use cpol_input::manifest::Object;
 use cpol_input::parsed::Parsed;
 use cpol_input::program::Program;
+use cpol_input::replay::Setup;
 use cpol_input::scenario::{LookupStep, Scenario};
 use cpol_syntax::diagnostic::{Diagnostic, Finding, Findings, Layer};
 use cpol_syntax::source::Sources;
@@ -31,14 +31,29 @@ impl Reading {
         self.findings.errors() == 0
     }
 
-    /// The tenant for which to try a borrowed scenario, if the text needs one.
-    fn tenant_without_scenario(&self) -> Option<&str> {
+    /// The tenants that the text's policies govern, or else its quotas, in file order.
+    pub(crate) fn tenants(&self) -> impl Iterator<Item = &str> {
         let objects = &self.program.objects;
-        let first: &Object = objects
+        let has_policy = objects.iter().any(|object| object.policy().is_some());
+        let governing = objects
             .iter()
-            .find(|object| object.policy().is_some())
-            .or(objects.first())?;
-        (self.is_ok() && self.program.scenario.is_none()).then(|| first.governed_tenant())
+            .filter(move |object| object.policy().is_some() == has_policy);
+        governing.map(|object| object.governed_tenant())
+    }
+
+    /// `picked` if the text governs it, or else the first that it does.
+    pub(crate) fn tenant(&self, picked: Option<&str>) -> Option<&str> {
+        self.tenants()
+            .find(|tenant| Some(*tenant) == picked)
+            .or_else(|| self.tenants().next())
+    }
+
+    pub(crate) fn replay_tenant(&self) -> String {
+        let Program { replay, store, .. } = &self.program;
+        replay.as_ref().map_or_else(
+            || Setup::for_policies(store).tenant,
+            |setup| setup.tenant.clone(),
+        )
     }
 }
 
@@ -64,10 +79,13 @@ impl<'q> Analysis<'q> {
     pub(crate) fn of(query: &'q Query) -> Self {
         let mut reading = Reading::of(&query.text);
         let findings = reading.findings.clone();
+        let viewpoint = &query.viewpoint;
+        let wants_scenario =
+            reading.is_ok() && reading.program.scenario.is_none() && !viewpoint.is_replay;
         let tenant = reading
-            .tenant_without_scenario()
-            .filter(|_| !query.is_replay);
-        let borrowed = tenant.and_then(|tenant| borrow(&query.donor, tenant));
+            .tenant(viewpoint.namespace.as_deref())
+            .filter(|_| wants_scenario);
+        let borrowed = tenant.and_then(|tenant| borrow(&viewpoint.donor, tenant));
         if let Some(borrowed) = &borrowed {
             reading = Reading::of(&format!("{}{}", query.text, borrowed.suffix));
         }
@@ -88,7 +106,7 @@ impl<'q> Analysis<'q> {
         self.program()
             .scenario
             .as_ref()
-            .filter(|_| !self.query.is_replay)
+            .filter(|_| !self.query.viewpoint.is_replay)
     }
 
     /// The last lookup up to the query's step or number, or else the first.
@@ -104,9 +122,9 @@ impl<'q> Analysis<'q> {
                     lookup,
                 })
         };
-        let is_reached = |it: &Selected| match query.step {
+        let is_reached = |it: &Selected| match query.viewpoint.step {
             Some(step) => it.step <= step,
-            None => it.number <= query.lookup.unwrap_or(1),
+            None => it.number <= query.viewpoint.lookup.unwrap_or(1),
         };
         numbered()
             .take_while(is_reached)

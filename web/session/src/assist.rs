@@ -93,6 +93,9 @@ fn info(property: &Property) -> String {
 /// What can start at `word_start`.
 pub fn complete(text: &str, word_start: usize) -> Vec<Suggestion> {
     let around = Surroundings::of(text, text.floor_char_boundary(word_start));
+    if around.before.is_in_comment() {
+        return Vec::new();
+    }
     let path = around.before.path();
     let Some((kind, property)) = around.resolve(&path) else {
         return Vec::new();

@@ -1,12 +1,17 @@
 //! Share links. The state is in the URL's fragment, which a browser sends to no server.
 //!
 //! `#v1=DATA` holds the text as zlib in unpadded URL-safe base64, and `#example=NAME` names an
-//! example. Either may be followed by `&lookup=N`, from 1, and `&view=replay`.
+//! example. Either may be followed by `&lookup=N` or `&step=N`, from 1; `&later=DURATION`;
+//! `&view=replay`; `&workload=NAME`; and `&namespace=DATA`, `&scenario=DATA` and `&baseline=DATA`,
+//! packed as the text is.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use cpol_base::clock::Duration;
 use cpol_base::limits;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use crate::Viewpoint;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -17,8 +22,8 @@ pub enum Content {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub content: Content,
-    pub lookup: Option<usize>,
-    pub is_replay: bool,
+    /// Without its trace, which is a file on the sender's machine.
+    pub viewpoint: Viewpoint,
 }
 
 const DAMAGED: &str = "This link is damaged; it may have been cut short when it was copied. Ask \
@@ -30,25 +35,44 @@ const TOO_NEW: &str =
 impl Link {
     /// Without the `#`.
     pub fn fragment(&self) -> String {
+        let Viewpoint {
+            donor,
+            namespace,
+            step,
+            lookup,
+            later,
+            baseline,
+            is_replay,
+            workload,
+            ..
+        } = &self.viewpoint;
         let content = match &self.content {
-            Content::Example(name) => format!("example={name}"),
-            Content::Text(text) => format!(
-                "v1={}",
-                BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(
-                    text.as_bytes(),
-                    9
-                ))
-            ),
+            Content::Example(name) => ("example", Some(name.clone())),
+            Content::Text(text) => ("v1", Some(pack(text))),
         };
-        let lookup = self
-            .lookup
-            .filter(|number| *number > 1)
-            .map(|number| format!("&lookup={number}"))
-            .unwrap_or_default();
-        format!(
-            "{content}{lookup}{}",
-            if self.is_replay { "&view=replay" } else { "" }
-        )
+        let parameters = [
+            content,
+            (
+                "lookup",
+                lookup
+                    .filter(|number| *number > 1)
+                    .map(|number| number.to_string()),
+            ),
+            ("step", step.map(|step| step.saturating_add(1).to_string())),
+            (
+                "later",
+                (*later != Duration::ZERO).then(|| later.to_string()),
+            ),
+            ("view", is_replay.then(|| "replay".to_owned())),
+            ("workload", workload.clone()),
+            ("namespace", namespace.as_deref().map(pack)),
+            ("scenario", (!donor.is_empty()).then(|| pack(donor))),
+            ("baseline", baseline.as_deref().map(pack)),
+        ];
+        let pairs = parameters
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("{name}={}", value?)));
+        pairs.collect::<Vec<_>>().join("&")
     }
 
     /// `None` for a fragment that is not a link.
@@ -72,12 +96,34 @@ impl Link {
                 .find(|(key, _)| *key == name)
                 .map(|(_, value)| value)
         };
-        Some(content.map(|content| Self {
-            content,
-            lookup: value("lookup").and_then(|number| number.parse().ok()),
-            is_replay: value("view") == Some("replay"),
+        let number = |name| value(name).and_then(|number| number.parse::<usize>().ok());
+        let text = |name| value(name).map(unpack).transpose();
+        Some(content.and_then(|content| {
+            let later = value("later").map_or(Ok(Duration::ZERO), Duration::parse);
+            let viewpoint = Viewpoint {
+                donor: text("scenario")?.unwrap_or_default().into(),
+                namespace: text("namespace")?,
+                step: number("step").and_then(|step| step.checked_sub(1)),
+                lookup: number("lookup"),
+                later: later
+                    .ok()
+                    .filter(|later| *later >= Duration::ZERO)
+                    .ok_or(DAMAGED)?,
+                baseline: text("baseline")?.map(Into::into),
+                is_replay: value("view") == Some("replay"),
+                workload: value("workload").map(str::to_owned),
+                trace: None,
+            };
+            Ok(Self { content, viewpoint })
         }))
     }
+}
+
+fn pack(text: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(
+        text.as_bytes(),
+        9,
+    ))
 }
 
 fn unpack(data: &str) -> Result<String, &'static str> {

@@ -1,27 +1,57 @@
 //! A text, and what the reader has chosen to see of it.
 
+use std::rc::Rc;
+
 use cpol_base::clock::Duration;
 use cpol_input::store::PolicyRef;
 use serde::{Deserialize, Serialize};
 
+/// All besides the text that changes what is shown as true. It travels with the text into drafts,
+/// links and undo. Drafts store it, so its fields keep their names and meanings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Query {
-    pub text: String,
-    /// A text with a Scenario, to lend one if `text` has none.
-    pub donor: String,
+#[serde(default, rename_all = "camelCase")]
+pub struct Viewpoint {
+    /// A text with a Scenario, to lend one if the text has none.
+    pub donor: Rc<str>,
+    /// Whose policy a borrowed scenario is tried on, if the text has several.
+    pub namespace: Option<String>,
     /// The selected step. Its lookup is the last one up to it, or else the first.
     pub step: Option<usize>,
     /// Selects by a lookup's number from 1, where `step` does not.
     pub lookup: Option<usize>,
     /// How far past its own time the lookup is sent.
+    #[serde(rename = "laterNanos")]
     pub later: Duration,
+    pub baseline: Option<Rc<str>>,
     /// Edit the policy that governs the Replay, and run no Scenario.
     pub is_replay: bool,
+    /// The name of the synthetic workload to replay, if not the usual one.
+    pub workload: Option<String>,
+    /// The name of the trace file that is replayed in place of a workload.
+    pub trace: Option<String>,
+}
+
+/// Which lanes are shown when there are too many for all.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LaneWindow {
+    pub filter: String,
+    /// Beyond the usual number for each fate.
+    pub more: usize,
+}
+
+impl LaneWindow {
+    pub fn widen(&mut self) {
+        self.more = 2 * self.more + 64;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    pub text: String,
+    pub viewpoint: Viewpoint,
     pub wants_index: bool,
-    pub baseline: Option<String>,
     pub replica_page: usize,
-    pub lane_filter: String,
-    pub more_lanes: usize,
+    pub lanes: LaneWindow,
     /// The policy that the form showed last, to go on showing while the text has errors.
     pub policy: Option<PolicyRef>,
 }

@@ -7,6 +7,7 @@ use cpol_input::scenario::{LookupStep, Scenario};
 use cpol_input::store::Store;
 use cpol_server::Server;
 use cpol_server::hash::WireHash;
+use cpol_server::index::IndexTotals;
 use cpol_server::lookup::ReasonCode;
 use cpol_syntax::diagnostic::Finding;
 
@@ -15,16 +16,27 @@ use crate::analysis::Analysis;
 #[derive(Default)]
 pub(crate) struct Run {
     pub selected_step: usize,
-    /// Of every lookup, in order.
+    /// Of every lookup, in order. The selected one's is for the time at which it is sent.
     pub codes: Vec<ReasonCode>,
     pub unmet: Vec<Finding>,
-    /// The selected lookup, sent as late as the query says.
-    pub lookup: Option<Lookup>,
-    /// The objects in force at it.
+    /// Those that were to be explained, in order.
+    pub lookups: Vec<Lookup>,
+    /// After the last step.
+    pub totals: IndexTotals,
+    /// The objects in force at the selected lookup.
     pub store: Option<Store>,
     pub horizon: Duration,
-    /// After the selected step and the query's wait, if the query wants the index.
+    /// If the query wants the index: after the selected step, or after the lookup if that is
+    /// delayed.
     pub server: Option<Server<WireHash>>,
+}
+
+/// Which lookups a run explains.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Explaining {
+    Selected,
+    /// Each at its own time.
+    All,
 }
 
 /// Long enough for whatever is there now to expire and be swept.
@@ -36,41 +48,57 @@ pub(crate) fn horizon(server: &Server<WireHash>, step: &LookupStep) -> Duration 
 }
 
 impl Run {
-    pub(crate) fn of(analysis: &Analysis, scenario: &Scenario) -> Self {
+    pub(crate) fn of(analysis: &Analysis, scenario: &Scenario, explaining: Explaining) -> Self {
         let (query, program) = (analysis.query, analysis.program());
+        let later = if explaining == Explaining::All {
+            Duration::ZERO
+        } else {
+            query.viewpoint.later
+        };
         let selected = analysis.selected().map(|selected| selected.step);
-        let picked = query.step.filter(|step| *step < scenario.steps.len());
+        let picked = query
+            .viewpoint
+            .step
+            .filter(|step| *step < scenario.steps.len());
         let mut run = Self {
             selected_step: picked.or(selected).unwrap_or(0),
             ..Self::default()
         };
         let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
-        let mut explainer = Explainer::new(program, scenario, query.later);
+        let mut explainer = Explainer::new(program, scenario, later);
         for end in [run.selected_step + 1, usize::MAX] {
             while let Some((at, step)) = runner.next_lookup_before(end) {
-                if selected == Some(at) {
+                let is_selected = selected == Some(at);
+                if is_selected {
                     (run.store, run.horizon) =
                         (Some(runner.store.clone()), horizon(&runner.server, step));
-                    if query.later == Duration::ZERO {
-                        let lookup = explainer.run(&mut runner, at, step);
-                        run.unmet.extend(judge(step, lookup));
-                        run.codes.push(lookup.response.reason_code);
-                        continue;
+                }
+                let delayed = (is_selected && later != Duration::ZERO).then(|| {
+                    let mut delayed = runner.after(later);
+                    let code = explainer.run(&mut delayed, at, step).response.reason_code;
+                    run.server = query.wants_index.then_some(delayed.server);
+                    code
+                });
+                let code = if delayed.is_none() && (is_selected || explaining == Explaining::All) {
+                    let lookup = explainer.run(&mut runner, at, step);
+                    run.unmet.extend(judge(step, lookup));
+                    lookup.response.reason_code
+                } else {
+                    if !step.expect.is_empty() {
+                        run.unmet
+                            .extend(judge(step, &runner.explain(at, step, None).lookup));
                     }
-                    explainer.run(&mut runner.after(query.later), at, step);
-                }
-                if !step.expect.is_empty() {
-                    run.unmet
-                        .extend(judge(step, &runner.explain(at, step, None).lookup));
-                }
-                run.codes.push(runner.lookup(step, &mut ()).code);
+                    runner.lookup(step, &mut ()).code
+                };
+                run.codes.push(delayed.unwrap_or(code));
             }
             if query.wants_index && run.server.is_none() {
-                run.server = Some(runner.after(query.later).server);
+                run.server = Some(runner.server.clone());
             }
         }
         Self {
-            lookup: explainer.finish().pop(),
+            lookups: explainer.finish(),
+            totals: runner.server.index.totals(),
             ..run
         }
     }

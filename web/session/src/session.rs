@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use cpol_base::clock::Duration;
 use cpol_base::named_enum;
+use cpol_input::kind::Kind;
+use cpol_input::shapes::replay::TENANT_ID;
 use cpol_syntax::diagnostic::{Code, Diagnostic};
 
-use crate::cards::{Bands, Forms};
-use crate::edit::Edit;
-use crate::undo::{Author, Undo};
-use crate::{Outcome, Query, View};
+use crate::cards::{Bands, Forms, REPLICAS_PER_PAGE};
+use crate::edit::{Edit, Entry, Hop, Named, Place, has_scenario};
+use crate::undo::{Author, DocumentId, Snapshot, Undo};
+use crate::{Outcome, Query, View, Viewpoint};
 
 named_enum! {
     /// A way of editing the text.
@@ -31,6 +33,7 @@ pub enum Action {
     SelectStep(usize),
     SelectLookup(usize),
     SelectLane(String),
+    SelectNamespace(String),
     Wait(Duration),
     ReplicaPage(usize),
     FilterLanes(String),
@@ -40,7 +43,7 @@ pub enum Action {
     Dismiss,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Changed {
     Text,
     Query,
@@ -55,60 +58,123 @@ pub struct Reveal {
     pub number: u32,
 }
 
+/// Words for the user. They are compared by identity, so the same words can be said again.
+#[derive(Clone, Debug)]
+pub struct Notice(pub Rc<str>);
+
+impl PartialEq for Notice {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 #[derive(Default)]
 pub struct Session {
     pub query: Query,
+    pub document: DocumentId,
+    opened: usize,
     pub diagnostics: Rc<[Diagnostic]>,
+    /// The last that the document's text has given itself.
+    pub title: Option<String>,
     pub forms: Forms,
-    /// The last one without errors.
+    /// The document's last one without errors.
     pub outcome: Option<Outcome>,
     pub is_stale: bool,
     pub bands: Rc<Bands>,
     pub lane: Option<String>,
     pub reveal: Option<Reveal>,
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
     pub undo: Undo,
 }
 
 impl Session {
-    /// Starts on another text. Undo leads back to the old one.
-    pub fn open(&mut self, text: &str, lookup: Option<usize>) {
+    /// Starts on another text. Undo leads back to the old one. With no donor of its own, it
+    /// borrows from the last scenario.
+    pub fn open(&mut self, text: &str, mut viewpoint: Viewpoint) {
+        if self.opened > 0 {
+            self.undo.record(self.snapshot(), None);
+        }
+        if viewpoint.donor.is_empty() {
+            viewpoint.donor = self.query.viewpoint.donor.clone();
+        }
+        self.opened += 1;
         // The editor and the splices both count on LF.
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let Query {
-            text: old,
-            donor,
-            is_replay,
-            wants_index,
-            baseline,
-            ..
-        } = std::mem::take(&mut self.query);
-        if !old.is_empty() {
-            self.undo.record(old, None, 0.0);
-        }
-        self.query = Query {
+        self.switch_to(Snapshot {
+            document: DocumentId(self.opened),
             text,
-            donor,
-            lookup,
-            is_replay,
-            wants_index,
-            baseline,
-            ..Query::default()
+            viewpoint,
+        });
+    }
+
+    /// Nothing of the last document stays on screen to be taken for this one's.
+    fn switch_to(
+        &mut self,
+        Snapshot {
+            document,
+            text,
+            viewpoint,
+        }: Snapshot,
+    ) {
+        *self = Self {
+            query: Query {
+                text,
+                viewpoint,
+                wants_index: self.query.wants_index,
+                ..Query::default()
+            },
+            document,
+            opened: self.opened,
+            undo: std::mem::take(&mut self.undo),
+            ..Self::default()
         };
-        (self.lane, self.reveal, self.notice, self.bands) = (None, None, None, Rc::default());
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let Query {
+            text, viewpoint, ..
+        } = &self.query;
+        Snapshot {
+            document: self.document,
+            text: text.clone(),
+            viewpoint: viewpoint.clone(),
+        }
+    }
+
+    pub fn say(&mut self, words: impl Into<Rc<str>>) {
+        self.notice = Some(Notice(words.into()));
+    }
+
+    fn borrowed_suffix(&self) -> Option<&str> {
+        Some(
+            &self
+                .outcome
+                .as_ref()?
+                .introduction
+                .borrowed
+                .as_ref()?
+                .suffix,
+        )
     }
 
     /// The text together with the scenario that it borrows, if it borrows one.
     pub fn whole_text(&self) -> String {
         match self
-            .outcome
-            .as_ref()
-            .and_then(|outcome| outcome.introduction.borrowed.as_ref())
-            .filter(|_| !self.is_stale)
+            .borrowed_suffix()
+            .filter(|_| !has_scenario(&self.query.text))
         {
-            Some(borrowed) => format!("{}{}", self.query.text.trim_end(), borrowed.suffix),
+            Some(suffix) => format!("{}{suffix}", self.query.text.trim_end()),
             None => self.query.text.clone(),
         }
+    }
+
+    /// The viewpoint for a draft or a link: with a donor only if the text may need one.
+    pub fn viewpoint_to_keep(&self) -> Viewpoint {
+        let mut viewpoint = self.query.viewpoint.clone();
+        if self.borrowed_suffix().is_none() && self.query.text.contains(Kind::Scenario.as_str()) {
+            viewpoint.donor = Rc::default();
+        }
+        viewpoint
     }
 
     /// Of the selected lookup, from 1. 0 if there is none.
@@ -126,27 +192,29 @@ impl Session {
             .partition(|found| found.code == Code::ExpectationFailed)
     }
 
+    fn select(&mut self, step: Option<usize>, lookup: Option<usize>) {
+        let viewpoint = &mut self.query.viewpoint;
+        (viewpoint.step, viewpoint.lookup, viewpoint.later) = (step, lookup, Duration::ZERO);
+        self.bands = Rc::default();
+    }
+
     /// `now` is in milliseconds.
     pub fn act(&mut self, action: Action, now: f64) -> Changed {
         match action {
-            Action::Typed(text) => return self.replace_text(text, Some(Author::Editor), now),
+            Action::Typed(text) => return self.replace_text(text, Some((Author::Editor, now))),
             Action::Edit(edit) => return self.edit(&edit, now),
-            Action::Undo | Action::Redo => {
-                self.undo
-                    .step(&mut self.query.text, matches!(action, Action::Undo));
-                return Changed::Text;
+            Action::Undo | Action::Redo => return self.travel(action == Action::Undo),
+            Action::SelectStep(step) => self.select(Some(step), None),
+            Action::SelectLookup(number) => self.select(None, Some(number)),
+            Action::SelectNamespace(namespace) if self.query.viewpoint.is_replay => {
+                let tenant = Place::of(Kind::Replay).field(&TENANT_ID);
+                return self.edit(&Edit::Set(tenant, Entry::Name(namespace)), now);
             }
-            Action::SelectStep(step) => {
-                (self.query.step, self.query.later) = (Some(step), Duration::ZERO);
-            }
-            Action::SelectLookup(number) => {
-                (self.query.step, self.query.lookup, self.query.later) =
-                    (None, Some(number), Duration::ZERO);
-            }
-            Action::Wait(later) => self.query.later = later,
+            Action::SelectNamespace(namespace) => self.query.viewpoint.namespace = Some(namespace),
+            Action::Wait(later) => self.query.viewpoint.later = later,
             Action::ReplicaPage(page) => self.query.replica_page = page,
-            Action::FilterLanes(filter) => self.query.lane_filter = filter,
-            Action::MoreLanes => self.query.more_lanes += 25,
+            Action::FilterLanes(filter) => self.query.lanes.filter = filter,
+            Action::MoreLanes => self.query.lanes.widen(),
             Action::SelectLane(lane) => {
                 self.lane = Some(lane);
                 return Changed::OnlyTheLook;
@@ -167,9 +235,39 @@ impl Session {
         Changed::Query
     }
 
+    fn travel(&mut self, is_back: bool) -> Changed {
+        let Some(other) = self.undo.step(self.snapshot(), is_back) else {
+            return Changed::OnlyTheLook;
+        };
+        if other.document != self.document {
+            self.switch_to(other);
+            return Changed::Text;
+        }
+        // A baseline, a screen or traffic that was chosen since is no part of the edit.
+        let Viewpoint {
+            donor,
+            namespace,
+            step,
+            lookup,
+            later,
+            ..
+        } = other.viewpoint;
+        let chosen = std::mem::take(&mut self.query.viewpoint);
+        self.query.viewpoint = Viewpoint {
+            donor,
+            namespace,
+            step,
+            lookup,
+            later,
+            ..chosen
+        };
+        self.query.text = other.text;
+        Changed::Text
+    }
+
     fn edit(&mut self, edit: &Edit, now: f64) -> Changed {
         let author = match edit {
-            Edit::Policy(_, field, _) => Some(Author::Knob(*field)),
+            Edit::Policy(_, field, _) | Edit::BlankPolicy(_, field) => Some(Author::Knob(*field)),
             Edit::Set(place, _) => Some(Author::Control(place.clone())),
             _ => None,
         };
@@ -178,21 +276,69 @@ impl Session {
         } else {
             self.query.text.clone()
         };
-        match edit.apply(&text) {
-            Ok(text) => self.replace_text(text, author, now),
+        let changed = match edit.apply(&text) {
+            Ok(edited) if edited == text => return Changed::OnlyTheLook,
+            Ok(edited) => self.replace_text(edited, author.map(|author| (author, now))),
             Err(reason) => {
-                self.notice = Some(reason.to_owned());
-                Changed::OnlyTheLook
+                self.say(reason);
+                return Changed::OnlyTheLook;
             }
+        };
+        self.follow(edit);
+        changed
+    }
+
+    /// Keeps the selection on what it was on, or moves it to what is new.
+    fn follow(&mut self, edit: &Edit) {
+        let timeline = self
+            .outcome
+            .as_ref()
+            .map(|outcome| outcome.timeline.clone())
+            .unwrap_or_default();
+        match edit {
+            Edit::AddLookup => self.select(None, Some(timeline.lookup_count + 1)),
+            Edit::AddReplica => {
+                self.query.replica_page = self.forms.replicas.count / REPLICAS_PER_PAGE
+            }
+            Edit::Remove(Place { path, .. }) if matches!(path[..], [_, Hop::Item(_)]) => {
+                self.select(None, Some(timeline.lookup_number))
+            }
+            // Steps may have gone, but no lookup has.
+            Edit::Discard(..) => {
+                (self.query.viewpoint.step, self.query.viewpoint.lookup) =
+                    (None, Some(timeline.lookup_number))
+            }
+            Edit::Rename(Named::Replica, at, new) => {
+                let renamed = self
+                    .forms
+                    .replicas
+                    .shown
+                    .iter()
+                    .find(|form| form.position == *at);
+                if renamed.is_some_and(|form| Some(&form.id) == self.lane.as_ref()) {
+                    self.lane = Some(new.trim().to_owned());
+                }
+            }
+            _ => {}
         }
     }
 
-    fn replace_text(&mut self, text: String, author: Option<Author>, now: f64) -> Changed {
+    fn replace_text(&mut self, text: String, author: Option<(Author, f64)>) -> Changed {
         if text == self.query.text {
             return Changed::OnlyTheLook;
         }
-        self.undo
-            .record(std::mem::replace(&mut self.query.text, text), author, now);
+        let (text, viewpoint) = (
+            std::mem::replace(&mut self.query.text, text),
+            self.query.viewpoint.clone(),
+        );
+        self.undo.record(
+            Snapshot {
+                document: self.document,
+                text,
+                viewpoint,
+            },
+            author,
+        );
         Changed::Text
     }
 
@@ -200,13 +346,14 @@ impl Session {
     pub fn show(&mut self, view: View, text: &str) {
         self.diagnostics = view.diagnostics.into();
         self.is_stale = view.outcome.is_none();
+        self.title = view.title.or(self.title.take());
         if let Some(forms) = view.forms {
             self.query.policy = forms.policy.as_ref().map(|form| form.policy.clone());
             self.forms = forms;
         }
         if let Some(outcome) = view.outcome {
             if outcome.lanes.is_some() && outcome.introduction.borrowed.is_none() {
-                text.clone_into(&mut self.query.donor);
+                self.query.viewpoint.donor = text.into();
             }
             self.outcome = Some(outcome);
         }

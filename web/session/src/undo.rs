@@ -2,6 +2,7 @@
 
 use cpol_input::policy::Field;
 
+use crate::Viewpoint;
 use crate::edit::Place;
 
 /// Changes by one author that come this close together are one step.
@@ -16,38 +17,64 @@ pub(crate) enum Author {
     Control(Place),
 }
 
+/// Counts the texts that have been opened. Edits keep the id, so undo can tell them from openings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DocumentId(pub usize);
+
+pub(crate) struct Snapshot {
+    pub document: DocumentId,
+    pub text: String,
+    pub viewpoint: Viewpoint,
+}
+
 #[derive(Default)]
 pub struct Undo {
-    past: Vec<String>,
-    future: Vec<String>,
+    past: Vec<Snapshot>,
+    future: Vec<Snapshot>,
     last_change: Option<(Author, f64)>,
 }
 
 impl Undo {
-    /// Keeps `old` unless it is the middle of a burst by `author`. `now` is in milliseconds.
-    pub(crate) fn record(&mut self, old: String, author: Option<Author>, now: f64) {
+    /// Keeps `old` unless it is the middle of a burst by `author`, who comes with the time in
+    /// milliseconds.
+    pub(crate) fn record(&mut self, old: Snapshot, author: Option<(Author, f64)>) {
         let is_burst = self
             .last_change
             .as_ref()
-            .is_some_and(|(last, at)| Some(last) == author.as_ref() && now - at < PAUSE_MS);
-        self.last_change = author.map(|author| (author, now));
+            .zip(author.as_ref())
+            .is_some_and(|((last, then), (this, now))| last == this && now - then < PAUSE_MS);
+        self.last_change = author;
         self.future.clear();
         if !is_burst {
             self.past.push(old);
         }
-        while self.past.len() > 1 && self.past.iter().map(String::len).sum::<usize>() > MOST_BYTES {
+        while self.past.len() > 1
+            && self.past.iter().map(|it| it.text.len()).sum::<usize>() > MOST_BYTES
+        {
             self.past.remove(0);
         }
     }
 
-    pub(crate) fn step(&mut self, text: &mut String, is_back: bool) {
+    /// Trades the present for the snapshot before or after it, if there is one.
+    pub(crate) fn step(&mut self, present: Snapshot, is_back: bool) -> Option<Snapshot> {
         let (from, to) = if is_back {
             (&mut self.past, &mut self.future)
         } else {
             (&mut self.future, &mut self.past)
         };
-        to.extend(from.pop().map(|other| std::mem::replace(text, other)));
+        let other = from.pop()?;
+        to.push(present);
         self.last_change = None;
+        Some(other)
+    }
+
+    /// The document that an undo or a redo would lead to.
+    pub fn next_document(&self, is_back: bool) -> Option<DocumentId> {
+        Some(
+            if is_back { &self.past } else { &self.future }
+                .last()?
+                .document,
+        )
     }
 
     pub fn can_undo(&self) -> bool {

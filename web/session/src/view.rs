@@ -3,15 +3,18 @@
 use std::rc::Rc;
 
 use cpol_base::clock::Duration;
-use cpol_explain::report::Diff;
+use cpol_explain::report::{Evaluation, Lookup};
+use cpol_input::policy::Field;
 use cpol_input::scenario::Scenario;
 use cpol_syntax::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 use crate::Query;
 use crate::analysis::Analysis;
-use crate::cards::{self, Bands, Forms, IndexView, Introduction, Lanes, Timeline};
-use crate::run::Run;
+use crate::cards::{
+    self, Bands, Comparison, Forms, IndexView, Inputs, Introduction, Lanes, Timeline,
+};
+use crate::run::{Explaining, Run};
 
 /// Up to these, a view takes well under a frame and needs no worker.
 const QUICK_BYTES: usize = 24 << 10;
@@ -20,6 +23,8 @@ const QUICK_WORK: u64 = 20_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub diagnostics: Vec<Diagnostic>,
+    /// What to call the text, if it says.
+    pub title: Option<String>,
     /// `None` if the text is not YAML.
     pub forms: Option<Forms>,
     /// `None` if the text has errors.
@@ -35,67 +40,118 @@ pub struct Outcome {
     /// How far the time slider goes.
     pub horizon: Duration,
     pub index: Option<Rc<IndexView>>,
-    pub diff: Option<Rc<Diff>>,
+    /// `None` if no baseline is pinned.
+    pub comparison: Option<Rc<Comparison>>,
+    /// What a replay would be run with. Empty unless the query is for one.
+    pub inputs: Rc<Inputs>,
 }
 
 pub fn view(query: &Query) -> View {
-    View::of(&Analysis::of(query))
+    View::for_page(&Analysis::of(query))
 }
 
-/// `None` if it is too much work for the main thread.
-pub fn quick_view(query: &Query) -> Option<View> {
+/// `None` if running it is too much work for the main thread.
+fn quick_analysis(query: &Query) -> Option<Analysis<'_>> {
     let analysis = (query.text.len() <= QUICK_BYTES).then(|| Analysis::of(query))?;
     let work = analysis
         .scenario()
         .filter(|_| analysis.reading.is_ok())
         .map_or(0, |scenario| scenario.work);
-    (work <= QUICK_WORK).then(|| View::of(&analysis))
+    (work <= QUICK_WORK).then_some(analysis)
+}
+
+pub fn quick_view(query: &Query) -> Option<View> {
+    Some(View::for_page(&quick_analysis(query)?))
 }
 
 /// The strips under the sliders. They take many lookups, so they are no part of a view.
 pub fn bands(query: &Query) -> Bands {
-    Bands::of(&Analysis::of(query)).unwrap_or_default()
+    Bands::of(&Analysis::of(query), Field::ALL, true).unwrap_or_default()
+}
+
+/// The strips under these knobs, for an embed, which has no worker. A large scenario gets none.
+pub fn quick_bands(query: &Query, fields: &[Field]) -> Bands {
+    quick_analysis(query)
+        .and_then(|analysis| Bands::of(&analysis, fields, false))
+        .unwrap_or_default()
+}
+
+/// What an embed shows, together with what `evaluate` would return, from one run. There is no wait,
+/// baseline or index in it.
+pub fn evaluated_view(query: &Query) -> (View, Evaluation) {
+    let analysis = Analysis::of(query);
+    let run = run(&analysis, Explaining::All);
+    let selected = analysis
+        .selected()
+        .and_then(|selected| run.lookups.get(selected.number - 1));
+    let outcome = Outcome::of(&analysis, &run, selected.cloned());
+    let view = View::of(&analysis, &run, outcome);
+    let (program, diagnostics) = (analysis.program(), view.diagnostics.clone());
+    (
+        view,
+        cpol_explain::evaluation(program, diagnostics, run.lookups, run.totals),
+    )
+}
+
+fn run(analysis: &Analysis, explaining: Explaining) -> Run {
+    let scenario = analysis.scenario().filter(|_| analysis.reading.is_ok());
+    scenario
+        .map(|scenario| Run::of(analysis, scenario, explaining))
+        .unwrap_or_default()
 }
 
 impl View {
-    fn of(analysis: &Analysis) -> Self {
-        let is_ok = analysis.reading.is_ok();
-        let scenario = analysis.scenario().filter(|_| is_ok);
-        let mut run = scenario
-            .map(|scenario| Run::of(analysis, scenario))
-            .unwrap_or_default();
-        let outcome = scenario.map(|scenario| Outcome::of(analysis, scenario, &mut run));
-        let store = run.store.as_ref().unwrap_or(&analysis.program().store);
+    fn for_page(analysis: &Analysis) -> Self {
+        let mut run = run(analysis, Explaining::Selected);
+        let lookup = run.lookups.pop();
+        let outcome = Outcome::of(analysis, &run, lookup).map(|outcome| {
+            let tenant = analysis
+                .selected()
+                .map_or("", |selected| &selected.lookup.keys.tenant);
+            let index = run.server.as_ref().zip(analysis.scenario());
+            let is_replay = analysis.query.viewpoint.is_replay;
+            Outcome {
+                index: index
+                    .map(|(server, scenario)| IndexView::of(server, scenario, tenant).into()),
+                comparison: Comparison::of(analysis).map(Rc::new),
+                inputs: is_replay
+                    .then(|| Inputs::for_replay(&analysis.reading))
+                    .unwrap_or_default()
+                    .into(),
+                ..outcome
+            }
+        });
         Self {
-            forms: analysis
-                .reading
-                .parsed
-                .is_well_formed
-                .then(|| Forms::of(analysis, store)),
-            outcome: is_ok.then(|| outcome.unwrap_or_default()),
-            diagnostics: analysis.diagnostics(run.unmet),
+            title: cards::title(analysis),
+            ..Self::of(analysis, &run, outcome)
+        }
+    }
+
+    fn of(analysis: &Analysis, run: &Run, outcome: Option<Outcome>) -> Self {
+        let store = run.store.as_ref().unwrap_or(&analysis.program().store);
+        let is_yaml = analysis.reading.parsed.is_well_formed;
+        Self {
+            diagnostics: analysis.diagnostics(run.unmet.clone()),
+            title: None,
+            forms: is_yaml.then(|| Forms::of(analysis, store)),
+            outcome,
         }
     }
 }
 
 impl Outcome {
-    fn of(analysis: &Analysis, scenario: &Scenario, run: &mut Run) -> Self {
-        let tenant = analysis
-            .selected()
-            .map_or("", |selected| &selected.lookup.keys.tenant);
-        Self {
+    /// The cards that the page and the embed share. `None` if the text has errors.
+    fn of(analysis: &Analysis, run: &Run, lookup: Option<Lookup>) -> Option<Self> {
+        let of_scenario = |scenario: &Scenario| Self {
             introduction: Introduction::of(analysis, scenario).into(),
             timeline: Timeline::of(analysis, scenario, run).into(),
-            lanes: run
-                .lookup
-                .take()
-                .map(|lookup| Lanes::of(lookup, analysis.query).into()),
+            lanes: lookup.map(|lookup| Lanes::of(lookup, &analysis.query.lanes).into()),
             horizon: run.horizon,
-            index: run
-                .server
-                .as_ref()
-                .map(|server| IndexView::of(server, scenario, tenant).into()),
-            diff: cards::compare(analysis, scenario).map(Rc::new),
-        }
+            ..Self::default()
+        };
+        analysis
+            .reading
+            .is_ok()
+            .then(|| analysis.scenario().map(of_scenario).unwrap_or_default())
     }
 }

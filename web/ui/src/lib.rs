@@ -7,13 +7,13 @@
 
 pub mod editor;
 pub mod forms;
+mod gestures;
 mod host;
-mod keys;
 pub mod lookup;
 pub mod widgets;
 
+pub use gestures::{keep_click, undo_shortcut};
 pub use host::{Host, to_js};
-pub use keys::undo_shortcut;
 
 /// Where a component sends what the user does.
 pub type Act = yew::Callback<cpol_session::Action>;

@@ -7,7 +7,7 @@ use cpol_model::{Message, Model};
 use cpol_session::{Session, Tab};
 use cpol_ui::editor::Editor;
 use cpol_ui::forms::{ReplicaTable, Rows};
-use cpol_ui::widgets::Tabs;
+use cpol_ui::widgets::{Tabs, pod_name};
 use cpol_ui::{Act, Host};
 use policy::PolicyPanel;
 use request::RequestPanel;
@@ -20,10 +20,11 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
     let panel = match model.tab {
         Tab::Policy => html! {
             <PolicyPanel form={forms.policy.clone()} bands={&session.bands}
-                is_stale={session.is_stale} {to} {act} />
+                is_stale={session.is_stale} is_busy={model.is_busy()} {to} {act} />
         },
         Tab::Replicas => html! {
-            <ReplicaTable segments={&forms.segments} replicas={&forms.replicas} {act} />
+            <ReplicaTable about={&forms.about} segments={&forms.segments}
+                replicas={&forms.replicas} {act} />
         },
         Tab::Request => html! {
             <RequestPanel form={forms.request.clone()} number={session.lookup_number().max(1)}
@@ -35,11 +36,13 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
                 diagnostics={&session.diagnostics} reveal={session.reveal} {act} />
         },
     };
+    // A field that is being typed in must not carry over to another document.
+    let key = format!("{} {:?}", model.tab, session.document);
     html! {
         <>
             {echo(session)}
-            <Tabs all={model.screen.tabs()} current={model.tab} on_pick={to.reform(Message::Tab)}>
-                <div key={model.tab.as_str()}>{panel}</div>
+            <Tabs all={model.screen().tabs()} current={model.tab} on_pick={to.reform(Message::Tab)}>
+                <div {key}>{panel}</div>
             </Tabs>
         </>
     }
@@ -47,19 +50,17 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
 
 /// On a narrow screen the result is out of sight while editing, so one line of it comes along.
 fn echo(session: &Session) -> Option<Html> {
-    let (class, words) = match session.diagnostics.first().filter(|_| session.is_stale) {
-        Some(error) => ("echo error", error.message.replace('`', "")),
-        None => (
-            "echo",
-            session
-                .outcome
-                .as_ref()?
-                .lanes
-                .as_ref()?
-                .lookup
-                .response
-                .to_string(),
-        ),
-    };
-    Some(html! { <p {class} aria-hidden="true">{words}</p> })
+    if let Some(error) = session.diagnostics.first().filter(|_| session.is_stale) {
+        let words = error.message.replace('`', "");
+        return Some(html! { <p class="echo error" aria-hidden="true">{words}</p> });
+    }
+    let response = &session.outcome.as_ref()?.lanes.as_ref()?.lookup.response;
+    Some(html! {
+        <p class="echo" aria-hidden="true">
+            {response.reason_code.as_str()}
+            if let Some(top) = response.replica_scores.first() {
+                {" → "}{pod_name(&top.replica_id)}
+            }
+        </p>
+    })
 }

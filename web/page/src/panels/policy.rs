@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use cpol_input::policy::Field;
 use cpol_model::Message;
+use cpol_session::Action;
 use cpol_session::cards::{Bands, PolicyForm};
 use cpol_ui::Act;
 use cpol_ui::forms::Knobs;
-use cpol_ui::widgets::{button, rich};
+use cpol_ui::widgets::{Select, button, rich};
 use yew::prelude::*;
 
 use crate::To;
@@ -41,6 +42,7 @@ pub(crate) struct PolicyPanelProps {
     pub form: Option<Rc<PolicyForm>>,
     pub bands: Rc<Bands>,
     pub is_stale: bool,
+    pub is_busy: bool,
     pub to: To,
     pub act: Act,
 }
@@ -51,11 +53,14 @@ pub(crate) fn PolicyPanel(props: &PolicyPanelProps) -> Html {
         form,
         bands,
         is_stale,
+        is_busy,
         to,
         act,
     } = props;
     let Some(form) = form else {
-        let words = if *is_stale {
+        let words = if *is_busy {
+            "Evaluating…"
+        } else if *is_stale {
             "Fix the error in the YAML to edit the policy here."
         } else {
             "No policy can govern this request: its `tenantId` is not a valid namespace, so it \
@@ -72,6 +77,7 @@ pub(crate) fn PolicyPanel(props: &PolicyPanelProps) -> Html {
                 </span>
                 {button("Copy manifest", "", to, Message::CopyManifest)}
             </div>
+            {namespace_picker(form, act)}
             for remark in remarks(form) { <p class="remark">{rich(&remark)}</p> }
             for (title, fields) in GROUPS {
                 <h2 class="eyebrow">{title}</h2>
@@ -81,8 +87,34 @@ pub(crate) fn PolicyPanel(props: &PolicyPanelProps) -> Html {
     }
 }
 
+fn namespace_picker(form: &PolicyForm, act: &Act) -> Html {
+    let options: Vec<_> = form
+        .namespaces
+        .iter()
+        .map(|name| (name.clone(), name.clone()))
+        .collect();
+    html! {
+        if form.can_pick && options.len() > 1 {
+            <label class="remark row">
+                {format!("This text has policies in {} namespaces. Show", options.len())}
+                <Select label="Namespace" value={form.policy.namespace.clone()} {options}
+                    on_pick={act.reform(Action::SelectNamespace)} />
+            </label>
+        }
+    }
+}
+
 fn remarks(form: &PolicyForm) -> Vec<String> {
-    let list = |names: &[String]| format!("`{}`", names.join("`, `"));
+    const MOST_NAMED: usize = 5;
+    let others = form
+        .namespaces
+        .iter()
+        .filter(|name| **name != form.policy.namespace);
+    let elsewhere: Vec<String> = others.cloned().collect();
+    let list = |names: &[String]| match names.split_at_checked(MOST_NAMED) {
+        Some((first, [_, ..])) => format!("`{}` and more", first.join("`, `")),
+        _ => format!("`{}`", names.join("`, `")),
+    };
     let remarks = [
         (!form.policy.exists).then(|| {
             "This namespace has no CachePolicy, so these are the defaults. Changing one adds a \
@@ -101,12 +133,8 @@ fn remarks(form: &PolicyForm) -> Vec<String> {
                 list(&form.shadowed)
             )
         }),
-        (!form.elsewhere.is_empty()).then(|| {
-            format!(
-                "The policies in {} govern other tenants.",
-                list(&form.elsewhere)
-            )
-        }),
+        (!form.can_pick && !elsewhere.is_empty())
+            .then(|| format!("The policies in {} govern other tenants.", list(&elsewhere))),
     ];
     remarks.into_iter().flatten().collect()
 }

@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
+use cpol_input::shapes::scenario::{EXPECT, LOOKUP};
 use cpol_session::Action;
-use cpol_session::cards::{HoldForm, SegmentForm};
+use cpol_session::cards::{RequestForm, Segments};
 use cpol_session::edit::Edit;
 use cpol_ui::Act;
 use cpol_ui::forms::{Prompt, Rows};
+use cpol_ui::widgets::{button, remove_button};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct RequestPanelProps {
-    pub form: Option<Rc<HoldForm>>,
+    pub form: Option<Rc<RequestForm>>,
     pub number: usize,
-    pub segments: Rc<[SegmentForm]>,
+    pub segments: Rc<Segments>,
     pub act: Act,
 }
 
@@ -25,10 +27,13 @@ pub(crate) fn RequestPanel(props: &RequestPanelProps) -> Html {
         segments,
         act,
     } = props;
-    let add = act.clone();
-    let onclick = move |_| {
-        add.emit(Action::Edit(Edit::AddLookup));
-        add.emit(Action::SelectStep(usize::MAX));
+    let edit = act.reform(Action::Edit);
+    let remove = |form: &Rc<RequestForm>| {
+        remove_button(
+            &format!("lookup {number}"),
+            &edit,
+            Edit::Remove(form.place.clone()),
+        )
     };
     html! {
         <>
@@ -36,17 +41,37 @@ pub(crate) fn RequestPanel(props: &RequestPanelProps) -> Html {
                 <span class="eyebrow">
                     if form.is_some() { {"Lookup "}{*number} } else { {"No lookup yet"} }
                 </span>
-                <button type="button" {onclick}>{"Add lookup"}</button>
+                {button("Add lookup", "", &edit, Edit::AddLookup)}
+                {form.as_ref().map(remove)}
             </div>
             if let Some(form) = form {
-                <div class="knob">
-                    <span class="knob-name">{"prompt"}</span>
-                    <Prompt place={form.place.clone()} names={form.prompt.clone()} {segments}
-                        owner="of the request" {act} />
-                    <p class="help">{"Segments in order. Their lengths are under Replicas."}</p>
+                <div key={form.step}>
+                    <div class="knob">
+                        <span class="knob-name">{"prompt"}</span>
+                        <Prompt place={form.place.field(&LOOKUP)} names={form.prompt.clone()}
+                            {segments} owner="of the request" {act} />
+                        <p class="help">{"Segments in order. Their lengths are under Replicas."}</p>
+                    </div>
+                    {expectation(form, &edit)}
+                    <Rows controls={&form.controls} {act} />
                 </div>
-                <Rows controls={Rc::from(&form.controls[..])} {act} />
             }
         </>
+    }
+}
+
+fn expectation(form: &RequestForm, edit: &Callback<Edit>) -> Html {
+    html! {
+        <div class="knob">
+            <div class="knob-head">
+                <span class="knob-name">{EXPECT.name}</span>
+                if form.expect.is_some() {
+                    {button("Expect nothing", "", edit, Edit::Remove(form.place.field(&EXPECT)))}
+                }
+                {button("Expect this answer", "", edit, Edit::Expect(form.step))}
+            </div>
+            if let Some(expect) = &form.expect { <p class="help"><code>{expect}</code></p> }
+            <p class="help">{"Any other answer is a warning here, and fails cpol eval."}</p>
+        </div>
     }
 }

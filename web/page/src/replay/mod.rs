@@ -3,23 +3,25 @@
 mod charts;
 mod overview;
 mod plot;
+mod request;
 mod results;
+mod status;
 mod sweep;
 mod toolbar;
 
 use cpol_model::Model;
-use cpol_model::replay::Message;
-use cpol_session::Action;
-use cpol_syntax::words::grouped;
+use cpol_session::cards::Comparison;
 use cpol_ui::Act;
-use cpol_ui::lookup::Explained;
-use cpol_ui::widgets::{Problems, rich};
+use cpol_ui::widgets::Problems;
+use request::PickedRequest;
 use results::Results;
+use status::Status;
 use sweep::Sweep;
 use toolbar::Toolbar;
 use yew::prelude::*;
 
 use crate::To;
+use crate::compare::differences;
 
 const ASSUMPTIONS: [&str; 5] = [
     "The gateway follows the server's top replica, and otherwise goes round-robin.",
@@ -38,14 +40,22 @@ pub(crate) fn layout(
     page: &To,
     act: &Act,
 ) -> Html {
-    let to = &page.reform(cpol_model::Message::Replay);
-    let is_outdated = replay.is_outdated(session);
+    let (to, viewpoint) = (
+        &page.reform(cpol_model::Message::Replay),
+        &session.query.viewpoint,
+    );
+    let (is_stale, traffic) = (replay.is_run_stale(session), replay.traffic(viewpoint));
     let current = replay
         .run
         .as_ref()
-        .filter(|_| !is_outdated)
+        .filter(|_| !is_stale)
         .map(|run| &run.current);
     let problems = current.map_or(&*session.diagnostics, |result| &result.diagnostics);
+    let comparison = session
+        .outcome
+        .as_ref()
+        .filter(|_| !session.is_stale)
+        .and_then(|outcome| outcome.comparison.as_ref());
     html! {
         <div class="replay">
             <div class="introduction">
@@ -56,25 +66,24 @@ pub(crate) fn layout(
                     {"It does not predict latency."}
                 </p>
             </div>
-            <Toolbar traffic={replay.traffic.clone()} file={replay.file.clone()}
-                doing={replay.doing()} is_pinned={session.query.baseline.is_some()}
-                is_stale={session.is_stale} to={page} />
-            if let Some(failure) = &replay.failure {
-                <p class="stale-mark" role="alert">{rich(failure)}</p>
-            }
+            <Toolbar traffic={traffic.clone().ok()} files={replay.files.clone()}
+                is_pinned={viewpoint.baseline.is_some()} is_stale={session.is_stale} to={page} />
+            <Status running={replay.running()} stop={replay.stop.clone()} missing={traffic.err()}
+                {is_stale} {to} />
+            {comparison.map(|comparison| baseline(comparison))}
             <Problems all={problems.to_vec()} {act} />
-            <div class={classes!("outcome", is_outdated.then_some("stale"))}>
-                if is_outdated {
-                    <p class="stale-mark">
-                        {"Stale: the policy, the fleet or the baseline has changed. Run it again."}
-                    </p>
-                }
+            <div class={classes!("outcome", is_stale.then_some("stale"))}>
                 if let Some(run) = &replay.run {
-                    <Results {run} period={replay.period} {to}>{request(replay, to, act)}</Results>
+                    <Results {run} period={replay.period} {is_stale} {to}>
+                        if let Some(request) = replay.request.clone() {
+                            <PickedRequest {request} {to} {act} />
+                        }
+                    </Results>
                 }
             </div>
             <Sweep field={replay.sweep_field} values={replay.sweep_values.clone()}
-                swept={replay.swept.clone()} form={session.forms.policy.clone()} {to} {act} />
+                sweep={replay.sweep.clone()} is_stale={replay.is_sweep_stale(session)}
+                form={session.forms.policy.clone()} {to} {act} />
             <div class="card">
                 <h2 class="eyebrow">{"What the model assumes"}</h2>
                 <ul class="assumptions">for assumption in ASSUMPTIONS { <li>{assumption}</li> }</ul>
@@ -83,18 +92,15 @@ pub(crate) fn layout(
     }
 }
 
-fn request(replay: &cpol_model::replay::Replay, to: &Callback<Message>, act: &Act) -> Option<Html> {
-    let lanes = replay.explained.as_ref()?;
-    let (to, act) = (to.clone(), act.clone());
-    let act = Callback::from(move |action| match action {
-        Action::SelectLane(lane) => to.emit(Message::SelectLane(lane)),
-        other => act.emit(other),
-    });
-    Some(html! {
-        <div class="request">
-            <h2>{"Request "}{grouped(lanes.lookup.step + 1)}{", at +"}{&lanes.lookup.at}</h2>
-            <Explained lanes={lanes.clone()} picked={replay.lane.clone()} filter={None::<String>}
-                always_details=true {act} />
+fn baseline(Comparison { inputs, .. }: &Comparison) -> Html {
+    html! {
+        <div class="remark baseline">
+            if inputs.shown.is_empty() {
+                {"The baseline is the same as this policy and fleet. Edit either, and run it."}
+            } else {
+                <b>{"From the baseline to now"}</b>
+                {differences(inputs)}
+            }
         </div>
-    })
+    }
 }

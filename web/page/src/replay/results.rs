@@ -4,11 +4,21 @@ use std::rc::Rc;
 
 use cpol_fleet::report::Replayed;
 use cpol_model::replay::{Export, Message, Run};
-use cpol_ui::widgets::{button, value_of};
+use cpol_ui::widgets::{button, send, value_of};
 use yew::prelude::*;
 
 use super::overview::Side;
 use super::{charts, overview};
+
+pub(super) fn download(
+    label: &str,
+    export: Export,
+    is_stale: bool,
+    to: &Callback<Message>,
+) -> Html {
+    let onclick = send(to, Message::Download(export));
+    html! { <button type="button" disabled={is_stale} {onclick}>{label}</button> }
+}
 
 fn side(result: &Replayed) -> Option<Side<'_>> {
     result.summary.as_ref().zip(result.analysis.as_ref())
@@ -19,6 +29,7 @@ pub(crate) struct ResultsProps {
     pub run: Rc<Run>,
     /// The one that the cursor is on.
     pub period: Option<usize>,
+    pub is_stale: bool,
     pub to: Callback<Message>,
     /// The request that was picked.
     pub children: Html,
@@ -29,6 +40,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
     let ResultsProps {
         run,
         period: cursor,
+        is_stale,
         to,
         children,
     } = props;
@@ -48,8 +60,8 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
                 <div class="section-head">
                     <h2 class="eyebrow">{"Over time"}</h2>
                     <span class="help">{"Pick a moment to see one of its requests."}</span>
-                    {button("Download JSON", "", to, Message::Download(Export::Json))}
-                    {button("Download CSV", "", to, Message::Download(Export::Csv))}
+                    {download("Download JSON", Export::Json, *is_stale, to)}
+                    {download("Download CSV", Export::Csv, *is_stale, to)}
                 </div>
                 {charts::over_time(analysis, baseline.map(|(_, it)| it), *cursor, &on_pick)}
                 <div class="moment">

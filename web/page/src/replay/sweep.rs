@@ -5,22 +5,24 @@ use std::rc::Rc;
 use cpol_fleet::report::{SweepPoint, Swept};
 use cpol_fleet::usual_values;
 use cpol_input::policy::{Field, FieldExt};
-use cpol_model::replay::{Export, Message};
+use cpol_model::replay::{self, Export, Message};
 use cpol_session::Action;
 use cpol_session::cards::PolicyForm;
 use cpol_session::edit::Edit;
 use cpol_syntax::words::grouped;
 use cpol_ui::Act;
-use cpol_ui::widgets::{Select, TextInput, button, rich, table};
+use cpol_ui::widgets::{Select, TextInput, button, rich, table, use_in_view};
 use yew::prelude::*;
 
 use super::plot::{Mark, Plot, Series, as_count, as_percent, plot};
+use super::results::download;
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct SweepProps {
     pub field: Field,
     pub values: AttrValue,
-    pub swept: Option<Rc<Swept>>,
+    pub sweep: Option<Rc<replay::Sweep>>,
+    pub is_stale: bool,
     pub form: Option<Rc<PolicyForm>>,
     pub to: Callback<Message>,
     pub act: Act,
@@ -40,22 +42,32 @@ pub(crate) fn Sweep(props: &SweepProps) -> Html {
         .collect();
     let on_pick =
         to.reform(move |name: String| Message::SweepField(Field::find(&name).unwrap_or(field)));
+    let node = use_in_view(props.sweep.as_ref().map(|sweep| format!("{:p}", *sweep)));
     html! {
-        <div class="card sweep">
+        <div ref={node} class="card sweep">
             <h2 class="eyebrow">{"Sweep one field"}</h2>
             <div class="toolbar">
                 <Select label="Field to sweep" value={field.as_str()} {options} {on_pick} />
-                <TextInput label="Values to try" value={values}
+                <TextInput label="Values to try" value={values} is_apart=true
                     placeholder={usual_values(field).join(", ")}
-                    on_commit={to.reform(Message::SweepValues)} />
+                    on_input={to.reform(Message::SweepValues)} />
                 {button("Sweep", "", to, Message::Sweep)}
             </div>
-            {props.swept.as_ref().map(|swept| results(swept, props))}
+            {props.sweep.as_ref().map(|sweep| results(&sweep.swept, props))}
         </div>
     }
 }
 
-fn results(swept: &Swept, SweepProps { form, to, act, .. }: &SweepProps) -> Html {
+fn results(
+    swept: &Swept,
+    SweepProps {
+        form,
+        is_stale,
+        to,
+        act,
+        ..
+    }: &SweepProps,
+) -> Html {
     let Some(field) = swept.field.filter(|_| swept.ok) else {
         let error = swept
             .diagnostics
@@ -91,7 +103,7 @@ fn results(swept: &Swept, SweepProps { form, to, act, .. }: &SweepProps) -> Html
     };
     let row = |point: &SweepPoint| {
         let value = point.value.to_string();
-        let choose = form.as_ref().map(|form| {
+        let choose = form.as_ref().filter(|_| !is_stale).map(|form| {
             if form
                 .knobs
                 .iter()
@@ -120,9 +132,11 @@ fn results(swept: &Swept, SweepProps { form, to, act, .. }: &SweepProps) -> Html
             .collect()
     };
     let headings = [field.key(), "reuse", "imbalance", "peak entries", "choose"];
-    let download = to.reform(Message::Download);
     html! {
-        <>
+        <div class={classes!("outcome", is_stale.then_some("stale"))}>
+            if *is_stale {
+                <p class="stale-mark">{"Stale: the policy or fleet has changed. Sweep again."}</p>
+            }
             <div class="plots">
                 {draw("Reuse", as_percent, |point| point.reuse)}
                 {draw("Imbalance", |ratio| as_count(ratio) + "×", |point| point.imbalance)}
@@ -130,9 +144,9 @@ fn results(swept: &Swept, SweepProps { form, to, act, .. }: &SweepProps) -> Html
             </div>
             {table("numbers", "Sweep", &headings, swept.points.iter().map(row))}
             <div class="toolbar">
-                {button("Download the sweep as JSON", "", &download, Export::SweepJson)}
-                {button("Download the sweep as CSV", "", &download, Export::SweepCsv)}
+                {download("Download the sweep as JSON", Export::SweepJson, *is_stale, to)}
+                {download("Download the sweep as CSV", Export::SweepCsv, *is_stale, to)}
             </div>
-        </>
+        </div>
     }
 }

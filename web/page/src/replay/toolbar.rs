@@ -1,23 +1,19 @@
-//! Choosing the traffic, and starting and stopping a run.
+//! Choosing the traffic, and starting a run.
 
-use cpol_model::File;
 use cpol_model::job::Traffic;
-use cpol_model::replay::Message;
+use cpol_model::{File, Message, replay};
 use cpol_traffic::Workload;
-use cpol_ui::widgets::{Select, button};
+use cpol_ui::widgets::{Select, send, when};
 use yew::prelude::*;
 
 use crate::compare::pin_button;
 use crate::{To, files};
 
-const FILE: &str = "file";
-
 #[derive(Properties, PartialEq)]
 pub(crate) struct ToolbarProps {
-    pub traffic: Traffic,
-    pub file: Option<File>,
-    /// What is running, and the share of it that is done.
-    pub doing: Option<(&'static str, f64)>,
+    /// `None` if it cannot be had.
+    pub traffic: Option<Traffic>,
+    pub files: Vec<File>,
     pub is_pinned: bool,
     pub is_stale: bool,
     pub to: To,
@@ -25,44 +21,40 @@ pub(crate) struct ToolbarProps {
 
 #[component]
 pub(crate) fn Toolbar(props: &ToolbarProps) -> Html {
-    let to = props.to.reform(cpol_model::Message::Replay);
-    let workloads = Workload::ALL
-        .iter()
-        .map(|it| (it.to_string(), it.title().to_owned()));
-    let file = props.file.clone();
-    let options: Vec<_> = workloads
-        .chain(
-            file.as_ref()
-                .map(|file| (FILE.to_owned(), file.name.clone())),
-        )
+    let workloads = Workload::ALL.iter().copied().map(Traffic::Workload);
+    let all: Vec<Traffic> = workloads
+        .chain(props.files.iter().cloned().map(Traffic::File))
         .collect();
-    let value = if let Traffic::Workload(workload) = props.traffic {
-        workload.as_str()
-    } else {
-        FILE
-    };
-    let on_pick = to.reform(move |name: String| {
-        let traffic = Workload::from_name(&name).map(Traffic::Workload);
-        traffic
-            .or_else(|| file.clone().map(Traffic::File))
-            .map_or(Message::Run, Message::Use)
+    let none = props
+        .traffic
+        .is_none()
+        .then(|| (String::new(), "Pick the traffic".to_owned()));
+    let options: Vec<_> = none.into_iter().chain(all.iter().map(option)).collect();
+    let value = props
+        .traffic
+        .as_ref()
+        .map(|traffic| option(traffic).0)
+        .unwrap_or_default();
+    let on_pick = when(&props.to, move |value: String| {
+        all.iter()
+            .find(|traffic| option(traffic).0 == value)
+            .cloned()
+            .map(Message::UseTraffic)
     });
-    let onchange = files::on_pick(to.reform(|file| Message::Use(Traffic::File(file))));
     html! {
         <div class="toolbar">
             <Select label="Traffic" {value} {options} {on_pick} />
-            <label class="button">
-                {"Open a trace"}<input type="file" class="unseen" {onchange} />
-            </label>
+            {files::open_button("Open a trace", &props.to)}
             {pin_button(props.is_pinned, props.is_stale, &props.to)}
-            if let Some((doing, share)) = props.doing {
-                {button("Cancel", "", &to, Message::Cancel)}
-                <label class="progress">
-                    {doing}<progress max="1" value={share.to_string()} />
-                </label>
-            } else {
-                {button("Run", "primary", &to, Message::Run)}
-            }
+            <button type="button" class="primary" disabled={props.traffic.is_none()}
+                onclick={send(&props.to, Message::Replay(replay::Message::Run))}>{"Run"}</button>
         </div>
+    }
+}
+
+fn option(traffic: &Traffic) -> (String, String) {
+    match traffic {
+        Traffic::Workload(workload) => (workload.to_string(), workload.title().to_owned()),
+        Traffic::File(file) => (format!("file:{}", file.name), file.name.clone()),
     }
 }

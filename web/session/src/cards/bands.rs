@@ -62,8 +62,8 @@ impl std::fmt::Display for Verdict {
 }
 
 impl Bands {
-    pub(crate) fn of(analysis: &Analysis) -> Option<Self> {
-        let (program, later) = (analysis.program(), analysis.query.later);
+    pub(crate) fn of(analysis: &Analysis, fields: &[Field], has_time: bool) -> Option<Self> {
+        let (program, later) = (analysis.program(), analysis.query.viewpoint.later);
         let scenario = analysis.scenario().filter(|_| analysis.reading.is_ok())?;
         let Selected {
             step: at,
@@ -95,12 +95,17 @@ impl Bands {
         let stops: Vec<i64> = (0..=TIME_STOPS)
             .map(|stop| last * stop / TIME_STOPS)
             .collect();
-        let time = scan(&stops, &mut |seconds| {
+        let mut verdict = |seconds| {
             ask(
                 &after(server.clone(), Duration::seconds(seconds)),
                 server.policy(tenant),
             )
-        });
+        };
+        let time = if has_time {
+            scan(&stops, &mut verdict)
+        } else {
+            Vec::new()
+        };
 
         let server = after(server, later);
         let knob = |field: &Field| {
@@ -131,7 +136,7 @@ impl Bands {
         };
         Some(Self {
             time,
-            knobs: Field::ALL.iter().filter_map(knob).collect(),
+            knobs: fields.iter().filter_map(knob).collect(),
         })
     }
 

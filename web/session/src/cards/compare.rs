@@ -1,20 +1,127 @@
 //! What has changed since the baseline was pinned.
 
-use cpol_explain::report::Diff;
-use cpol_input::scenario::Scenario;
+use cpol_base::clock::Duration;
+use cpol_explain::report::LookupChange;
+use cpol_input::program::Program;
+use cpol_input::scenario::Step;
+use serde::{Deserialize, Serialize};
 
+use super::inputs::is_governing;
+use super::{Difference, Inputs};
 use crate::analysis::{Analysis, Reading};
 
-const MOST_CHANGES: usize = 50;
+const MOST_SHOWN: usize = 50;
 
-/// `None` if no baseline is pinned.
-pub(crate) fn compare(analysis: &Analysis, scenario: &Scenario) -> Option<Diff> {
-    let mut baseline = Reading::of(analysis.query.baseline.as_ref()?);
-    baseline.program.scenario = None;
-    let mut diff = cpol_explain::compare(&baseline.program, analysis.program(), scenario, None);
-    diff.lookups.truncate(MOST_CHANGES);
-    diff.lookups
-        .iter_mut()
-        .for_each(|change| change.replicas.truncate(MOST_CHANGES));
-    Some(diff)
+/// The first few of a list, and how many follow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cut<T> {
+    pub shown: Vec<T>,
+    pub hidden: usize,
+}
+
+impl<T> Cut<T> {
+    fn of(mut shown: Vec<T>) -> Self {
+        let hidden = shown.len().saturating_sub(MOST_SHOWN);
+        shown.truncate(MOST_SHOWN);
+        Self { shown, hidden }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// In the policies, the quotas, the steps that change them, and the Replay.
+    pub inputs: Cut<Difference>,
+    pub compared: usize,
+    /// Those that changed, each with how many of its changed replicas are left out.
+    pub lookups: Cut<(LookupChange, usize)>,
+    /// The step whose lookup is sent late, and by how much.
+    pub delay: Option<(usize, Duration)>,
+}
+
+impl Comparison {
+    /// The baseline's objects, and its steps that change them, are tried on today's scenario.
+    pub(crate) fn of(analysis: &Analysis) -> Option<Self> {
+        let viewpoint = &analysis.query.viewpoint;
+        let baseline = Reading::of(viewpoint.baseline.as_ref()?);
+        let inputs = |reading: &Reading| {
+            if viewpoint.is_replay {
+                Inputs::for_replay(reading)
+            } else {
+                Inputs::for_scenario(&reading.program)
+            }
+        };
+        let inputs = Cut::of(inputs(&baseline).differences(&inputs(&analysis.reading)));
+        let delay = analysis
+            .selected()
+            .map(|selected| (selected.step, viewpoint.later))
+            .filter(|(_, later)| *later != Duration::ZERO);
+        let diff = analysis.scenario().map(|scenario| {
+            cpol_explain::compare(
+                &on_todays_steps(baseline.program, analysis),
+                analysis.program(),
+                scenario,
+                delay,
+            )
+        });
+        let (compared, mut changes) = diff
+            .map(|diff| (diff.compared, diff.lookups))
+            .unwrap_or_default();
+        // The lookup on screen is never among those left out.
+        let selected = changes
+            .iter()
+            .position(|change| Some(change.step) == analysis.selected().map(|it| it.step));
+        if let Some(at) = selected.filter(|at| *at >= MOST_SHOWN) {
+            changes.swap(MOST_SHOWN - 1, at);
+        }
+        let cut = |mut change: LookupChange| {
+            let Cut { shown, hidden } = Cut::of(std::mem::take(&mut change.replicas));
+            change.replicas = shown;
+            (change, hidden)
+        };
+        Some(Self {
+            inputs,
+            compared,
+            lookups: Cut::of(changes.into_iter().map(cut).collect()),
+            delay,
+        })
+    }
+}
+
+/// Today's scenario, with the baseline's governing steps in place of its own. Each comes after as
+/// many other steps as it did there.
+fn on_todays_steps(mut baseline: Program, analysis: &Analysis) -> Program {
+    let theirs = baseline
+        .scenario
+        .take()
+        .map(|scenario| scenario.steps)
+        .unwrap_or_default();
+    let ours = analysis
+        .scenario()
+        .into_iter()
+        .flat_map(|scenario| &scenario.steps);
+    if !theirs.iter().chain(ours).any(is_governing) {
+        return baseline;
+    }
+    let suffix = analysis
+        .borrowed
+        .as_ref()
+        .map_or("", |borrowed| &borrowed.suffix);
+    baseline.scenario = Reading::of(&format!("{}{suffix}", analysis.query.text))
+        .program
+        .scenario;
+    if let Some(scenario) = &mut baseline.scenario {
+        let mut others = std::mem::take(&mut scenario.steps)
+            .into_iter()
+            .filter(|step| !is_governing(step));
+        let merged = |step: Step| {
+            if is_governing(&step) {
+                Some(step)
+            } else {
+                others.next()
+            }
+        };
+        scenario.steps = theirs.into_iter().filter_map(merged).collect();
+        scenario.steps.extend(others);
+    }
+    baseline
 }

@@ -9,6 +9,7 @@ use cpol_input::store::Store;
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::shape::{Property, Type, dotted};
+use cpol_syntax::write::{inline, to_value};
 use serde::{Deserialize, Serialize};
 
 use super::PolicyForm;
@@ -28,8 +29,10 @@ pub struct Control {
     pub placeholder: String,
     /// Empty for free text.
     pub choices: Vec<String>,
-    /// Emptying it on the way to another value would take its row away.
+    /// It is not written while it is empty, since it has no default to go back to.
     pub is_required: bool,
+    /// Sentences, which are written just as they are typed.
+    pub is_prose: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +41,6 @@ pub struct SegmentForm {
     pub tokens: Control,
 }
 
-/// A hold or a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HoldForm {
     pub place: Place,
@@ -50,10 +52,29 @@ pub struct HoldForm {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReplicaForm {
     pub position: usize,
-    pub id: Control,
+    pub id: String,
     pub controls: Vec<Control>,
     pub holds: Vec<HoldForm>,
     pub hold_count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RequestForm {
+    pub step: usize,
+    /// Of the step.
+    pub place: Place,
+    /// `None` if it is written with wire fields.
+    pub prompt: Option<Vec<String>>,
+    pub controls: Rc<[Control]>,
+    /// On one line.
+    pub expect: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Segments {
+    /// The first of them.
+    pub shown: Vec<SegmentForm>,
+    pub count: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,9 +89,11 @@ pub struct Replicas {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Forms {
     pub policy: Option<Rc<PolicyForm>>,
-    pub segments: Rc<[SegmentForm]>,
+    /// The title, the description, the keys that replicas and lookups share, and the server.
+    pub about: Rc<[Control]>,
+    pub segments: Rc<Segments>,
     pub replicas: Rc<Replicas>,
-    pub request: Option<Rc<HoldForm>>,
+    pub request: Option<Rc<RequestForm>>,
     pub replay: Rc<[Control]>,
 }
 
@@ -140,6 +163,7 @@ impl<'t> Section<'t> {
             placeholder: self.defaults.text(property).to_owned(),
             choices: choices.into_iter().map(str::to_owned).collect(),
             is_required: property.is_required,
+            is_prose: false,
         }
     }
 
@@ -180,6 +204,8 @@ impl Forms {
             .and_then(|selected| request(&scenario, selected.step));
         Self {
             policy: PolicyForm::of(analysis, store).map(Rc::new),
+            about: about(&scenario).into(),
+
             segments: segments(&scenario).into(),
             replicas: replicas(&scenario, analysis.query.replica_page).into(),
             request: request.map(Rc::new),
@@ -205,7 +231,27 @@ fn fleet(root: &Section) -> Vec<Control> {
     nested.chain([root.control(&replay::TENANT_ID)]).collect()
 }
 
-fn segments(scenario: &Section) -> Vec<SegmentForm> {
+fn about(scenario: &Section) -> Vec<Control> {
+    let prose = |property| Control {
+        is_prose: true,
+        ..scenario.control(property)
+    };
+    let mut about = vec![prose(&key::TITLE), prose(&key::DESCRIPTION)];
+    about.extend(shared(scenario));
+    about
+}
+
+fn shared(scenario: &Section) -> Vec<Control> {
+    let defaults = [&key::TENANT, &key::MODEL, &key::SCHEME].map(|inner| (&key::DEFAULTS, inner));
+    let server = [&server::BLOCK_SIZE, &server::MAX_ENTRIES].map(|inner| (&server::SERVER, inner));
+    defaults
+        .into_iter()
+        .chain(server)
+        .map(|(outer, inner)| scenario.nested(outer, inner))
+        .collect()
+}
+
+fn segments(scenario: &Section) -> Segments {
     let forms = scenario
         .fields
         .entries(&key::SEGMENTS)
@@ -220,9 +266,13 @@ fn segments(scenario: &Section) -> Vec<SegmentForm> {
                 placeholder: String::new(),
                 choices: Vec::new(),
                 is_required: true,
+                is_prose: false,
             },
         });
-    forms.collect()
+    Segments {
+        shown: forms.collect(),
+        count: scenario.fields.entries(&key::SEGMENTS).count(),
+    }
 }
 
 fn replicas(scenario: &Section, page: usize) -> Replicas {
@@ -250,7 +300,7 @@ fn replica(position: usize, replica: &Section) -> ReplicaForm {
     };
     ReplicaForm {
         position,
-        id: replica.control(&key::ID),
+        id: replica.fields.text(&key::ID).to_owned(),
         controls: replica.controls(&[
             &key::PRESSURE,
             &key::HIT_RATE,
@@ -265,7 +315,7 @@ fn replica(position: usize, replica: &Section) -> ReplicaForm {
     }
 }
 
-fn request(scenario: &Section, at: usize) -> Option<HoldForm> {
+fn request(scenario: &Section, at: usize) -> Option<RequestForm> {
     let (_, step) = scenario.items(&key::STEPS, at..at + 1).next()?;
     step.fields.get(&key::LOOKUP)?;
     let lookup = step.object(&key::LOOKUP);
@@ -274,9 +324,15 @@ fn request(scenario: &Section, at: usize) -> Option<HoldForm> {
     controls.extend(lookup.controls(&[&key::TENANT, &key::MODEL, &key::SCHEME, &key::ADAPTER]));
     controls.push(lookup.nested(&key::SLO, &key::TTFT_MS));
     controls.extend(step.controls(&[&key::LATENCY, &key::DEADLINE]));
-    Some(HoldForm {
-        place: lookup.place,
+    let expect = step
+        .fields
+        .get(&key::EXPECT)
+        .map(|expect| inline(&to_value(&expect), false));
+    Some(RequestForm {
+        step: at,
+        place: step.place,
         prompt,
-        controls,
+        controls: controls.into(),
+        expect,
     })
 }

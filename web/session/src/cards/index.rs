@@ -1,16 +1,19 @@
 //! The index after one step, for looking at. Unlike the index itself, this scans.
 
+use std::cmp::Reverse;
+
 use cpol_input::scenario::Scenario;
 use cpol_server::hash::{BlockHash, WireHash};
-use cpol_server::index::{Batch, IndexTotals};
+use cpol_server::index::IndexTotals;
 use cpol_server::message::{Keys, Tier};
 use cpol_server::{Eviction, Server};
 use cpol_syntax::words::grouped;
 use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
+use super::victims::{self, Entry, entries};
+
 const MOST_ROWS: usize = 100;
-const VICTIMS: usize = 3;
 
 /// Entries of one replica that were reported together and used as often.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +37,12 @@ pub struct Victim {
     pub uses: u32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Cap,
+    Quota,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IndexView {
     pub at: String,
@@ -45,81 +54,88 @@ pub struct IndexView {
     pub eviction: Eviction,
     pub rows: Vec<IndexRow>,
     pub hidden_rows: usize,
+    /// The one that the tenant's new prefixes reach first. `None` if there is neither.
+    pub first_limit: Option<Limit>,
+    /// The prefixes that go next at the quota, each with all its holders.
+    pub next_at_quota: Vec<Victim>,
     /// Who goes next at the cap if the tenant is on LRU, and if it is on LFU.
     pub next_lru: Vec<Victim>,
     pub next_lfu: Vec<Victim>,
 }
 
-type Entry<'a> = (&'a Batch<WireHash>, usize);
+/// The first entry and the size of each row, in order.
+fn rows(server: &Server<WireHash>) -> Vec<(Entry<'_>, u64)> {
+    let mut groups: HashMap<_, (Entry, u64)> = HashMap::new();
+    for (batch, offset) in entries(server) {
+        let replica = server.index.replica_name(batch.replica);
+        let key = (
+            replica,
+            batch.partition,
+            batch.seen.0,
+            batch.tier,
+            Reverse(batch.uses(offset)),
+        );
+        let (first, count) = groups.entry(key).or_insert(((batch, offset), 0));
+        if batch.tokens[offset] < first.0.tokens[first.1] {
+            *first = (batch, offset);
+        }
+        *count += 1;
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_unstable_by_key(|(key, _)| *key);
+    groups.into_iter().map(|(_, row)| row).collect()
+}
 
 impl IndexView {
     pub(crate) fn of(server: &Server<WireHash>, scenario: &Scenario, tenant: &str) -> Self {
-        let index = &server.index;
-        let entries = || {
-            index
-                .all_batches()
-                .flat_map(|batch| batch.live_offsets().map(move |offset| (batch, offset)))
-        };
-
-        let mut groups: HashMap<_, (Entry, u64)> = HashMap::new();
-        for (batch, offset) in entries() {
-            let key = (
-                index.replica_name(batch.replica),
-                batch.partition,
-                batch.seen.0,
-                batch.tier,
-                batch.uses(offset),
-            );
-            let (first, count) = groups.entry(key).or_insert(((batch, offset), 0));
-            if batch.tokens[offset] < first.0.tokens[first.1] {
-                *first = (batch, offset);
-            }
-            *count += 1;
-        }
-        let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_unstable_by_key(|(key, _)| {
-            (key.0, key.1, key.2, key.3, std::cmp::Reverse(key.4))
-        });
-        let hidden_rows = groups.len().saturating_sub(MOST_ROWS);
-        groups.truncate(MOST_ROWS);
-
-        let [next_lru, next_lfu] = [Eviction::Lru, Eviction::Lfu]
-            .map(|order| first_to_go(server, entries(), tenant, order));
-        let shown = groups
+        let (index, rules, mut rows) = (&server.index, server.rules(tenant), rows(server));
+        let hidden_rows = rows.len().saturating_sub(MOST_ROWS);
+        rows.truncate(MOST_ROWS);
+        let [next_lru, next_lfu] =
+            [Eviction::Lru, Eviction::Lfu].map(|order| victims::at_cap(server, tenant, order));
+        let at_quota = rules
+            .quota
+            .map(|_| victims::at_quota(server, tenant))
+            .unwrap_or_default();
+        let shown = rows
             .iter()
-            .map(|(_, (first, _))| first)
+            .map(|(first, _)| first)
             .chain(&next_lru)
-            .chain(&next_lfu);
+            .chain(&next_lfu)
+            .chain(&at_quota);
         let names = name_blocks(
             scenario,
             &shown
                 .map(|(batch, offset)| &batch.hashes[*offset])
                 .collect(),
         );
-        let victim = |(batch, offset): Entry| Victim {
-            replica: index.replica_name(batch.replica).to_owned(),
-            block: names
-                .get(&batch.hashes[offset])
-                .cloned()
-                .unwrap_or_else(|| batch.hashes[offset].with_bytes(hex)),
-            age: (server.now() - batch.seen).to_string(),
-            uses: batch.uses(offset),
+        let victim = |(batch, offset): Entry| {
+            let hash = &batch.hashes[offset];
+            Victim {
+                replica: index.replica_name(batch.replica).to_owned(),
+                block: names
+                    .get(hash)
+                    .cloned()
+                    .unwrap_or_else(|| hash.with_bytes(hex)),
+                age: (server.now() - batch.seen).to_string(),
+                uses: batch.uses(offset),
+            }
         };
-        let row = |(_, (first, entries)): (_, (Entry, u64))| {
-            let (
-                Victim {
-                    replica,
-                    block,
-                    age,
-                    uses,
-                },
-                batch,
-            ) = (victim(first), first.0);
+        let with_holders = |entry: Entry| Victim {
+            replica: victims::holders(server, entry),
+            ..victim(entry)
+        };
+        let row = |(first @ (batch, _), entries): (Entry, u64)| {
+            let Victim {
+                replica,
+                block,
+                age,
+                uses,
+            } = victim(first);
             let key = index.partition_key(batch.partition);
-            let scope = [&key.tenant, &key.model, &key.scheme, &key.adapter]
+            let scope = [&*key.tenant, &key.model, &key.scheme, &key.adapter]
                 .into_iter()
-                .filter(|part| !part.is_empty())
-                .cloned();
+                .filter(|part| !part.is_empty());
             let is_stale = server.now() - batch.seen >= server.policy(&key.tenant).ttl;
             IndexRow {
                 replica,
@@ -132,64 +148,38 @@ impl IndexView {
                 uses,
             }
         };
+        let tenant_prefixes = index.tenant_prefixes(index.locate(Keys {
+            tenant,
+            ..Keys::default()
+        }));
+        let cap = Some(server.settings.max_entries).filter(|cap| *cap > 0);
+        // A report is held to the quota first, so that wins a tie.
+        let rooms = [
+            rules
+                .quota
+                .map(|quota| (quota.saturating_sub(tenant_prefixes), Limit::Quota)),
+            cap.map(|cap| (cap.saturating_sub(index.totals().entries), Limit::Cap)),
+        ];
         Self {
             at: (server.now() - server.start).to_string(),
             totals: index.totals(),
             max_entries: server.settings.max_entries,
             tenant: tenant.to_owned(),
-            tenant_prefixes: index.tenant_prefixes(index.locate(Keys {
-                tenant,
-                ..Keys::default()
-            })),
-            quota: server.rules(tenant).quota,
-            eviction: server.policy(tenant).eviction,
-            rows: groups.into_iter().map(row).collect(),
+            tenant_prefixes,
+            quota: rules.quota,
+            eviction: rules.policy.eviction,
+            rows: rows.into_iter().map(row).collect(),
             hidden_rows,
+            first_limit: rooms
+                .into_iter()
+                .flatten()
+                .min_by_key(|(room, _)| *room)
+                .map(|(_, limit)| limit),
+            next_at_quota: at_quota.into_iter().map(with_holders).collect(),
             next_lru: next_lru.into_iter().map(victim).collect(),
             next_lfu: next_lfu.into_iter().map(victim).collect(),
         }
     }
-}
-
-fn first_to_go<'a>(
-    server: &'a Server<WireHash>,
-    entries: impl Iterator<Item = Entry<'a>>,
-    tenant: &str,
-    eviction: Eviction,
-) -> Vec<Entry<'a>> {
-    let order = |(batch, offset): &Entry<'a>| {
-        let key = server.index.partition_key(batch.partition);
-        let eviction = if key.tenant == tenant {
-            eviction
-        } else {
-            server.policy(&key.tenant).eviction
-        };
-        (
-            if eviction == Eviction::Lfu {
-                batch.uses(*offset)
-            } else {
-                0
-            },
-            batch.seen,
-            key,
-            &batch.hashes[*offset],
-            server.index.replica_name(batch.replica),
-        )
-    };
-    let mut first: Vec<Entry> = Vec::new();
-    for entry in entries {
-        if first
-            .get(VICTIMS - 1)
-            .is_none_or(|last| order(&entry) < order(last))
-        {
-            first.insert(
-                first.partition_point(|earlier| order(earlier) < order(&entry)),
-                entry,
-            );
-            first.truncate(VICTIMS);
-        }
-    }
-    first
 }
 
 fn name_blocks<'s>(

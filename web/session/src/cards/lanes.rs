@@ -4,7 +4,7 @@ use cpol_explain::report::{Candidate, Lookup};
 use cpol_server::lookup::Stage;
 use serde::{Deserialize, Serialize};
 
-use crate::Query;
+use crate::LaneWindow;
 
 /// With more candidates than this, each fate shows only its first few.
 const ALL_LANES: usize = 40;
@@ -19,14 +19,14 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn of(lookup: Lookup, query: &Query) -> Self {
+    pub fn of(lookup: Lookup, window: &LaneWindow) -> Self {
         let mut lanes = Self {
             candidate_count: lookup.candidates.len(),
             lookup,
             hidden: Vec::new(),
         };
         if lanes.are_grouped() {
-            lanes.group(query.lane_filter.trim(), LANES_PER_FATE + query.more_lanes);
+            lanes.group(window.filter.trim(), LANES_PER_FATE + window.more);
         }
         lanes
     }

@@ -4,16 +4,23 @@ mod bands;
 mod compare;
 mod forms;
 mod index;
+mod inputs;
 mod introduction;
 mod lanes;
 mod policy;
 mod timeline;
+mod victims;
 
 pub use bands::{Band, Bands, Verdict};
-pub(crate) use compare::compare;
-pub use forms::{Control, Forms, HoldForm, REPLICAS_PER_PAGE, ReplicaForm, Replicas, SegmentForm};
-pub use index::{IndexRow, IndexView, Victim};
+pub use compare::{Comparison, Cut};
+pub use forms::{
+    Control, Forms, HoldForm, REPLICAS_PER_PAGE, ReplicaForm, Replicas, RequestForm, SegmentForm,
+    Segments,
+};
+pub use index::{IndexRow, IndexView, Limit, Victim};
+pub use inputs::{Difference, Inputs};
 pub use introduction::Introduction;
+pub(crate) use introduction::title;
 pub use lanes::Lanes;
 pub use policy::{Knob, PolicyForm};
-pub use timeline::{Moment, Timeline};
+pub use timeline::{Choice, Moment, Timeline};

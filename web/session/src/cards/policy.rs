@@ -2,13 +2,13 @@
 
 use cpol_input::policy::{Field, FieldExt, PolicySpec, ValueSource};
 use cpol_input::store::{PolicyRef, Store};
-use cpol_syntax::write::block;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Analysis;
-use crate::edit::{find_policy, policy_value};
+use crate::edit::find_policy;
 
 const MOST_NAMED: usize = 50;
+const MOST_NAMESPACES: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Knob {
@@ -25,9 +25,10 @@ pub struct PolicyForm {
     pub policy: PolicyRef,
     pub knobs: Vec<Knob>,
     pub shadowed: Vec<String>,
-    /// The namespaces of the text's other policies.
-    pub elsewhere: Vec<String>,
-    pub manifest: String,
+    /// Of all the text's policies.
+    pub namespaces: Vec<String>,
+    /// Whether the user says which of them is shown, and not a lookup's `tenantId`.
+    pub can_pick: bool,
 }
 
 impl PolicyForm {
@@ -57,14 +58,12 @@ impl PolicyForm {
                 source,
             }
         };
-        let others = store
-            .policies()
-            .filter(|other| other.namespace != policy.namespace);
-        let mut elsewhere: Vec<String> = others
-            .take(MOST_NAMED)
-            .map(|other| other.namespace.clone())
-            .collect();
-        elsewhere.dedup();
+        let mut seen = hashbrown::HashSet::new();
+        let tenants = analysis
+            .reading
+            .tenants()
+            .filter(|tenant| seen.insert(*tenant));
+        let namespaces = tenants.take(MOST_NAMESPACES).map(str::to_owned).collect();
         let shadowed = store
             .policies_in(&policy.namespace)
             .skip(1)
@@ -72,8 +71,8 @@ impl PolicyForm {
         Some(Self {
             knobs: Field::ALL.iter().map(knob).collect(),
             shadowed: shadowed.map(|other| other.name.clone()).collect(),
-            elsewhere,
-            manifest: block(&policy_value(&policy, &spec), 0),
+            namespaces,
+            can_pick: analysis.borrowed.is_some() || analysis.selected().is_none(),
             policy,
         })
     }
@@ -81,15 +80,14 @@ impl PolicyForm {
 
 fn shown_policy(analysis: &Analysis, store: &Store) -> Option<PolicyRef> {
     let (query, program, is_ok) = (analysis.query, analysis.program(), analysis.reading.is_ok());
-    let replay = program.replay.clone().unwrap_or_default();
+    let (viewpoint, replayed) = (&query.viewpoint, analysis.reading.replay_tenant());
     let tenant = match analysis.selected() {
         Some(selected) => &*selected.lookup.keys.tenant,
-        None if query.is_replay => &replay.tenant,
-        None => program
-            .store
-            .policies()
-            .next()
-            .map_or(&replay.tenant, |policy| &policy.namespace),
+        None if viewpoint.is_replay => &replayed,
+        None => analysis
+            .reading
+            .tenant(viewpoint.namespace.as_deref())
+            .unwrap_or(&replayed),
     };
     let last_shown = query.policy.clone().filter(|_| !is_ok);
     let mut policy = last_shown.or_else(|| program.governing_policy(store, tenant))?;

@@ -1,6 +1,7 @@
 //! The steps in a line, each lookup with its verdict.
 
-use cpol_input::scenario::{Action, Scenario, Step};
+use cpol_base::clock::Duration;
+use cpol_input::scenario::{Action, LookupStep, Scenario, Step};
 use cpol_server::lookup::ReasonCode;
 use cpol_server::message::EventType;
 use cpol_syntax::words::counted;
@@ -26,11 +27,15 @@ pub struct Timeline {
     /// Of the selected lookup, from 1. 0 if there is none.
     pub lookup_number: usize,
     pub lookup_count: usize,
+    pub step_count: usize,
+    /// The lookups around the selected one.
+    pub choices: Vec<Choice>,
 }
 
 impl Timeline {
     pub(crate) fn of(analysis: &Analysis, scenario: &Scenario, run: &Run) -> Self {
         const MOMENTS: usize = 200;
+        let lookup_number = analysis.selected().map_or(0, |selected| selected.number);
         let first = run.selected_step.saturating_sub(MOMENTS / 2);
         let earlier = scenario
             .lookups()
@@ -51,9 +56,74 @@ impl Timeline {
                 .map(moment)
                 .collect(),
             selected_step: run.selected_step,
-            lookup_number: analysis.selected().map_or(0, |selected| selected.number),
+            lookup_number,
             lookup_count: run.codes.len(),
+            step_count: scenario.steps.len(),
+            choices: choices(scenario, &run.codes, lookup_number),
         }
+    }
+}
+
+/// A lookup in a menu.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// From 1.
+    pub number: usize,
+    /// What it asks and when, and its answer.
+    pub label: String,
+}
+
+/// The first, the last, and those near the selected one; picking a far one brings its neighbours.
+fn choices(scenario: &Scenario, codes: &[ReasonCode], selected: usize) -> Vec<Choice> {
+    const NEIGHBOURS: usize = 100;
+    let (mut choices, mut elapsed, mut codes) =
+        (Vec::new(), Duration::ZERO, (1..).zip(codes).peekable());
+    for step in &scenario.steps {
+        match &step.action {
+            Action::Advance(by) => elapsed.0 = elapsed.0.saturating_add(by.0),
+            Action::Lookup(lookup) => {
+                let Some((number, code)) = codes.next() else {
+                    break;
+                };
+                if number == 1 || codes.peek().is_none() || selected.abs_diff(number) <= NEIGHBOURS
+                {
+                    let when = if elapsed == Duration::ZERO {
+                        String::new()
+                    } else {
+                        format!(" at +{elapsed}")
+                    };
+                    choices.push(Choice {
+                        number,
+                        label: format!("{}{when} → {code}", asked(lookup)),
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+    choices
+}
+
+fn asked(lookup: &LookupStep) -> String {
+    const LONGEST: usize = 48;
+    let Some(shorthand) = &lookup.payload.shorthand else {
+        return "wire fields".to_owned();
+    };
+    let names = shorthand
+        .prompt
+        .0
+        .iter()
+        .enumerate()
+        .flat_map(|(at, (name, _))| [if at == 0 { "" } else { " + " }, name]);
+    let mut words: String = names.flat_map(str::chars).take(LONGEST + 1).collect();
+    if words.chars().count() > LONGEST {
+        words.pop();
+        words.push('…');
+    }
+    if words.is_empty() {
+        "an empty prompt".to_owned()
+    } else {
+        words
     }
 }
 

@@ -1,6 +1,8 @@
 //! What the controls do. The text is the only state, so each is a function from text to text.
 
-mod manifest;
+mod document;
+mod expect;
+mod names;
 mod path;
 mod place;
 
@@ -8,48 +10,52 @@ use cpol_input::kind::Kind;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_input::shapes::scenario as key;
 use cpol_input::store::PolicyRef;
+use cpol_syntax::Value;
 use cpol_syntax::document::Node;
-use cpol_syntax::write::{inline, map, typed};
-pub(crate) use manifest::policy_value;
+use cpol_syntax::write::{map, typed};
+pub(crate) use document::empty_policy;
+pub use names::Named;
 pub(crate) use path::find_policy;
 pub use path::has_scenario;
-use path::{Target, at_path, set, with_root};
+use path::{Target, Writing, at_path, with_root};
 pub use place::{Hop, Place};
 use serde_yaml::Value as Yaml;
 
 const CANNOT: &str = "The text has a syntax error or an anchor in the way of this change. Make \
      it in the YAML instead.";
+const SCENARIO: Target = Target::Only(Kind::Scenario);
+/// Past the last item of any list.
+const END: usize = usize::MAX;
 
 /// What a control puts in.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
-    /// As typed. Nothing at all removes the field.
+    /// As typed, with or without quotes. Nothing at all goes back to the default.
     Text(String),
-    /// A segment's name, which is a string however it looks.
+    /// A name or a sentence, which is a string however it looks.
     Name(String),
+    /// The field is empty for now, on the way to another value, and keeps its place.
+    Blank,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    /// As typed. Nothing at all goes back to the default.
+    /// As typed, with or without quotes. Nothing at all goes back to the default.
     Policy(PolicyRef, Field, String),
+    /// As [`Entry::Blank`].
+    BlankPolicy(PolicyRef, Field),
     Set(Place, Entry),
     Remove(Place),
+    /// The one declared at this position, wherever it is named.
+    Rename(Named, usize, String),
+    Discard(Named, usize),
     AddReplica,
     DuplicateReplica(usize),
     AddHold(usize),
     AddSegment,
-    RenameSegment(String, String),
     AddLookup,
-}
-
-/// `stem` with the smallest number that makes it new.
-fn unused_name<'t>(stem: &str, taken: impl Iterator<Item = &'t str>) -> String {
-    let taken: hashbrown::HashSet<&str> = taken.collect();
-    (0..usize::MAX)
-        .map(|number| format!("{stem}{number}"))
-        .find(|name| !taken.contains(&**name))
-        .unwrap_or_default()
+    /// Makes the lookup at this step expect the answer that it gets now.
+    Expect(usize),
 }
 
 impl Edit {
@@ -58,6 +64,7 @@ impl Edit {
         !matches!(
             self,
             Self::Policy(..)
+                | Self::BlankPolicy(..)
                 | Self::Set(
                     Place {
                         kind: Kind::Replay,
@@ -68,24 +75,34 @@ impl Edit {
         )
     }
 
-    pub fn apply(&self, text: &str) -> Result<String, &'static str> {
-        let edited = self.edited(text).ok_or(CANNOT)?;
-        with_root(&edited, Target::Only(Kind::Scenario), |_, _| Some(())).ok_or(CANNOT)?;
+    /// The edited text, or why not, in words for the user.
+    pub fn apply(&self, text: &str) -> Result<String, String> {
+        let whole = match self {
+            Self::Rename(named, at, new) => named.rename(text, *at, new.trim())?,
+            Self::Discard(named, at) => named.remove(text, *at)?,
+            _ => None,
+        };
+        let edited = whole.or_else(|| self.spliced(text)).ok_or(match self {
+            Self::Expect(_) => "Fix the errors first; until then there is no answer to expect.",
+            _ => CANNOT,
+        })?;
+        with_root(&edited, SCENARIO, |_, _| Some(())).ok_or(CANNOT)?;
         Ok(edited)
     }
 
-    fn edited(&self, text: &str) -> Option<String> {
+    fn spliced(&self, text: &str) -> Option<String> {
         let root = Place::of(Kind::Scenario);
-        let (replicas, segments) = (root.field(&key::REPLICAS), root.field(&key::SEGMENTS));
-        let put = |place: Place, value: Yaml| write(text, &place, Some(&value));
+        let (replicas, steps) = (root.field(&key::REPLICAS), root.field(&key::STEPS));
+        let put = |place: Place, value: Yaml| write(text, &place, &Writing::Value(value));
         match self {
-            Self::Policy(policy, field, typed) => set_policy(text, policy, *field, typed.trim()),
-            Self::Set(place, Entry::Text(entered)) => match entered.trim() {
-                "" => write(text, place, None),
-                entered => put(place.clone(), typed(entered)),
-            },
-            Self::Set(place, Entry::Name(name)) => put(place.clone(), name.as_str().into()),
-            Self::Remove(place) => write(text, place, None),
+            Self::Policy(policy, field, entered) => {
+                write_policy(text, policy, *field, &policy_value(*field, entered))
+            }
+            Self::BlankPolicy(policy, field) => write_policy(text, policy, *field, &Writing::Blank),
+            Self::Set(place, entry) => write(text, place, &entry.writing()),
+            Self::Remove(place) => write(text, place, &Writing::Remove),
+            Self::Rename(_, at, new) => put(replicas.item(*at).field(&key::ID), new.trim().into()),
+            Self::Discard(_, at) => write(text, &replicas.item(*at), &Writing::Remove),
             Self::AddReplica => {
                 let holds = vec![first_prompt(text)].into();
                 put(
@@ -103,7 +120,7 @@ impl Edit {
                 write(
                     &copied,
                     &replicas.item(at + 1).field(&key::ID),
-                    Some(&new_id(text, *at)),
+                    &Writing::Value(new_id(text, *at)),
                 )
             }
             Self::AddHold(at) => put(
@@ -111,39 +128,61 @@ impl Edit {
                 first_prompt(text),
             ),
             Self::AddSegment => {
-                let name = read(text, |root| {
-                    Some(unused_name(
-                        "segment",
-                        root.get(&key::SEGMENTS)?.entries().map(|entry| entry.key),
-                    ))
-                });
-                put(
-                    segments.key(name.as_deref().unwrap_or("segment0")),
-                    256.into(),
-                )
+                let name = unused_name("segment", &Named::Segment.taken(text));
+                put(root.field(&key::SEGMENTS).key(&name), 256.into())
             }
             Self::AddLookup => put(
-                root.field(&key::STEPS).item(END),
+                steps.item(END),
                 map([(key::LOOKUP.name, first_prompt(text))]),
             ),
-            Self::RenameSegment(old, new) => rename_segment(text, &segments, old, new.trim()),
+            Self::Expect(at) => {
+                // Written afresh, it takes the style around it.
+                let place = steps.item(*at).field(&key::EXPECT);
+                let answer = Writing::Value(expect::answer_at(text, *at)?);
+                write(&write(text, &place, &Writing::Blank)?, &place, &answer)
+            }
         }
     }
 }
 
-const SCENARIO: Target = Target::Only(Kind::Scenario);
-/// Past the last item of any list.
-const END: usize = usize::MAX;
+impl Entry {
+    fn writing(&self) -> Writing {
+        match self {
+            Self::Text(entered) if entered.trim().is_empty() => Writing::Unset,
+            Self::Text(entered) => Writing::Value(typed(unquoted(entered))),
+            Self::Name(name) => Writing::Value(name.as_str().into()),
+            Self::Blank => Writing::Blank,
+        }
+    }
+}
+
+/// People type a value as they see it in YAML, and one quote comes before the other.
+fn unquoted(entered: &str) -> &str {
+    entered.trim().trim_matches(['"', '\'', '“', '”'])
+}
+
+fn policy_value(field: Field, entered: &str) -> Writing {
+    if entered.trim().is_empty() {
+        return Writing::Unset;
+    }
+    let entered = unquoted(entered);
+    // A leading zero in a knob is a digit on its way to being replaced, and does not mean octal.
+    let decimal = entered
+        .parse::<i64>()
+        .ok()
+        .filter(|_| matches!(field.value_of("0"), Value::Int(_)));
+    Writing::Value(decimal.map_or_else(|| Yaml::from(&field.value_of(entered)), Yaml::from))
+}
 
 fn read<R>(text: &str, look: impl FnOnce(&Node) -> Option<R>) -> Option<R> {
     with_root(text, SCENARIO, |_, root| look(&root?))
 }
 
-fn write(text: &str, place: &Place, value: Option<&Yaml>) -> Option<String> {
-    set(text, Target::Only(place.kind), &place.path, value)
+fn write(text: &str, place: &Place, writing: &Writing) -> Option<String> {
+    path::write(text, Target::Only(place.kind), &place.path, writing)
 }
 
-fn set_policy(text: &str, policy: &PolicyRef, field: Field, typed: &str) -> Option<String> {
+fn write_policy(text: &str, policy: &PolicyRef, field: Field, writing: &Writing) -> Option<String> {
     let path: Vec<Hop> = field
         .path()
         .iter()
@@ -153,25 +192,36 @@ fn set_policy(text: &str, policy: &PolicyRef, field: Field, typed: &str) -> Opti
     if policy.step.is_some() {
         with_root(text, Target::Policy(policy), |_, root| root.map(drop))?;
     }
-    let value = (!typed.is_empty()).then(|| Yaml::from(&field.value_of(typed)));
-    set(text, Target::Policy(policy), &path, value.as_ref())
+    path::write(text, Target::Policy(policy), &path, writing)
+}
+
+/// `stem` with the smallest number that makes it new.
+fn unused_name(stem: &str, taken: &[String]) -> String {
+    let taken: hashbrown::HashSet<&str> = taken.iter().map(String::as_str).collect();
+    let mut names = (0..=taken.len()).map(|number| format!("{stem}{number}"));
+    names
+        .find(|name| !taken.contains(&**name))
+        .unwrap_or_default()
 }
 
 /// An id like that of the replica at this position.
 fn new_id(text: &str, like: usize) -> Yaml {
-    let id = read(text, |root| {
-        let ids: Vec<&str> = root
-            .get(&key::REPLICAS)?
-            .items()
-            .map(|replica| replica.text_at(&[&key::ID]))
-            .collect();
-        let stem = ids
-            .get(like)
-            .or(ids.last())?
-            .trim_end_matches(|c: char| c.is_ascii_digit());
-        Some(unused_name(stem, ids.iter().copied()))
+    let model = read(text, |root| {
+        let replicas = root.get(&key::REPLICAS)?;
+        Some(
+            replicas
+                .items()
+                .take(like.saturating_add(1))
+                .last()?
+                .text_at(&[&key::ID])
+                .to_owned(),
+        )
     });
-    id.as_deref().unwrap_or("vllm-0").into()
+    let stem = model
+        .as_deref()
+        .unwrap_or("vllm-")
+        .trim_end_matches(|c: char| c.is_ascii_digit());
+    unused_name(stem, &Named::Replica.taken(text)).into()
 }
 
 fn first_prompt(text: &str) -> Yaml {
@@ -182,43 +232,4 @@ fn first_prompt(text: &str) -> Yaml {
         key::PROMPT.name,
         Yaml::Sequence(first.into_iter().collect()),
     )])
-}
-
-/// Renames it in every prompt too.
-fn rename_segment(text: &str, segments: &Place, old: &str, new: &str) -> Option<String> {
-    let target = Target::Only(Kind::Scenario);
-    let renamed = at_path(
-        text,
-        target,
-        &segments.key(old).path,
-        &|splicer, node, rest| {
-            let is_free =
-                rest.is_empty() && !new.is_empty() && node.parent()?.written(new).is_none();
-            if is_free {
-                splicer.rename_key(node, new)
-            } else {
-                Some(splicer.text.to_owned())
-            }
-        },
-    )?;
-    with_root(&renamed, target, |splicer, root| {
-        let mut uses = Vec::new();
-        root?.walk(&mut |node| {
-            let is_in_prompt = node
-                .parent()
-                .and_then(Node::key)
-                .is_some_and(|key| key.text() == key::PROMPT.name);
-            uses.extend(
-                (renamed != text && is_in_prompt && node.text() == old)
-                    .then(|| node.span().range()),
-            );
-        });
-        uses.sort_by_key(|span| span.start);
-        uses.dedup();
-        let (mut edited, new) = (renamed.clone(), inline(&new.into(), splicer.is_json));
-        uses.into_iter()
-            .rev()
-            .for_each(|span| edited.replace_range(span, &new));
-        Some(edited)
-    })
 }

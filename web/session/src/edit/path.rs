@@ -1,20 +1,20 @@
 //! Finds a place in a text, and writes there.
 
-use cpol_input::kind::{Kind, KindExt};
+use cpol_input::kind::Kind;
 use cpol_input::manifest::Object;
 use cpol_input::parsed::Parsed;
-use cpol_input::policy::PolicySpec;
-use cpol_input::shapes::manifest::{API_VERSION, KIND, METADATA, NAME};
+use cpol_input::shapes::manifest::{METADATA, NAME};
 use cpol_input::shapes::scenario::{APPLY, STEPS};
 use cpol_input::store::PolicyRef;
 use cpol_syntax::diagnostic::{Findings, Layer};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::Sources;
-use cpol_syntax::splice::Splicer;
-use cpol_syntax::write::{block, map, to_value};
+use cpol_syntax::splice::{Splice, Splicer};
+use cpol_syntax::write::{map, to_value};
 use serde_yaml::Value as Yaml;
 
-use super::{Hop, policy_value};
+use super::Hop;
+use super::document::with_new;
 
 #[derive(Clone, Copy)]
 pub(super) enum Target<'a> {
@@ -66,65 +66,36 @@ pub(super) fn with_root<R>(
     change(&Splicer { text, is_json }, root)
 }
 
-type Change<'a> = &'a dyn Fn(&Splicer, &Node, &[Hop]) -> Option<String>;
+type Change<'a> = &'a dyn Fn(&Splicer, &Node, &[Hop]) -> Option<Splice>;
 
 /// Walks `path` as far as it is written, and hands that node and the rest of the path to `change`.
 /// A value that is shared through an alias or a merge is first given a copy of its own.
 pub(super) fn at_path(text: &str, target: Target, path: &[Hop], change: Change) -> Option<String> {
     let (edited, is_done) = with_root(text, target, |splicer, root| {
         let Some(mut node) = root else {
-            return Some((with_new_document(text, target), false));
+            return Some((with_new(text, target), false));
         };
         let mut rest = path;
         while let Some(next) = rest.first().and_then(|hop| child(&node, hop)) {
             if next.is_merged() {
+                let copy = splicer.insert_entry(&node, next.key()?.text(), to_value(&next));
+                return Some((splicer.apply([copy]), false));
+            }
+            if next.is_alias() && !next.is_scalar() {
                 return Some((
-                    splicer.insert_entry(&node, next.key()?.text(), to_value(&next)),
+                    splicer.apply([splicer.replace(&next, &to_value(&next))]),
                     false,
                 ));
             }
-            if next.is_alias() && !next.is_scalar() {
-                return Some((splicer.replace(&next, &to_value(&next)), false));
-            }
             (node, rest) = (next, &rest[1..]);
         }
-        Some((change(splicer, &node, rest)?, true))
+        Some((splicer.apply([change(splicer, &node, rest)?]), true))
     })?;
     // Each preparation removes one obstacle on the path, and lengthens the text.
     if is_done {
         Some(edited)
     } else {
-        at_path(&edited, target, path, change).filter(|_| edited != text)
-    }
-}
-
-fn with_new_document(text: &str, target: Target) -> String {
-    let separator = if text.trim().is_empty() { "" } else { "---\n" };
-    match target {
-        Target::Policy(policy) => {
-            format!(
-                "{}{separator}{}",
-                block(&policy_value(policy, &PolicySpec::default()), 0),
-                text.strip_prefix("---\n").unwrap_or(text)
-            )
-        }
-        Target::Only(kind) => {
-            let newline = if text.is_empty() || text.ends_with('\n') {
-                ""
-            } else {
-                "\n"
-            };
-            format!(
-                "{text}{newline}{separator}{}",
-                block(
-                    &map([
-                        (API_VERSION.name, kind.api_version().into()),
-                        (KIND.name, kind.as_str().into())
-                    ]),
-                    0
-                )
-            )
-        }
+        (edited != text).then(|| at_path(&edited, target, path, change))?
     }
 }
 
@@ -139,7 +110,7 @@ fn nested(path: &[Hop], value: Yaml) -> Yaml {
     })
 }
 
-fn put(splicer: &Splicer, node: &Node, rest: &[Hop], value: &Yaml) -> String {
+fn put(splicer: &Splicer, node: &Node, rest: &[Hop], value: &Yaml) -> Splice {
     match rest {
         [Hop::Key(key), deeper @ ..] if node.is_map() => {
             splicer.insert_entry(node, key, nested(deeper, value.clone()))
@@ -151,22 +122,29 @@ fn put(splicer: &Splicer, node: &Node, rest: &[Hop], value: &Yaml) -> String {
     }
 }
 
-pub(super) fn set(
-    text: &str,
-    target: Target,
-    path: &[Hop],
-    value: Option<&Yaml>,
-) -> Option<String> {
-    at_path(text, target, path, &|splicer, node, rest| match value {
-        Some(value) => Some(put(splicer, node, rest, value)),
-        None if !rest.is_empty() => Some(splicer.text.to_owned()),
-        // Removing the key would let a merged value through; null means absent.
-        None if node.parent().is_some_and(|parent| {
-            splicer.text[parent.span().range()].contains("<<") && parent.is_map()
-        }) =>
-        {
-            Some(splicer.replace(node, &Yaml::Null))
-        }
-        None => splicer.remove(node),
+/// What is to become of the value at a path.
+pub(super) enum Writing {
+    Value(Yaml),
+    /// Null, for a field that is being typed in.
+    Blank,
+    /// Back to its default.
+    Unset,
+    /// Gone, with its remarks.
+    Remove,
+}
+
+pub(super) fn write(text: &str, target: Target, path: &[Hop], writing: &Writing) -> Option<String> {
+    // What is not there needs no document to be absent from.
+    if !matches!(writing, Writing::Value(_))
+        && with_root(text, target, |_, root| Some(root.is_none()))?
+    {
+        return Some(text.to_owned());
+    }
+    at_path(text, target, path, &|splicer, node, rest| match writing {
+        Writing::Value(value) => Some(put(splicer, node, rest, value)),
+        _ if !rest.is_empty() => Some(Splice::default()),
+        Writing::Blank => Some(splicer.blank(node)),
+        Writing::Unset => splicer.unset(node),
+        Writing::Remove => splicer.remove(node),
     })
 }

@@ -8,7 +8,23 @@ use cpol_session::edit::{Edit, Entry};
 use yew::prelude::*;
 
 use crate::Act;
-use crate::widgets::{Select, TextInput, rich};
+use crate::widgets::{Select, TextInput, rich, when};
+
+/// A field that edits the text at each keystroke. `edit` gets `None` while it is empty on the way
+/// to another value, and an empty string if it is left so.
+pub(super) fn live(
+    act: &Act,
+    edit: impl Fn(Option<String>) -> Option<Edit> + 'static,
+) -> (Callback<String>, Callback<String>) {
+    let send = when(act, move |entered| edit(entered).map(Action::Edit));
+    let is_empty = |typed: &str| typed.trim().is_empty();
+    (
+        send.reform(move |typed: String| Some(typed).filter(|typed| !is_empty(typed))),
+        when(&send, move |typed: String| {
+            is_empty(&typed).then(|| Some(String::new()))
+        }),
+    )
+}
 
 /// `owner` tells it from the same field of another row.
 pub(super) fn input(control: &Control, owner: &str, act: &Act) -> Html {
@@ -16,12 +32,20 @@ pub(super) fn input(control: &Control, owner: &str, act: &Act) -> Html {
         control.place.clone(),
         format!("{} {owner}", control.name).trim().to_owned(),
     );
-    let on_commit =
-        act.reform(move |text| Action::Edit(Edit::Set(place.clone(), Entry::Text(text))));
+    let (is_required, is_prose) = (control.is_required, control.is_prose);
+    let (on_input, on_finish) = live(act, move |entered| {
+        let entry = match entered {
+            Some(words) if is_prose && !words.is_empty() => Entry::Name(words),
+            Some(typed) if !(is_required && typed.is_empty()) => Entry::Text(typed),
+            _ if is_required => return None,
+            _ => Entry::Blank,
+        };
+        Some(Edit::Set(place.clone(), entry))
+    });
     if control.choices.is_empty() {
         return html! {
-            <TextInput {label} value={control.value.clone()} is_live={!control.is_required}
-                placeholder={control.placeholder.clone()} {on_commit} />
+            <TextInput {label} value={control.value.trim_end().to_owned()} is_multiline={is_prose}
+                placeholder={control.placeholder.clone()} {on_input} {on_finish} />
         };
     }
     let value = if control.value.is_empty() {
@@ -36,7 +60,7 @@ pub(super) fn input(control: &Control, owner: &str, act: &Act) -> Html {
         .chain(unlisted)
         .map(|choice| (choice.clone(), choice.clone()))
         .collect();
-    html! { <Select {label} value={value.clone()} {options} on_pick={on_commit} /> }
+    html! { <Select {label} value={value.clone()} {options} on_pick={on_input} /> }
 }
 
 /// Side by side, each with its name above it.
@@ -63,7 +87,7 @@ pub struct RowsProps {
 pub fn Rows(props: &RowsProps) -> Html {
     html! {
         for control in props.controls.iter() {
-            <div class="knob">
+            <div class={classes!("knob", control.is_prose.then_some("prose"))}>
                 <label class="knob-head">
                     <span class="knob-name">{&control.name}</span>{input(control, "", &props.act)}
                 </label>

@@ -11,6 +11,7 @@ use cpol_syntax::shape::Type;
 use yew::prelude::*;
 
 use super::Slider;
+use super::controls::live;
 use crate::Act;
 use crate::widgets::{TextInput, icon_button, rich, send};
 
@@ -68,7 +69,7 @@ fn KnobRow(props: &KnobRowProps) -> Html {
                     {knob.source.as_str()}
                     if is_written { {icon_button("↺", reset, send(&set, String::new()))} }
                 </span>
-                {control(knob, default, &set)}
+                {control(props, default, &set)}
             </div>
             if let Some(scale) = Scale::of(field) {
                 <Slider label={format!("{} slider", field.key())} axis={Axis::Knob(scale)}
@@ -83,7 +84,13 @@ fn KnobRow(props: &KnobRowProps) -> Html {
     }
 }
 
-fn control(knob: &Knob, default: &'static str, set: &Callback<String>) -> Html {
+fn control(
+    KnobRowProps {
+        policy, knob, act, ..
+    }: &KnobRowProps,
+    default: &'static str,
+    set: &Callback<String>,
+) -> Html {
     let label = knob.field.key();
     match knob.field.property().kind {
         Type::Choice(choices) => html! {
@@ -101,8 +108,18 @@ fn control(knob: &Knob, default: &'static str, set: &Callback<String>) -> Html {
                     onchange={send(set, (!is_on).to_string())} />
             }
         }
-        _ => html! {
-            <TextInput {label} value={knob.written.clone()} placeholder={default} on_commit={set} />
-        },
+        _ => {
+            let (policy, field) = (policy.clone(), knob.field);
+            let (on_input, on_finish) = live(act, move |entered| {
+                Some(match entered {
+                    Some(typed) => Edit::Policy(policy.clone(), field, typed),
+                    None => Edit::BlankPolicy(policy.clone(), field),
+                })
+            });
+            html! {
+                <TextInput {label} value={knob.written.clone()} placeholder={default}
+                    {on_input} {on_finish} />
+            }
+        }
     }
 }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use cpol_input::shapes::scenario::PROMPT;
 use cpol_session::Action;
-use cpol_session::cards::SegmentForm;
+use cpol_session::cards::Segments;
 use cpol_session::edit::{Edit, Entry, Place};
 use yew::prelude::*;
 
 use crate::Act;
-use crate::widgets::{Select, icon_button, send};
+use crate::widgets::{Select, left_out, remove_button};
 
 const MOST_SHOWN: usize = 40;
 
@@ -19,7 +19,7 @@ pub struct PromptProps {
     pub place: Place,
     /// `None` if it is written with wire fields.
     pub names: Option<Vec<String>>,
-    pub segments: Rc<[SegmentForm]>,
+    pub segments: Rc<Segments>,
     pub owner: AttrValue,
     pub act: Act,
 }
@@ -38,11 +38,12 @@ pub fn Prompt(props: &PromptProps) -> Html {
     };
     let place = place.field(&PROMPT);
     let chip = |(at, name): (usize, &String)| {
-        let remove = send(act, Action::Edit(Edit::Remove(place.item(at))));
-        let purpose = format!("Remove {name} from the prompt {owner}");
-        html! { <span class="segment">{name}{icon_button("✕", purpose, remove)}</span> }
+        let remove = Action::Edit(Edit::Remove(place.item(at)));
+        let what = format!("{name} from the prompt {owner}");
+        html! { <span class="segment">{name}{remove_button(&what, act, remove)}</span> }
     };
     let choices = segments
+        .shown
         .iter()
         .map(|segment| (segment.name.clone(), segment.name.clone()));
     let options: Vec<_> = std::iter::once((String::new(), "+ segment".to_owned()))
@@ -56,7 +57,8 @@ pub fn Prompt(props: &PromptProps) -> Html {
     html! {
         <div class="prompt">
             {for names.iter().take(MOST_SHOWN).enumerate().map(chip)}
-            <Select class="add" {label} value="" {options} {on_pick} />
+            {left_out(names.len().saturating_sub(MOST_SHOWN), "segment")}
+            <Select class="add" is_action=true {label} value="" {options} {on_pick} />
         </div>
     }
 }

@@ -2,22 +2,23 @@
 
 use std::rc::Rc;
 
-use cpol_input::kind::Kind;
-use cpol_input::shapes::scenario::REPLICAS;
 use cpol_session::Action;
-use cpol_session::cards::{HoldForm, REPLICAS_PER_PAGE, ReplicaForm, Replicas, SegmentForm};
-use cpol_session::edit::{Edit, Place};
+use cpol_session::cards::{
+    Control, HoldForm, REPLICAS_PER_PAGE, ReplicaForm, Replicas, SegmentForm, Segments,
+};
+use cpol_session::edit::{Edit, Named};
 use cpol_syntax::words::{counted, grouped};
 use yew::prelude::*;
 
-use super::Prompt;
 use super::controls::{cells, input};
+use super::{Prompt, Rows};
 use crate::Act;
-use crate::widgets::{TextInput, button, icon_button, send};
+use crate::widgets::{TextInput, button, icon_button, left_out, remove_button, send};
 
 #[derive(Properties, PartialEq)]
 pub struct ReplicaTableProps {
-    pub segments: Rc<[SegmentForm]>,
+    pub about: Rc<[Control]>,
+    pub segments: Rc<Segments>,
     pub replicas: Rc<Replicas>,
     pub act: Act,
 }
@@ -25,6 +26,7 @@ pub struct ReplicaTableProps {
 #[component]
 pub fn ReplicaTable(props: &ReplicaTableProps) -> Html {
     let ReplicaTableProps {
+        about,
         segments,
         replicas,
         act,
@@ -39,7 +41,10 @@ pub fn ReplicaTable(props: &ReplicaTableProps) -> Html {
                 {"Named stretches of prompt, in tokens. "}
                 {"Two prompts match as far as their leading segments are the same."}
             </p>
-            <ul class="segments">{for segments.iter().map(|form| segment(form, act))}</ul>
+            <ul class="segments">
+                for (at, form) in segments.shown.iter().enumerate() { {segment(at, form, act)} }
+            </ul>
+            {left_out(segments.count - segments.shown.len(), "segment")}
             <div class="section-head">
                 <span class="eyebrow">{"Replicas"}</span>
                 {pager(replicas, act)}
@@ -54,27 +59,26 @@ pub fn ReplicaTable(props: &ReplicaTableProps) -> Html {
             for form in &replicas.shown {
                 <ReplicaCard {form} {segments} {act} />
             }
+            <details class="about">
+                <summary>{"Title, shared keys and server"}</summary>
+                <Rows controls={about} {act} />
+            </details>
         </>
     }
 }
 
-fn remove(what: &str, place: Place, act: &Act) -> Html {
-    icon_button(
-        "✕",
-        format!("Remove {what}"),
-        send(act, Action::Edit(Edit::Remove(place))),
-    )
+fn name(label: String, value: &str, named: Named, at: usize, act: &Act) -> Html {
+    let on_finish = act.reform(move |new| Action::Edit(Edit::Rename(named, at, new)));
+    html! { <TextInput {label} value={value.to_owned()} {on_finish} /> }
 }
 
-fn segment(form: &SegmentForm, act: &Act) -> Html {
-    let (name, old) = (&form.name, form.name.clone());
-    let on_commit = act.reform(move |new| Action::Edit(Edit::RenameSegment(old.clone(), new)));
-    let label = format!("name of the segment {name}");
+fn segment(at: usize, form: &SegmentForm, act: &Act) -> Html {
+    let what = format!("the segment {}", form.name);
     html! {
         <li>
-            <TextInput {label} value={name.clone()} is_live=false {on_commit} />
-            {input(&form.tokens, &format!("in {name}"), act)}
-            {remove(&format!("the segment {name}"), form.tokens.place.clone(), act)}
+            {name(format!("name of {what}"), &form.name, Named::Segment, at, act)}
+            {input(&form.tokens, &format!("in {}", form.name), act)}
+            {remove_button(&what, act, Action::Edit(Edit::Discard(Named::Segment, at)))}
         </li>
     }
 }
@@ -106,7 +110,7 @@ fn pager(Replicas { shown, count, .. }: &Replicas, act: &Act) -> Html {
 #[derive(Properties, PartialEq)]
 struct ReplicaCardProps {
     form: Rc<ReplicaForm>,
-    segments: Rc<[SegmentForm]>,
+    segments: Rc<Segments>,
     act: Act,
 }
 
@@ -117,7 +121,7 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
         segments,
         act,
     } = props;
-    let (id, at) = (&form.id.value, form.position);
+    let (id, at) = (&form.id, form.position);
     let hold = |(number, hold): (usize, &HoldForm)| {
         let name = format!("hold {} of {id}", number + 1);
         let owner = format!("of {name}");
@@ -126,7 +130,7 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
                 <div class="row">
                     <Prompt place={hold.place.clone()} names={hold.prompt.clone()} {segments}
                         owner={owner.clone()} {act} />
-                    {remove(&name, hold.place.clone(), act)}
+                    {remove_button(&name, act, Action::Edit(Edit::Remove(hold.place.clone())))}
                 </div>
                 {cells(&hold.controls, &owner, act)}
             </div>
@@ -142,14 +146,14 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
     html! {
         <div class="replica-card" role="group" aria-label={format!("Replica {id}")}>
             <div class="row">
-                {input(&form.id, &format!("of replica {}", at + 1), act)}
+                {name(format!("id of replica {}", at + 1), id, Named::Replica, at, act)}
                 {quiet("Add hold", format!("Add hold to {id}"), Edit::AddHold(at))}
                 {quiet("Duplicate", format!("Duplicate {id}"), Edit::DuplicateReplica(at))}
-                {remove(id, Place::of(Kind::Scenario).field(&REPLICAS).item(at), act)}
+                {remove_button(id, act, Action::Edit(Edit::Discard(Named::Replica, at)))}
             </div>
             {cells(&form.controls, &format!("of {id}"), act)}
             {for form.holds.iter().enumerate().map(hold)}
-            if unshown > 0 { <p class="help">{grouped(unshown)}{" more are in the YAML."}</p> }
+            {left_out(unshown, "hold")}
         </div>
     }
 }

@@ -9,12 +9,14 @@ use yew::prelude::*;
 
 use super::strip::strip;
 use crate::Act;
-use crate::widgets::{button, rich, sentence};
+use crate::widgets::{button, rich, sentence, use_in_view};
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct DetailProps {
     pub request: RequestFacts,
     pub candidate: Candidate,
+    /// By the reader, who then expects to see it.
+    pub is_picked: bool,
     pub act: Act,
 }
 
@@ -23,11 +25,13 @@ pub(crate) fn Detail(props: &DetailProps) -> Html {
     let DetailProps {
         request,
         candidate,
+        is_picked,
         act,
     } = props;
+    let node = use_in_view(is_picked.then(|| candidate.replica_id.clone()));
     let score = candidate.factors.as_ref().zip(candidate.run.as_ref());
     html! {
-        <div class="detail" role="group" aria-label="The selected replica">
+        <div ref={node} class="detail" role="group" aria-label="The selected replica">
             <p class="title">
                 <b>{&candidate.replica_id}</b>
                 if let Some(stage) = candidate.dropped_at {

@@ -8,12 +8,16 @@ use cpol_syntax::words::{counted, grouped};
 use yew::prelude::*;
 
 use crate::Act;
-use crate::widgets::{TextInput, button, send};
+use crate::widgets::{TextInput, button, pod_name, send};
 
+const SHORT_NAME: usize = 14;
+
+/// `detail` goes under the selected lane.
 pub(super) fn table(
     lanes: &Lanes,
     selected: Option<&Candidate>,
-    filter: Option<&str>,
+    filter: &str,
+    detail: Option<&Html>,
     act: &Act,
 ) -> Html {
     let Lookup {
@@ -36,17 +40,19 @@ pub(super) fn table(
         html! {
             <li>
                 {lane(&lanes.lookup, candidate, &columns, is_selected, act)}
-                {hidden.map(|(_, count)| more(fate, *count, filter.is_some(), act))}
+                {detail.filter(|_| is_selected).cloned()}
+                {hidden.map(|(_, count)| more(fate, *count, act))}
             </li>
         }
     });
+    let has_long_names = candidates.iter().any(|it| it.replica_id.len() > SHORT_NAME);
     html! {
-        <div class="lanes">
-            if let Some(filter) = filter.filter(|_| lanes.are_grouped()) {
+        <div class={classes!("lanes", has_long_names.then_some("long-names"))}>
+            if lanes.are_grouped() {
                 <div class="lane-filter">
                     <span>{counted(lanes.candidate_count, "replica")}{", grouped by fate"}</span>
-                    <TextInput label="Find a replica" placeholder="Find a replica"
-                        value={filter.to_owned()} on_commit={act.reform(Action::FilterLanes)} />
+                    <TextInput label="Find a replica" placeholder="Find a replica" is_apart=true
+                        value={filter.to_owned()} on_input={act.reform(Action::FilterLanes)} />
                 </div>
             }
             {head(&columns)}
@@ -76,14 +82,10 @@ fn head(columns: &[&StageResult]) -> Html {
     }
 }
 
-fn more(fate: Option<Stage>, count: usize, can_expand: bool, act: &Act) -> Html {
+fn more(fate: Option<Stage>, count: usize, act: &Act) -> Html {
     let fate = fate.map_or("offered".to_owned(), |stage| format!("dropped at {stage}"));
     let words = format!("{} more {fate}", grouped(count));
-    html! {
-        <p class="more">
-            if can_expand { {button(&words, "link", act, Action::MoreLanes)} } else { {words} }
-        </p>
-    }
+    html! { <p class="more">{button(&words, "link", act, Action::MoreLanes)}</p> }
 }
 
 fn lane(
@@ -120,7 +122,7 @@ fn lane(
             data-replica={id.clone()} data-dropped-at={dropped_at.map_or("", Stage::as_str)}
             aria-pressed={is_selected.to_string()}
             onclick={send(act, Action::SelectLane(id.clone()))}>
-            <span class="name" title={id.clone()}>{id}</span>
+            {pod_name(id)}
             <span class="track">{for columns.iter().map(cell)}</span>
             <span class="result">
                 if let Some(stage) = dropped_at {

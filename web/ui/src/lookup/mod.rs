@@ -8,8 +8,10 @@ mod strip;
 
 use std::rc::Rc;
 
+use cpol_base::clock::Duration;
 use cpol_explain::report::{Lookup, Phase};
 use cpol_server::lookup::ReasonCode;
+use cpol_session::Borrowed;
 use cpol_session::cards::Lanes;
 pub use steps::{Picker, Steps};
 use yew::prelude::*;
@@ -17,13 +19,19 @@ use yew::prelude::*;
 use crate::Act;
 use crate::widgets::rich;
 
+/// Under more lanes than this, a picked one's detail would be a screen away from it.
+const FEW_LANES: usize = 8;
+
 #[derive(Properties, PartialEq)]
 pub struct ExplainedProps {
     pub lanes: Option<Rc<Lanes>>,
     /// The lane that the reader has picked.
     pub picked: Option<String>,
-    /// What the reader has typed to find a lane. `None` where that cannot be done.
-    pub filter: Option<String>,
+    /// What the reader has typed to find a lane.
+    pub filter: String,
+    /// How far past its own time the lookup is sent.
+    #[prop_or_default]
+    pub later: Duration,
     /// Whether the near miss is shown in detail if no lane was picked.
     pub always_details: bool,
     pub act: Act,
@@ -35,6 +43,7 @@ pub fn Explained(props: &ExplainedProps) -> Html {
         lanes,
         picked,
         filter,
+        later,
         always_details,
         act,
     } = props;
@@ -48,19 +57,42 @@ pub fn Explained(props: &ExplainedProps) -> Html {
         .iter()
         .find(|it| Some(&it.replica_id) == picked.as_ref());
     let selected = picked.or_else(|| lanes.near_miss().filter(|_| *always_details));
+    let detail = selected.map(|candidate| {
+        html! {
+            <detail::Detail request={lookup.request.clone()} candidate={candidate.clone()}
+                is_picked={picked.is_some()} {act} />
+        }
+    });
+    let is_inline = picked.is_some() && lookup.candidates.len() > FEW_LANES;
+    let (inline, below) = if is_inline {
+        (detail, None)
+    } else {
+        (None, detail)
+    };
     html! {
         <>
-            {verdict(lookup)}
+            {verdict(lookup, *later)}
             <div class="pipeline">
                 {stages::row("Request gates", Phase::Request, lookup)}
-                {lanes::table(lanes, selected, filter.as_deref(), act)}
+                {lanes::table(lanes, selected, filter, inline.as_ref(), act)}
                 {stages::row("Fallbacks", Phase::Fallback, lookup)}
             </div>
-            if let Some(candidate) = selected {
-                <detail::Detail request={lookup.request.clone()} candidate={candidate.clone()}
-                    {act} />
-            }
+            {below}
         </>
+    }
+}
+
+pub fn borrowed_remark(
+    Borrowed {
+        title, namespace, ..
+    }: &Borrowed,
+) -> Html {
+    html! {
+        <p class="remark">
+            {"This text has no Scenario, so it is tried on "}
+            if title.is_empty() { {"the last one"} } else { {"“"}{title}{"”"} }
+            {", moved to the namespace "}<code>{namespace}</code>{"."}
+        </p>
     }
 }
 
@@ -83,11 +115,10 @@ pub fn tone(code: ReasonCode) -> &'static str {
     }
 }
 
-fn verdict(
-    Lookup {
+fn verdict(lookup: &Lookup, later: Duration) -> Html {
+    let Lookup {
         response, summary, ..
-    }: &Lookup,
-) -> Html {
+    } = lookup;
     let code = response.reason_code;
     html! {
         <div class={classes!("verdict", tone(code))} data-reason-code={code.as_str()} role="status">
@@ -95,6 +126,9 @@ fn verdict(
                 <span class="code">{code.as_str()}</span>
                 if let Some(top) = response.replica_scores.first() {
                     <span class="winner">{" → "}{&top.replica_id}</span>
+                }
+                if later != Duration::ZERO {
+                    {" "}<span class="badge">{format!("sent {later} later")}</span>
                 }
             </p>
             <p>{rich(summary)}</p>

@@ -3,15 +3,13 @@
 use std::rc::Rc;
 
 use cpol_session::Action;
-use cpol_session::cards::{Moment, Timeline};
+use cpol_session::cards::{Choice, Moment, Timeline};
+use cpol_syntax::words::counted;
 use yew::prelude::*;
 
 use super::tone;
 use crate::Act;
-use crate::widgets::{Select, send};
-
-/// The picker lists this many lookups on each side of the selected one.
-const NEIGHBOURS: usize = 500;
+use crate::widgets::{Select, button, send};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -22,11 +20,13 @@ pub struct Props {
 #[component]
 pub fn Picker(Props { timeline, act }: &Props) -> Html {
     let (current, count) = (timeline.lookup_number, timeline.lookup_count);
-    let option = |number: usize| (number.to_string(), format!("Lookup {number} of {count}"));
-    let options: Vec<_> = (current.saturating_sub(NEIGHBOURS).max(1)
-        ..=count.min(current + NEIGHBOURS))
-        .map(option)
-        .collect();
+    let option = |Choice { number, label }: &Choice| {
+        (
+            number.to_string(),
+            format!("Lookup {number} of {count}: {label}"),
+        )
+    };
+    let options: Vec<_> = timeline.choices.iter().map(option).collect();
     let on_pick = act.reform(|number: String| Action::SelectLookup(number.parse().unwrap_or(1)));
     html! {
         if count > 1 {
@@ -52,11 +52,20 @@ pub fn Steps(Props { timeline, act }: &Props) -> Html {
             </li>
         }
     };
+    let first = timeline.moments.first().map_or(0, |moment| moment.step);
+    let end = first + timeline.moments.len();
+    let beyond = |count: usize, side: &str, nearest: usize| {
+        let words = format!("{} {side}", counted(count, "step"));
+        let go = button(&words, "other", act, Action::SelectStep(nearest));
+        html! { if count > 0 { <li>{go}</li> } }
+    };
     html! {
         if timeline.moments.len() > 1 {
             <div class="steps">
                 <ol class="timeline" aria-label="Steps">
+                    {beyond(first, "earlier", first.saturating_sub(1))}
                     {for timeline.moments.iter().map(moment)}
+                    {beyond(timeline.step_count - end, "later", end)}
                 </ol>
                 <Picker {timeline} {act} />
             </div>

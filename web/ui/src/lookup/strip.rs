@@ -68,6 +68,9 @@ pub(super) fn strip(request: &RequestFacts, candidate: &Candidate) -> Html {
                 for state in legend {
                     <li><i class={state.as_str()} />{grouped(count(state))}{" "}{words(state)}</li>
                 }
+                if candidate.strip.len() > MOST_STRETCHES {
+                    <li>{"only the first "}{MOST_STRETCHES}{" stretches are drawn"}</li>
+                }
                 if is_broken {
                     <li>
                         <i class="break" />{"chain breaks at block "}{grouped(matched + 1)}

@@ -6,13 +6,13 @@ mod select;
 mod tabs;
 mod text_input;
 
-use cpol_syntax::words::capitalised;
-pub use notice::Notice;
+use cpol_syntax::words::{capitalised, counted};
+pub use notice::Notices;
 pub use problems::Problems;
 pub use select::Select;
 pub use tabs::Tabs;
 pub use text_input::TextInput;
-use web_sys::HtmlInputElement;
+use web_sys::{Element, HtmlInputElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 /// The core marks names with backticks. Everything stays text.
@@ -83,4 +83,68 @@ pub fn table(
             </table>
         </div>
     }
+}
+
+/// Passes on the events that `pick` makes something of.
+pub fn when<E: 'static, M: 'static>(
+    to: &Callback<M>,
+    pick: impl Fn(E) -> Option<M> + 'static,
+) -> Callback<E> {
+    let to = to.clone();
+    Callback::from(move |event| {
+        if let Some(message) = pick(event) {
+            to.emit(message);
+        }
+    })
+}
+
+/// The second click of a double click would land on whatever took the removed thing's place.
+pub fn remove_button<M: Clone + 'static>(what: &str, to: &Callback<M>, message: M) -> Html {
+    let onclick = when(to, move |event: MouseEvent| {
+        (event.detail() < 2).then(|| message.clone())
+    });
+    icon_button("✕", format!("Remove {what}"), onclick)
+}
+
+/// A name that keeps its end in view when it is cut short, since that is where pods differ.
+pub fn pod_name(name: &str) -> Html {
+    const KEPT: usize = 6;
+    let cut = name
+        .char_indices()
+        .nth_back(KEPT - 1)
+        .map_or(0, |(at, _)| at);
+    html! {
+        <span class="name" title={name.to_owned()}>
+            <span>{&name[..cut]}</span><span>{&name[cut..]}</span>
+        </span>
+    }
+}
+
+/// Says how many of a list are left out, if any are.
+pub fn left_out(count: usize, noun: &str) -> Html {
+    let words = format!("Not shown: {}.", counted(count, &format!("more {noun}")));
+    html! { if count > 0 { <p class="help">{words}</p> } }
+}
+
+/// Scrolls the node into view each time that `cause` becomes something new.
+#[hook]
+pub fn use_in_view(cause: Option<String>) -> NodeRef {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), cause), |(node, cause)| {
+        if let Some(element) = cause.as_ref().and(node.cast::<Element>()) {
+            let options = ScrollIntoViewOptions::new();
+            options.set_block(ScrollLogicalPosition::Nearest);
+            element.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    });
+    node
+}
+
+/// Scrolls the node into view when a click opens it, but not if it was open from the start.
+#[hook]
+pub fn use_answer(is_open: bool) -> NodeRef {
+    let has_been_closed = use_mut_ref(|| false);
+    *has_been_closed.borrow_mut() |= !is_open;
+    let cause = (is_open && *has_been_closed.borrow()).then(String::new);
+    use_in_view(cause)
 }

@@ -1,0 +1,7 @@
+//! The playground's model, in a browser that the tests control.
+
+mod browser;
+mod files;
+mod keeping;
+mod replays;
+mod viewpoints;

@@ -1,0 +1,53 @@
+//! Results as files, just as the command prints them.
+
+use cpol_fleet::{sweep_csv, timeline_csv};
+use cpol_session::Session;
+
+use super::Replay;
+use crate::Browser;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Export {
+    Json,
+    Csv,
+    SweepJson,
+    SweepCsv,
+}
+
+fn json(result: &impl serde::Serialize) -> Option<String> {
+    Some(serde_json::to_string_pretty(result).ok()? + "\n")
+}
+
+impl Replay {
+    /// A stale result is not given: a file would not say that it is.
+    pub(super) fn export(
+        &self,
+        export: Export,
+        session: &Session,
+        browser: &dyn Browser,
+    ) -> Option<()> {
+        const JSON: &str = "application/json";
+        let result = self
+            .run
+            .as_ref()
+            .filter(|_| !self.is_run_stale(session))
+            .map(|run| &run.current);
+        let swept = self
+            .sweep
+            .as_ref()
+            .filter(|_| !self.is_sweep_stale(session))
+            .map(|sweep| &sweep.swept);
+        let (name, media_type, content) = match export {
+            Export::Json => ("replay.json", JSON, json(result?)?),
+            Export::Csv => (
+                "replay.csv",
+                "text/csv",
+                timeline_csv(result?.analysis.as_ref()?),
+            ),
+            Export::SweepJson => ("sweep.json", JSON, json(swept?)?),
+            Export::SweepCsv => ("sweep.csv", "text/csv", sweep_csv(swept?)),
+        };
+        browser.download(name, media_type, &content);
+        Some(())
+    }
+}

@@ -1,0 +1,296 @@
+//! The Replay screen's state. A run, a sweep and an explanation each have a worker, so they go on
+//! side by side. Every result remembers what it was made from, and is stale when that has changed.
+
+mod export;
+mod results;
+
+use std::rc::Rc;
+
+use cpol_input::policy::Field;
+use cpol_session::{Action, Session, Viewpoint};
+use cpol_syntax::words::quoted;
+use cpol_traffic::Workload;
+pub use export::Export;
+pub use results::{Request, Run, Sweep};
+
+use crate::job::{Job, ReplayJob, RequestJob, SweepJob, Traffic};
+use crate::remote::{Ended, Remote};
+use crate::{Browser, File};
+
+const USUAL_WORKLOAD: Workload = Workload::Chat;
+
+#[derive(Clone, Debug)]
+pub enum Message {
+    Run,
+    Cancel,
+    /// Moves the cursor on the plots to a period.
+    Point(usize),
+    Explain(usize),
+    /// In the lanes of the explained request.
+    Look(Action),
+    SweepField(Field),
+    SweepValues(String),
+    Sweep,
+    Download(Export),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    Run,
+    Sweep,
+    Request,
+}
+
+impl Task {
+    pub fn doing(self) -> &'static str {
+        match self {
+            Self::Run => "Replaying",
+            Self::Sweep => "Sweeping",
+            Self::Request => "Replaying up to the request",
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Run => "the replay",
+            Self::Sweep => "the sweep",
+            Self::Request => "the request's explanation",
+        }
+    }
+}
+
+/// Why something that was started has no result.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stop {
+    Cancelled(String),
+    Failed(String),
+}
+
+pub struct Replay {
+    runs: Remote<ReplayJob>,
+    sweeps: Remote<SweepJob>,
+    requests: Remote<RequestJob>,
+    /// The traces that have been opened, one of each name.
+    pub files: Vec<File>,
+    pub stop: Option<Stop>,
+    pub run: Option<Rc<Run>>,
+    pub period: Option<usize>,
+    pub request: Option<Request>,
+    pub sweep_field: Field,
+    pub sweep_values: String,
+    pub sweep: Option<Rc<Sweep>>,
+}
+
+impl Default for Replay {
+    fn default() -> Self {
+        Self {
+            runs: Remote::default(),
+            sweeps: Remote::default(),
+            requests: Remote::default(),
+            files: Vec::new(),
+            stop: None,
+            run: None,
+            period: None,
+            request: None,
+            sweep_field: Field::EvictionTtl,
+            sweep_values: String::new(),
+            sweep: None,
+        }
+    }
+}
+
+impl Replay {
+    /// Each with the share of it that is done.
+    pub fn running(&self) -> Vec<(Task, f64)> {
+        let all = [
+            (Task::Run, self.runs.progress()),
+            (Task::Sweep, self.sweeps.progress()),
+            (Task::Request, self.requests.progress()),
+        ];
+        all.into_iter()
+            .filter_map(|(task, share)| Some((task, share?)))
+            .collect()
+    }
+
+    /// What the viewpoint names, or else why that cannot be had.
+    pub fn traffic(&self, viewpoint: &Viewpoint) -> Result<Traffic, String> {
+        match (&viewpoint.trace, &viewpoint.workload) {
+            (Some(name), _) => {
+                let file = self.files.iter().find(|file| file.name == *name).cloned();
+                file.map(Traffic::File).ok_or_else(|| {
+                    format!(
+                        "The browser does not keep a trace. Open {} again, or pick a workload.",
+                        quoted(name)
+                    )
+                })
+            }
+            (None, Some(name)) => {
+                Workload::from_name(name)
+                    .map(Traffic::Workload)
+                    .ok_or_else(|| {
+                        format!(
+                            "There is no workload {}. Pick one from the menu.",
+                            quoted(name)
+                        )
+                    })
+            }
+            (None, None) => Ok(Traffic::Workload(USUAL_WORKLOAD)),
+        }
+    }
+
+    pub(crate) fn choose(
+        &mut self,
+        traffic: Traffic,
+        viewpoint: &mut Viewpoint,
+        browser: &dyn Browser,
+    ) {
+        (viewpoint.workload, viewpoint.trace) = match traffic {
+            Traffic::Workload(workload) => (
+                (workload != USUAL_WORKLOAD).then(|| workload.to_string()),
+                None,
+            ),
+            Traffic::File(file) => {
+                self.files.retain(|known| known.name != file.name);
+                (None, Some(self.files.push_mut(file).name.clone()))
+            }
+        };
+        self.forget(browser);
+    }
+
+    /// For new traffic or another document. A run follows, so only the rest is worth a word.
+    pub(crate) fn forget(&mut self, browser: &dyn Browser) {
+        self.runs.cancel(browser);
+        self.cancel(", which was for what you had before", browser);
+        (self.run, self.period, self.request, self.sweep) = (None, None, None, None);
+    }
+
+    fn cancel(&mut self, why: &str, browser: &dyn Browser) {
+        let tasks: Vec<&str> = self
+            .running()
+            .into_iter()
+            .map(|(task, _)| task.noun())
+            .collect();
+        self.stop = (!tasks.is_empty())
+            .then(|| Stop::Cancelled(format!("Cancelled {}{why}.", tasks.join(" and "))));
+        self.runs.cancel(browser);
+        self.sweeps.cancel(browser);
+        self.requests.cancel(browser);
+    }
+
+    /// `None` if the traffic cannot be had, which the screen says all along.
+    fn job(&self, session: &Session) -> Option<ReplayJob> {
+        let viewpoint = &session.query.viewpoint;
+        Some(ReplayJob {
+            text: session.query.text.clone(),
+            baseline: viewpoint.baseline.as_deref().map(str::to_owned),
+            traffic: self.traffic(viewpoint).ok()?,
+        })
+    }
+
+    pub(crate) fn run_if_never_run(&mut self, session: &Session, browser: &dyn Browser) {
+        if let Some(job) = self
+            .job(session)
+            .filter(|_| self.run.is_none() && !self.runs.is_busy())
+        {
+            self.runs.start(job, browser);
+        }
+    }
+
+    pub(crate) fn update(&mut self, message: Message, session: &Session, browser: &dyn Browser) {
+        match message {
+            Message::Run => {
+                self.stop = None;
+                self.job(session)
+                    .into_iter()
+                    .for_each(|job| self.runs.start(job, browser));
+            }
+            Message::Cancel => self.cancel("", browser),
+            Message::Point(period) => self.period = Some(period),
+            Message::Explain(period) => {
+                (self.period, self.stop) = (Some(period), None);
+                if let Some(job) = self.run.as_ref().and_then(|run| run.request_job(period)) {
+                    self.requests.start(job, browser);
+                }
+            }
+            Message::Look(action) => self
+                .request
+                .iter_mut()
+                .for_each(|request| request.look(action.clone())),
+            Message::SweepField(field) => {
+                (self.sweep_field, self.sweep_values) = (field, String::new())
+            }
+            Message::SweepValues(values) => self.sweep_values = values,
+            Message::Sweep => {
+                let Some(ReplayJob { text, traffic, .. }) = self.job(session) else {
+                    return;
+                };
+                let values = self
+                    .sweep_values
+                    .split([',', ' ', '"'])
+                    .filter(|value| !value.is_empty());
+                let values = values.map(str::to_owned).collect();
+                self.stop = None;
+                self.sweeps.start(
+                    SweepJob {
+                        text,
+                        traffic,
+                        field: self.sweep_field,
+                        values,
+                    },
+                    browser,
+                );
+            }
+            Message::Download(export) => drop(self.export(export, session, browser)),
+        }
+    }
+
+    fn output<J: Job>(&mut self, ended: Option<Ended<J>>) -> Option<(J, J::Output)> {
+        ended?
+            .map_err(|reason| self.stop = Some(Stop::Failed(reason)))
+            .ok()
+    }
+
+    pub(crate) fn receive_run(&mut self, reply: Result<String, String>, browser: &dyn Browser) {
+        let ended = self.runs.receive(reply, browser);
+        let Some((job, (current, baseline))) = self.output(ended) else {
+            return;
+        };
+        if self.run.as_ref().is_none_or(|old| old.job != job) {
+            if self.requests.is_busy() {
+                self.requests.cancel(browser);
+                self.stop = Some(Stop::Cancelled(
+                    "The request that you picked was of the last run. Pick one again.".to_owned(),
+                ));
+            }
+            (self.period, self.request) = (None, None);
+        }
+        self.run = Some(
+            Run {
+                job,
+                current,
+                baseline,
+            }
+            .into(),
+        );
+    }
+
+    pub(crate) fn receive_sweep(&mut self, reply: Result<String, String>, browser: &dyn Browser) {
+        let ended = self.sweeps.receive(reply, browser);
+        if let Some((job, (swept, inputs))) = self.output(ended) {
+            self.sweep = Some(Sweep { job, inputs, swept }.into());
+        }
+    }
+
+    pub(crate) fn receive_request(&mut self, reply: Result<String, String>, browser: &dyn Browser) {
+        let ended = self.requests.receive(reply, browser);
+        match self.output(ended) {
+            Some((_, Some(lookup))) => self.request = Some(Request::new(lookup)),
+            Some((_, None)) => {
+                self.stop = Some(Stop::Failed(
+                    "That request is not in the trace. Run the replay again.".to_owned(),
+                ))
+            }
+            None => {}
+        }
+    }
+}

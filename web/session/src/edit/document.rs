@@ -1,0 +1,58 @@
+//! The document that a control starts when the text lacks the one that it writes in.
+
+use cpol_input::kind::{Kind, KindExt};
+use cpol_input::shapes::{manifest, replay, scenario};
+use cpol_input::store::PolicyRef;
+use cpol_syntax::write::{block, map};
+use serde_yaml::Value as Yaml;
+
+use super::path::Target;
+use crate::analysis::Reading;
+
+fn header(kind: Kind) -> Vec<(&'static str, Yaml)> {
+    vec![
+        (manifest::API_VERSION.name, kind.api_version().into()),
+        (manifest::KIND.name, kind.as_str().into()),
+    ]
+}
+
+pub(crate) fn empty_policy(policy: &PolicyRef) -> Yaml {
+    let metadata = map([
+        (manifest::NAME.name, policy.name.as_str().into()),
+        (manifest::NAMESPACE.name, policy.namespace.as_str().into()),
+    ]);
+    let body = [
+        (manifest::METADATA.name, metadata),
+        (manifest::POLICY_SPEC.name, map([])),
+    ];
+    map(header(Kind::CachePolicy).into_iter().chain(body))
+}
+
+/// A new Scenario or Replay asks as the tenant that the text's policy governs.
+pub(super) fn with_new(text: &str, target: Target) -> String {
+    let separator = if text.trim().is_empty() { "" } else { "---\n" };
+    let kind = match target {
+        Target::Only(kind) => kind,
+        Target::Policy(policy) => {
+            let rest = text.strip_prefix("---\n").unwrap_or(text);
+            return format!("{}{separator}{rest}", block(&empty_policy(policy), 0));
+        }
+    };
+    let (tenant, mut fields) = (Yaml::from(Reading::of(text).replay_tenant()), header(kind));
+    fields.push(if kind == Kind::Replay {
+        (replay::TENANT_ID.name, tenant)
+    } else {
+        let keys = [
+            (scenario::TENANT.name, tenant),
+            (scenario::MODEL.name, "llama".into()),
+            (scenario::SCHEME.name, "vllm".into()),
+        ];
+        (scenario::DEFAULTS.name, map(keys))
+    });
+    let newline = if text.is_empty() || text.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
+    format!("{text}{newline}{separator}{}", block(&map(fields), 0))
+}
