@@ -6,6 +6,7 @@
 mod index;
 mod replay;
 mod scaling;
+mod shapes;
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -59,12 +60,13 @@ fn main() -> ExitCode {
         .skip(1)
         .find(|argument| !argument.starts_with('-'))
         .unwrap_or_default();
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
         ("peer", index::against_the_peer),
         ("eviction", index::at_the_cap_and_at_a_quota),
         ("size", index::at_ten_times_the_size),
         ("replay", replay::with_and_without_the_cap),
         ("scaling", scaling::at_ten_times_the_input),
+        ("shapes", shapes::against_their_plain_forms),
     ];
     let picked: Vec<_> = groups
         .iter()

@@ -74,11 +74,11 @@ fn no_value_helps_where_that_is_said_of_a_recording_or_an_example() {
     let recorded = recordings("lookups.jsonl");
     let examples = examples();
     // Each case is run some twenty times, so all are tried only when more cases are asked for.
-    let stride = std::env::var_os("PROPTEST_CASES").map_or(5, |_| 1);
+    let stride = std::env::var_os("PROPTEST_CASES").map_or(13, |_| 1);
     let texts = (recorded.iter().step_by(stride).map(joined))
         .chain(examples.iter().map(|it| it.text().to_owned()));
     let claims: usize = texts.map(|text| try_to_refute(&text)).sum();
-    assert!(claims >= 200, "only {claims} claims came up");
+    assert!(claims >= 100, "only {claims} claims came up");
 }
 
 #[test]

@@ -216,3 +216,51 @@ proptest! {
         hold_to_the_model(cap, &steps);
     }
 }
+
+/// A thousand at once are evicted by another way than a few.
+#[test]
+fn evictions_in_bulk_take_what_the_model_takes() {
+    let place = Place {
+        tenant: "t",
+        model: "m",
+        scheme: "s",
+        adapter: "",
+    };
+    let chain = |numbers: std::ops::Range<u64>| -> Vec<Vec<u8>> {
+        let hash = |number: u64| {
+            number
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .to_be_bytes()
+                .to_vec()
+        };
+        numbers.map(hash).collect()
+    };
+    let report = |replica, numbers, age| Step::Report {
+        replica,
+        place: place.clone(),
+        chain: chain(numbers),
+        age,
+    };
+    let policy = |is_lfu| Step::Policy {
+        tenant: "t",
+        ttl: 1800,
+        is_lfu,
+        more: ().into(),
+    };
+    for (cap, most) in [(300, None), (0, Some(300))] {
+        let steps = [
+            Step::Quota { tenant: "t", most },
+            policy(true),
+            report("b", 0..250, 0),
+            Step::Lookup {
+                place: place.clone(),
+                chain: chain(0..40),
+            },
+            report("c", 100..200, 10),
+            report("a", 20..1_420, 0),
+            policy(false),
+            report("c", 1_000..2_400, 0),
+        ];
+        hold_to_the_model(cap, &steps);
+    }
+}

@@ -1,7 +1,10 @@
 //! Each limit refuses by name, and what is just inside it is answered.
 
 use cpol_core::{Code, check};
-use cpol_tests::{evaluate, policy, scenario, source};
+use cpol_input::program::Program;
+use cpol_syntax::diagnostic::Layer;
+use cpol_syntax::source::Sources;
+use cpol_tests::{evaluate, policy, scenario, shapes, source};
 
 #[track_caller]
 fn assert_refused(text: &str, limit: &str) {
@@ -114,4 +117,98 @@ fn a_flood_of_errors_is_cut_short() {
     ))))
     .diagnostics;
     assert_eq!((found.len(), found[200].code), (201, Code::MoreDiagnostics));
+}
+
+const MEMORY: &str = "1,000 MiB of memory";
+const WORK: &str = "5,000,000,000 units of work";
+
+#[test]
+fn a_result_that_would_not_fit_is_refused_only_where_it_would_be_made() {
+    let many_candidates = format!(
+        "{}steps:\n{}",
+        replicas(2_000, ""),
+        "- lookup: {}\n".repeat(1_000)
+    );
+    for text in [
+        shapes::long_model(1 << 20, 1_100),
+        shapes::long_id(1 << 20, 400),
+        scenario(&many_candidates),
+    ] {
+        assert_refused(&text, MEMORY);
+        assert!(check(&source(&text)).ok);
+    }
+}
+
+#[test]
+fn a_result_that_only_starts_large_is_whole() {
+    let long = format!("- lookup: {{modelId: &m {}}}\n", "m".repeat(1 << 20));
+    let more = "- lookup: {modelId: *m}\n".repeat(19) + &"- lookup: {}\n".repeat(980);
+    let lookups = evaluate(&scenario(&format!("steps:\n{long}{more}"))).lookups;
+    assert_eq!(
+        (lookups.len(), lookups[0].request.model_id.len()),
+        (1_000, 1 << 20)
+    );
+}
+
+#[test]
+fn work_that_is_sure_to_be_too_much_is_refused_on_reading() {
+    let prompts: String = (0..2_500)
+        .map(|at| {
+            format!(
+                "- lookup: {{prompt: [c, {}]}}\n",
+                format!("{at:b}").replace('0', "a, ").replace('1', "b, ")
+            )
+        })
+        .collect();
+    let hashing = scenario(&format!(
+        "server: {{blockSize: 2000000}}\nsteps:\n{prompts}"
+    ))
+    .replace("c: 160", "c: 2090000");
+    let adapters: String = (0..1_100)
+        .map(|at| format!("{{adapterId: x{at}}}, "))
+        .collect();
+    let copying = shapes::long_model(1 << 20, 1) + &replicas(1, &adapters);
+    for (text, limit) in [(hashing, WORK), (copying, MEMORY)] {
+        assert!(check(&source(&text)).diagnostics[0].message.contains(limit));
+    }
+}
+
+#[test]
+fn a_run_stops_at_the_limit_for_every_command() {
+    let text = shapes::repeated_hash(5_000, 60_000);
+    let (manifest, file) = (&source(&policy("{}"))[0], &source(&text)[0]);
+    assert_refused(&text, WORK);
+    let (tested, diff) = (
+        cpol_core::test(file, None),
+        cpol_core::diff(manifest, manifest, file),
+    );
+    for (is_ok, found) in [(tested.ok, tested.diagnostics), (diff.ok, diff.diagnostics)] {
+        assert!(!is_ok && found[0].message.contains(WORK), "{found:?}");
+        assert_eq!(found[0].line, 6);
+    }
+    assert_eq!(
+        evaluate(&shapes::repeated_hash(5, 600)).lookups[0]
+            .request
+            .blocks,
+        600
+    );
+}
+
+#[test]
+fn the_measure_of_work_sees_what_makes_a_short_text_slow() {
+    let work = |text: &str| {
+        let (program, _) = Program::read(&Sources::text(text), Layer::Resolution);
+        program.scenario.unwrap().work
+    };
+    for (dear, plain) in [
+        (shapes::eviction_flips(500), shapes::eviction_flips(1)),
+        (shapes::long_model(100_000, 100), shapes::long_model(1, 100)),
+        (shapes::long_id(100_000, 100), shapes::long_id(1, 100)),
+        (
+            shapes::repeated_hash(100, 5_000),
+            shapes::repeated_hash(1, 5_000),
+        ),
+    ] {
+        assert!(work(&dear) > 4 * work(&plain));
+    }
 }

@@ -129,3 +129,10 @@ fn many_lanes_are_grouped_and_much_work_is_left_to_a_worker() {
     );
     assert!(quick_view(&query(text.replace("a: 64", "a: 64000"))).is_none());
 }
+
+#[test]
+fn a_run_that_passes_a_limit_shows_the_limit_and_no_result() {
+    let shown = view(&query(cpol_tests::shapes::repeated_hash(5_000, 60_000)));
+    assert_eq!(shown.diagnostics[0].code, cpol_core::Code::Limit);
+    assert!(shown.outcome.is_none());
+}

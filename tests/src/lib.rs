@@ -7,6 +7,7 @@
 )]
 
 pub mod fuzzing;
+pub mod shapes;
 
 use std::path::{Path, PathBuf};
 

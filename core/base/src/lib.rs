@@ -3,6 +3,7 @@
 //! Time is an argument. Nothing here or above it in `core/` reads a clock.
 
 pub mod clock;
+pub mod cost;
 pub mod limits;
 mod named;
 mod results;

@@ -1,4 +1,4 @@
-//! Bounds on input. Each is checked before the work that it bounds.
+//! Bounds on input. Each is checked before the work that it bounds, or else as it is done.
 
 pub const TEXT_BYTES: usize = 32 << 20;
 /// A file at the text limit, saved as UTF-16 with a byte order mark.
@@ -15,6 +15,10 @@ pub const BLOCKS: u64 = 20_000_000;
 pub const REPLICAS: usize = 10_000;
 pub const CANDIDATES: u64 = 2_000_000;
 pub const LAST_YEAR: i32 = 2200;
+/// In the units of [`crate::cost`].
+pub const WORK: u64 = 5_000_000_000;
+/// For a scenario's steps, its index and its result together.
+pub const MEMORY_BYTES: u64 = 1_000 << 20;
 
 pub const TRACE_BYTES: u64 = 1 << 30;
 pub const TRACE_LINE_BYTES: usize = 16 << 20;

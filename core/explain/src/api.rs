@@ -1,17 +1,16 @@
 //! The entry points for manifests and scenarios.
 
-use cpol_base::clock::Duration;
 use cpol_input::program::Program;
 use cpol_input::store::Store;
 use cpol_server::index::IndexTotals;
-use cpol_syntax::diagnostic::{Diagnostic, Layer, Severity, no_errors};
+use cpol_syntax::diagnostic::{Diagnostic, Layer, no_errors};
 use cpol_syntax::source::{Source, Sources};
 
-use crate::expect::{judge, judge_all};
+use crate::expect::judge_all;
 use crate::report::{
     Checked, Evaluation, Lookup, Resolved, ResolvedPolicy, ResolvedQuota, StoredObject, Tested,
 };
-use crate::{Explainer, History, Runner};
+use crate::whole::explain_all;
 
 fn stored_objects(program: &Program) -> Vec<StoredObject> {
     program
@@ -53,13 +52,10 @@ pub fn evaluate(sources: &[Source]) -> Evaluation {
     let (program, mut findings) = Program::read(&sources, Layer::Resolution);
     let (mut lookups, mut index) = (Vec::new(), IndexTotals::default());
     if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
-        let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
-        let mut explainer = Explainer::new(&program, scenario, Duration::ZERO);
-        while let Some((at, step)) = runner.next_lookup() {
-            let lookup = explainer.run(&mut runner, at, step);
-            judge(step, lookup).for_each(|failure| findings.warn(failure));
+        match explain_all(&program, scenario, &mut findings) {
+            Ok(explained) => (lookups, index) = explained,
+            Err(refusal) => findings.error(refusal),
         }
-        (lookups, index) = (explainer.finish(), runner.server.index.totals());
     }
     evaluation(&program, findings.locate(&sources), lookups, index)
 }
@@ -91,10 +87,12 @@ pub fn test(source: &Source, manifest: Option<&Source>) -> Tested {
         Program::read_with_manifest(&sources, Layer::Resolution, manifest.is_some());
     let (mut expected, mut failed) = (0, 0);
     if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
-        expected = scenario.lookups().map(|(_, step)| step.expect.len()).sum();
-        for failure in judge_all(&program, scenario) {
-            failed += 1;
-            findings.add(Severity::Error, failure);
+        match judge_all(&program, scenario, &mut findings) {
+            Ok(failures) => {
+                expected = scenario.lookups().map(|(_, step)| step.expect.len()).sum();
+                failed = failures;
+            }
+            Err(refusal) => findings.error(refusal),
         }
     }
     let diagnostics = findings.locate(&sources);

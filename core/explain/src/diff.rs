@@ -1,17 +1,18 @@
 //! What changes when a scenario runs under another policy.
 
 use cpol_base::clock::Duration;
+use cpol_base::cost::Cost;
 use cpol_input::program::Program;
 use cpol_input::scenario::{LookupStep, Scenario};
 use cpol_input::store::Store;
-use cpol_syntax::diagnostic::{Code, Finding, Layer, no_errors};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Layer, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources, Span};
 
 use crate::record::Record;
 use crate::report::{
     Diff, Fate, FieldChange, LookupChange, ReplicaChange, ResolvedValue, Response,
 };
-use crate::{History, Runner, case};
+use crate::{Runner, case, weight};
 
 /// Runs `scenario` under the objects of `old` and of `new`, in place of its own.
 pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
@@ -34,37 +35,57 @@ pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
         }
         (program, findings.locate(&sources))
     };
+    let new_sources = Sources::new([new, scenario]);
     let ((old, mut diagnostics), (new, mut more)) = (read(old), read(new));
     more.retain(|diagnostic| !diagnostics.contains(diagnostic));
     diagnostics.extend(more);
-    match new.scenario.as_ref().filter(|_| no_errors(&diagnostics)) {
-        Some(scenario) => Diff {
+    let compared = (new.scenario.as_ref().filter(|_| no_errors(&diagnostics)))
+        .map(|scenario| compare_within_limits(&old, &new, scenario, None));
+    match compared {
+        Some(Ok(diff)) => Diff {
             diagnostics,
-            ..compare(&old, &new, scenario, None)
+            ..diff
         },
-        None => Diff {
-            ok: false,
-            diagnostics,
-            fields: Vec::new(),
-            compared: 0,
-            lookups: Vec::new(),
-        },
+        Some(Err(refusal)) => {
+            diagnostics.insert(0, refusal.locate(Severity::Error, &new_sources));
+            refused(diagnostics)
+        }
+        None => refused(diagnostics),
+    }
+}
+
+fn refused(diagnostics: Vec<Diagnostic>) -> Diff {
+    Diff {
+        ok: false,
+        diagnostics,
+        fields: Vec::new(),
+        compared: 0,
+        lookups: Vec::new(),
     }
 }
 
 /// `old` runs its own scenario if it has one, which may differ from `scenario` only in the steps
-/// that apply and delete objects. `delay` sends the lookup at one step that much later.
+/// that apply and delete objects. `delay` sends the lookup at one step that much later. Past a
+/// limit, it is not `ok`, and has the error without its place.
 pub fn compare(
     old: &Program,
     new: &Program,
     scenario: &Scenario,
     delay: Option<(usize, Duration)>,
 ) -> Diff {
-    let start = |program: &Program, scenario| {
-        Runner::new(scenario, &program.objects, None, History::default())
-    };
-    let mut old_run = start(old, old.scenario.as_ref().unwrap_or(scenario));
-    let mut new_run = start(new, scenario);
+    compare_within_limits(old, new, scenario, delay)
+        .unwrap_or_else(|refusal| refused(vec![refusal.locate(Severity::Error, &Sources::new([]))]))
+}
+
+fn compare_within_limits(
+    old: &Program,
+    new: &Program,
+    scenario: &Scenario,
+    delay: Option<(usize, Duration)>,
+) -> Result<Diff, Finding> {
+    let old_scenario = old.scenario.as_ref().unwrap_or(scenario);
+    let mut old_run = Runner::paired(old_scenario, &old.objects);
+    let mut new_run = Runner::paired(scenario, &new.objects);
     let (mut lookups, mut compared) = (Vec::new(), 0);
     while let Some((_, (step, lookup))) = old_run.next_lookup().zip(new_run.next_lookup()) {
         let [(old, old_fates), (new, new_fates)] = [&mut old_run, &mut new_run].map(|runner| {
@@ -87,23 +108,29 @@ pub fn compare(
             })
             .collect();
         if old != new || !replicas.is_empty() {
-            lookups.push(LookupChange {
+            let change = lookups.push_mut(LookupChange {
                 lookup: compared,
                 step,
                 old,
                 new,
                 replicas,
             });
+            let half = Cost::bytes(weight::of_change(change) / 2);
+            old_run.spend(half);
+            new_run.spend(half);
         }
         compared += 1;
     }
-    Diff {
+    if let Some(refusal) = new_run.refusal().or(old_run.refusal()) {
+        return Err(refusal.clone());
+    }
+    Ok(Diff {
         ok: true,
         diagnostics: Vec::new(),
         fields: field_changes(&old.store, &new.store),
         compared,
         lookups,
-    }
+    })
 }
 
 fn outcome(runner: &mut Runner, lookup: &LookupStep) -> (Response, Vec<Fate>) {

@@ -1,13 +1,14 @@
 //! Holds lookups to their `expect`s.
 
+use cpol_base::cost::{Cost, work};
 use cpol_input::program::Program;
 use cpol_input::scenario::{Expected, LookupStep, Scenario};
 use cpol_server::lookup::Stage;
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Finding, Findings};
 use cpol_syntax::words::quoted;
 
 use crate::report::Lookup;
-use crate::{History, Runner};
+use crate::{History, Runner, weight};
 
 /// One finding for each expectation that fails, saying what differed and why.
 pub fn judge(step: &LookupStep, lookup: &Lookup) -> impl Iterator<Item = Finding> {
@@ -20,16 +21,33 @@ pub fn judge(step: &LookupStep, lookup: &Lookup) -> impl Iterator<Item = Finding
     })
 }
 
-pub(crate) fn judge_all(program: &Program, scenario: &Scenario) -> Vec<Finding> {
+/// Adds an error for each expectation that fails, and returns how many did.
+pub(crate) fn judge_all(
+    program: &Program,
+    scenario: &Scenario,
+    findings: &mut Findings,
+) -> Result<usize, Finding> {
     let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
-    let mut failures = Vec::new();
+    let (mut failed, before) = (0, findings.clone());
     while let Some((at, step)) = runner.next_lookup() {
-        if !step.expect.is_empty() {
-            failures.extend(judge(step, &runner.explain(at, step, None).lookup));
+        if step.expect.is_empty() {
+            runner.lookup(step, &mut ());
+            continue;
         }
-        runner.lookup(step, &mut ());
+        let mut explained = runner.explain(at, step, None);
+        runner.server.deliver(&mut explained.answer);
+        // The explanation is not kept, but its names have been copied.
+        let copying = weight::of_lookup(&explained.lookup) / work::NAME_BYTES;
+        runner.spend(Cost::work(explained.answer.work + copying));
+        for failure in judge(step, &explained.lookup) {
+            failed += 1;
+            findings.error(failure);
+        }
     }
-    failures
+    runner.refusal().map_or(Ok(failed), |refusal| {
+        *findings = before;
+        Err(refusal.clone())
+    })
 }
 
 fn difference(expected: &Expected, lookup: &Lookup) -> Option<(String, String)> {

@@ -1,13 +1,14 @@
 //! Explains a scenario's lookups as a runner reaches them.
 
 use cpol_base::clock::Duration;
+use cpol_base::cost::Cost;
 use cpol_input::program::Program;
 use cpol_input::scenario::{LookupStep, Scenario};
 
-use crate::Runner;
 use crate::case::Explained;
-use crate::proof::{Claim, Doubts, prove};
+use crate::proof::{Allowance, Claim, Doubts, prove};
 use crate::report::Lookup;
+use crate::{Runner, weight};
 
 pub struct Explainer<'p> {
     program: &'p Program,
@@ -16,6 +17,8 @@ pub struct Explainer<'p> {
     later: Duration,
     lookups: Vec<Lookup>,
     claims: Vec<Claim>,
+    allowance: Allowance,
+    bytes: u64,
 }
 
 impl<'p> Explainer<'p> {
@@ -29,6 +32,8 @@ impl<'p> Explainer<'p> {
             later,
             lookups: Vec::new(),
             claims: Vec::new(),
+            allowance: Allowance::default(),
+            bytes: 0,
         }
     }
 
@@ -43,9 +48,29 @@ impl<'p> Explainer<'p> {
             claims,
         } = runner.explain(at, step, policy);
         runner.server.deliver(&mut answer);
+        let earlier = self.claims.len();
         self.claims
             .extend(claims.into_iter().filter(|claim| self.doubts.touch(claim)));
+        let claims = self.claims.len() - earlier;
+        let bytes = weight::of_lookup(&lookup) + (claims * size_of::<Claim>()) as u64;
+        self.bytes += bytes;
+        runner.spend(Cost {
+            work: answer.work,
+            bytes,
+        });
+        self.allowance.note(runner, claims > 0);
         self.lookups.push_mut(lookup)
+    }
+
+    /// The memory that the lookups so far have taken.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Drops the lookups so far.
+    pub(crate) fn forget(&mut self) {
+        self.lookups.clear();
+        self.claims.clear();
     }
 
     pub fn finish(mut self) -> Vec<Lookup> {
@@ -55,6 +80,7 @@ impl<'p> Explainer<'p> {
             self.later,
             &mut self.lookups,
             &self.claims,
+            self.allowance,
         );
         self.lookups
     }

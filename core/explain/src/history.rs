@@ -1,15 +1,24 @@
 //! What the index has forgotten: which blocks were removed, when and why.
 
+use std::cell::Cell;
+
 use cpol_base::clock::{Duration, Instant, Ticks};
+use cpol_base::cost::{Cost, bytes, work};
+use cpol_base::limits;
 use cpol_input::scenario::Scenario;
 use cpol_server::Server;
 use cpol_server::hash::WireHash;
 use cpol_server::index::{Batch, Cause, Journal, PartitionId, ReplicaId};
-use cpol_server::lookup::Prefix;
 use hashbrown::{HashMap, HashSet};
+
+use crate::watched::Watched;
 
 /// Block sizes remembered for one holding. An engine has one; more come only from odd messages.
 const BLOCK_SIZES: usize = 4;
+/// A prompt is always cut again at a block size up to this, to see if a replica has it that way.
+const USUAL_BLOCK_SIZE: u64 = 512;
+/// The tokens that one run may hash to try larger ones.
+const UNUSUAL_TOKENS: u64 = 1 << 27;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Removal {
@@ -36,13 +45,21 @@ impl Removal {
     }
 }
 
+/// Who has lost a prefix, each with the number of its latest removal. Usually there is just one.
+#[derive(Clone)]
+struct Losers {
+    first: (ReplicaId, u32),
+    /// Boxed, as there may be millions and few have any.
+    others: Option<Box<HashMap<ReplicaId, u32>>>,
+}
+
 /// The default one is off, and costs nothing.
 #[derive(Clone, Default)]
 pub struct History {
     /// Only hashes that a lookup asks for are remembered. Each maps to its holders' latest
     /// removals.
-    watched: Option<HashSet<WireHash>>,
-    removed: HashMap<(PartitionId, WireHash), HashMap<ReplicaId, u32>>,
+    watched: Option<Watched>,
+    removed: HashMap<(PartitionId, WireHash), Losers>,
     removals: Vec<Removal>,
     holdings: HashMap<(ReplicaId, PartitionId), Holding>,
     partitions: Vec<Vec<PartitionId>>,
@@ -50,32 +67,60 @@ pub struct History {
     last_heard: HashMap<ReplicaId, Instant>,
     step: Option<usize>,
     clock: Option<(Instant, Ticks)>,
+    /// What explanations have spent on searches.
+    work: Cell<u64>,
+    unusual_tokens: Cell<u64>,
 }
 
 impl History {
-    pub fn watching(hashes: HashSet<WireHash>) -> Self {
+    pub fn watching(hashes: &[WireHash]) -> Self {
+        Self::of_chains(&[hashes])
+    }
+
+    fn of_chains(chains: &[&[WireHash]]) -> Self {
         Self {
-            watched: Some(hashes),
+            watched: Some(Watched::of(chains)),
             ..Self::default()
         }
     }
 
+    /// Watches whatever a lookup could need, with chain matching on or off.
     pub fn of(scenario: &Scenario) -> Self {
-        let (mut hashes, mut seen) = (HashSet::new(), HashSet::new());
-        for (_, lookup) in scenario
-            .lookups()
-            .filter(|(_, lookup)| seen.insert(std::sync::Arc::as_ptr(&lookup.payload)))
-        {
-            lookup.with_request(|request| {
-                for chain_matching in [true, false] {
-                    let block_size = scenario.settings.block_size;
-                    if let Ok(prefix) = Prefix::resolve(request, chain_matching, block_size) {
-                        hashes.extend(prefix.hashes().iter().cloned());
-                    }
-                }
-            });
+        let empty_key = [WireHash::new(&[])];
+        let (mut chains, mut seen) = (vec![&empty_key[..]], HashSet::new());
+        for (_, lookup) in scenario.lookups() {
+            if seen.insert(std::sync::Arc::as_ptr(&lookup.payload)) {
+                let (blocks, tokens) = (lookup.payload.blocks(), lookup.payload.sent_tokens());
+                let exact = blocks.exact.map_or(&[][..], std::slice::from_ref);
+                chains.extend([blocks.hashes, exact, tokens.hashes]);
+            }
         }
-        Self::watching(hashes)
+        Self::of_chains(&chains)
+    }
+
+    pub(crate) fn cost(&self) -> Cost {
+        Cost {
+            work: self.work.get(),
+            bytes: self.removal_bytes() + self.holdings.len() as u64 * bytes::HOLDING,
+        }
+    }
+
+    fn removal_bytes(&self) -> u64 {
+        self.removed.len() as u64 * bytes::REMOVAL
+    }
+
+    pub(crate) fn spend(&self, work: u64) {
+        self.work.set(self.work.get() + work);
+    }
+
+    /// Says whether a block of this size may be hashed, and counts it if so.
+    pub(crate) fn may_try_block_size(&self, size: u64) -> bool {
+        let unusual = self.unusual_tokens.get() + if size > USUAL_BLOCK_SIZE { size } else { 0 };
+        if unusual <= UNUSUAL_TOKENS {
+            self.unusual_tokens.set(unusual);
+            self.spend(size * work::HASHING_A_TOKEN);
+        }
+        unusual <= UNUSUAL_TOKENS
     }
 
     pub fn begin_step<H: cpol_server::hash::BlockHash>(
@@ -103,11 +148,11 @@ impl History {
         replica: ReplicaId,
         hash: &WireHash,
     ) -> Option<Removal> {
-        let at = self
-            .removed
-            .get(&(partition, hash.clone()))?
-            .get(&replica)?;
-        Some(self.removals[*at as usize])
+        let at = match self.removed.get(&(partition, hash.clone()))? {
+            Losers { first, .. } if first.0 == replica => first.1,
+            Losers { others, .. } => *others.as_ref()?.get(&replica)?,
+        };
+        Some(self.removals[at as usize])
     }
 
     pub fn holdings(
@@ -116,6 +161,7 @@ impl History {
     ) -> impl Iterator<Item = (PartitionId, &Holding)> + Clone {
         let partitions = self.partitions.get(replica.index()).into_iter().flatten();
         partitions.filter_map(move |partition| {
+            self.spend(work::PROBE);
             Some((*partition, self.holdings.get(&(replica, *partition))?))
         })
     }
@@ -149,6 +195,17 @@ impl Journal<WireHash> for History {
         }
     }
 
+    fn expect_removals(&self, batch: &Batch<WireHash>, mask: u64) {
+        if let Some(watched) = &self.watched {
+            let going = batch
+                .hashes
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| mask >> at & 1 == 1);
+            watched.warm(going.map(|(_, hash)| hash));
+        }
+    }
+
     fn removed(&mut self, batch: &Batch<WireHash>, offset: usize, cause: Cause) {
         let (Some(watched), Some((now, sweeps))) = (&self.watched, self.clock) else {
             return;
@@ -171,14 +228,25 @@ impl Journal<WireHash> for History {
                 cause != Cause::AllCleared && (holding.has_lost_entries || !removal.is_by_event());
         }
         let hash = &batch.hashes[offset];
-        if watched.contains(hash) {
+        // One step can remove more than the limit allows to be kept. The run then stops after it.
+        if watched.may_have(hash) && self.removal_bytes() <= limits::MEMORY_BYTES {
             if self.removals.last() != Some(&removal) {
                 self.removals.push(removal);
             }
-            self.removed
-                .entry((batch.partition, hash.clone()))
-                .or_default()
-                .insert(batch.replica, self.removals.len() as u32 - 1);
+            let first = (batch.replica, self.removals.len() as u32 - 1);
+            let losers = (self.removed.entry((batch.partition, hash.clone()))).or_insert(Losers {
+                first,
+                others: None,
+            });
+            if losers.first.0 == batch.replica {
+                losers.first = first;
+            } else {
+                losers
+                    .others
+                    .get_or_insert_default()
+                    .insert(first.0, first.1);
+            }
+            self.spend(2 * work::PROBE);
         }
     }
 }

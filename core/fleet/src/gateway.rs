@@ -106,7 +106,7 @@ pub(crate) fn request<'r, H>(
             ..request
         },
         (true, _) => Request {
-            tokens: &[0],
+            tokens: cpol_server::message::Tokens::short_of_a_block(1),
             ..request
         },
     }

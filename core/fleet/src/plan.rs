@@ -100,7 +100,7 @@ impl Plan {
     ) -> Lookup {
         let (setup, trace) = (&self.setup, Requests::of(trace));
         let chain = chain_of::<WireHash>(trace, step, setup);
-        let mut history = History::watching(chain.iter().cloned().collect());
+        let mut history = History::watching(&chain);
         let mut gateway = Gateway::new(setup, self.rules(self.spec.resolve()), trace);
         for earlier in 0..=step {
             history.begin_step(Some(earlier), &gateway.server);

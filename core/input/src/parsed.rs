@@ -140,7 +140,10 @@ fn path_to(node: &Node, offset: u32) -> Option<String> {
     } else {
         node.clone()
     };
-    let mut children = node.items().chain(node.entries().map(|entry| entry.value));
+    let mut children = node
+        .item_at(offset)
+        .into_iter()
+        .chain(node.entries().map(|entry| entry.value));
     children.find_map(|child| match child.key() {
         Some(key) if key.span().start == offset => Some(child.path()),
         _ if child.span().range().contains(&(offset as usize)) => path_to(&child, offset),

@@ -103,21 +103,15 @@ impl Program {
     /// The policy in force in `store` for the tenant, or else one to create, under a name that no
     /// step deletes. `None` for a tenant that cannot be a namespace.
     pub fn governing_policy(&self, store: &Store, tenant: &str) -> Option<PolicyRef> {
-        if let Some(object) = store.policies_in(tenant).next() {
-            return Some(object.reference());
-        }
         manifest::is_namespace(tenant).then(|| {
-            let is_deleted = |name: &String| {
-                self.scenario
-                    .as_ref()
-                    .is_some_and(|scenario| scenario.deletes(tenant, name))
-            };
-            let numbered = (2..usize::MAX).map(|number| format!("default-{number}"));
-            let mut names = std::iter::once("default".to_owned()).chain(numbered);
-            let name = names.find(|name| !is_deleted(name)).unwrap_or_default();
+            if let Some(object) = store.policies_in(tenant).next() {
+                return object.reference();
+            }
+            let name = (self.scenario.as_ref())
+                .map_or(scenario::USUAL_NAME, |scenario| scenario.spare_name(tenant));
             PolicyRef {
                 namespace: tenant.to_owned(),
-                name,
+                name: name.to_owned(),
                 step: None,
                 exists: false,
             }

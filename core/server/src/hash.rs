@@ -7,6 +7,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const SEED: u64 = 1337;
 
+/// A token id as it is hashed: little-endian.
+pub type Token = [u8; 4];
+
 /// What the index keys on. It orders as its bytes do. A fingerprint is a plain `u64`, which keeps
 /// a replay small and fast; a scenario needs [`WireHash`], because a message may carry any bytes.
 pub trait BlockHash: Clone + Ord + std::hash::Hash + From<u64> {
@@ -91,12 +94,9 @@ pub fn chained(contents: impl Iterator<Item = u64>) -> impl Iterator<Item = u64>
 }
 
 /// The hashes of the full blocks of `tokens`.
-pub fn fingerprint<H: BlockHash>(tokens: &[u32], block_size: usize) -> Vec<H> {
-    let mut bytes = Vec::new();
-    let contents = tokens.chunks_exact(block_size).map(|block| {
-        bytes.clear();
-        bytes.extend(block.iter().flat_map(|token| token.to_le_bytes()));
-        xxh3_64_with_seed(&bytes, SEED)
-    });
+pub fn fingerprint<H: BlockHash>(tokens: &[Token], block_size: usize) -> Vec<H> {
+    let contents = tokens
+        .chunks_exact(block_size)
+        .map(|block| xxh3_64_with_seed(block.as_flattened(), SEED));
     chained(contents).map(H::from).collect()
 }

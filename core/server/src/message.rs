@@ -102,10 +102,29 @@ pub struct Event<'a, H> {
     pub hashes: &'a [H],
 }
 
+/// A request's `tokenIds`, as their fingerprint at the server's block size. The sender makes that,
+/// so that a prompt which is sent again is not hashed again.
+pub struct Tokens<'a, H> {
+    pub count: usize,
+    pub hashes: &'a [H],
+    /// The block size, once for each hash.
+    pub counts: &'a [i32],
+}
+
+impl<H> Tokens<'_, H> {
+    pub fn short_of_a_block(count: usize) -> Self {
+        Self {
+            count,
+            hashes: &[],
+            counts: &[],
+        }
+    }
+}
+
 pub struct Request<'a, H> {
     pub keys: Keys<'a>,
     pub blocks: Blocks<'a, H>,
-    pub tokens: &'a [u32],
+    pub tokens: Tokens<'a, H>,
     pub has_text: bool,
     pub ttft_ms: i64,
     /// How long the index takes to answer.
@@ -118,7 +137,7 @@ impl<'a, H> Request<'a, H> {
         Self {
             keys,
             blocks,
-            tokens: &[],
+            tokens: Tokens::short_of_a_block(0),
             has_text: false,
             ttft_ms: 0,
             latency: Duration::ZERO,

@@ -34,7 +34,15 @@ pub fn rounded(value: f32) -> String {
         size if size >= 0.01 || size == 0.0 => 3,
         _ => 6,
     };
-    trim_zeros(&format!("{value:.decimals$}")).to_owned()
+    // An f32 times a million is exact in f64, and printing an integer is far quicker.
+    let unit = 10u64.pow(decimals as u32);
+    let digits = if value.is_sign_positive() && value < 1e12 {
+        let units = (f64::from(value) * unit as f64).round_ties_even() as u64;
+        format!("{}.{:0decimals$}", units / unit, units % unit)
+    } else {
+        format!("{value:.decimals$}")
+    };
+    trim_zeros(&digits).to_owned()
 }
 
 pub fn trim_zeros(decimal: &str) -> &str {
@@ -72,8 +80,15 @@ pub fn capitalised(clause: &str) -> String {
         .collect()
 }
 
+/// Whether a terminal would obey it: a control, a line separator or a change of direction.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 pub fn printable(c: char) -> char {
-    if c.is_control() {
+    if is_unprintable(c) {
         char::REPLACEMENT_CHARACTER
     } else {
         c

@@ -133,8 +133,15 @@ impl<'q> Analysis<'q> {
     }
 
     /// The text's faults, and as warnings the `unmet` expectations of a run.
-    pub(crate) fn diagnostics(&self, unmet: Vec<Finding>) -> Vec<Diagnostic> {
+    pub(crate) fn diagnostics(
+        &self,
+        unmet: Vec<Finding>,
+        refusal: Option<Finding>,
+    ) -> Vec<Diagnostic> {
         let mut findings = self.findings.clone();
+        if let Some(refusal) = refusal {
+            findings.error(refusal);
+        }
         for failure in unmet {
             findings.warn(failure);
         }

@@ -19,6 +19,8 @@ pub(crate) struct Run {
     /// Of every lookup, in order. The selected one's is for the time at which it is sent.
     pub codes: Vec<ReasonCode>,
     pub unmet: Vec<Finding>,
+    /// The limit at which it stopped. Nothing else in it is then to be shown.
+    pub refusal: Option<Finding>,
     /// Those that were to be explained, in order.
     pub lookups: Vec<Lookup>,
     /// After the last step.
@@ -95,6 +97,12 @@ impl Run {
             if query.wants_index && run.server.is_none() {
                 run.server = Some(runner.server.clone());
             }
+        }
+        if let Some(refusal) = runner.refusal() {
+            return Self {
+                refusal: Some(refusal.clone()),
+                ..Self::default()
+            };
         }
         Self {
             lookups: explainer.finish(),

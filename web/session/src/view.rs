@@ -131,7 +131,7 @@ impl View {
         let store = run.store.as_ref().unwrap_or(&analysis.program().store);
         let is_yaml = analysis.reading.parsed.is_well_formed;
         Self {
-            diagnostics: analysis.diagnostics(run.unmet.clone()),
+            diagnostics: analysis.diagnostics(run.unmet.clone(), run.refusal.clone()),
             title: None,
             forms: is_yaml.then(|| Forms::of(analysis, store)),
             outcome,
@@ -142,6 +142,9 @@ impl View {
 impl Outcome {
     /// The cards that the page and the embed share. `None` if the text has errors.
     fn of(analysis: &Analysis, run: &Run, lookup: Option<Lookup>) -> Option<Self> {
+        if run.refusal.is_some() {
+            return None;
+        }
         let of_scenario = |scenario: &Scenario| Self {
             introduction: Introduction::of(analysis, scenario).into(),
             timeline: Timeline::of(analysis, scenario, run).into(),

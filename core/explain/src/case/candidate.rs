@@ -1,14 +1,40 @@
 //! Each candidate's fate, in words.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use cpol_input::scenario::Shorthand;
 use cpol_server::lookup::{Answer, Dropped, Scored};
-use cpol_syntax::words::{counted, grouped, rounded};
+use cpol_syntax::words::{counted, grouped, quoted, rounded};
 
 use super::miss::{Detective, Miss};
 use super::reach::Prover;
 use super::remedy::{self, Fix};
 use super::{Case, Claim, Record, check, strip};
 use crate::Patch;
-use crate::report::{BlockState, BlockStretch, Candidate, MatchedRun, MissCause, ScoreFactors};
+use crate::report::{
+    BlockState, BlockStretch, Candidate, MatchedRun, MissCause, Remedy, ScoreFactors,
+};
+
+/// A fix in its other forms. Neighbours usually need the same, so the last is kept.
+struct Advice {
+    fix: Fix,
+    remedy: Remedy,
+    patch: Option<Arc<Patch>>,
+}
+
+impl Advice {
+    fn of(case: &Case, fix: Fix) -> Self {
+        let patch = (fix.change.as_ref().zip(case.policy.as_ref())).map(|(setting, policy)| {
+            Arc::new(Patch {
+                policy: policy.clone(),
+                settings: vec![setting.clone()],
+            })
+        });
+        let remedy = fix.remedy(case);
+        Self { fix, remedy, patch }
+    }
+}
 
 pub(super) fn describe_all(
     case: &Case,
@@ -16,16 +42,22 @@ pub(super) fn describe_all(
     answer: &Answer,
 ) -> (Vec<Candidate>, Vec<Claim>) {
     let mut strips = strip::strips(case, record);
-    let place = case.server.index.locate(case.request.keys);
+    let (place, policy) = (
+        case.server.index.locate(case.request.keys),
+        case.policy_in_force(),
+    );
     let mut detective = Detective::new(case, record, place);
     let prover = Prover::new(case, record, place);
+    let segments = Segments {
+        shorthand: case.payload.and_then(|payload| payload.shorthand.as_ref()),
+        ends: OnceCell::new(),
+    };
     let mut ranks = vec![0; record.candidates.len()];
-    answer
-        .offers
-        .iter()
-        .enumerate()
-        .for_each(|(at, offer)| ranks[offer.replica.index()] = at + 1);
+    for (at, offer) in answer.offers.iter().enumerate() {
+        ranks[offer.replica.index()] = at + 1;
+    }
     let (mut candidates, mut claims) = (Vec::with_capacity(ranks.len()), Vec::new());
+    let mut last_advice: Option<Advice> = None;
     for (position, &replica) in record.candidates.iter().enumerate() {
         let (dropped, scored) = (
             record.drops[replica.index()],
@@ -40,55 +72,70 @@ pub(super) fn describe_all(
                 .filter(|blocks| *blocks < record.hashes.len()),
         };
         let miss = first_unmatched.map(|block| detective.investigate(replica, block));
-        let (brief, mut why) = match (dropped, scored) {
+        let (brief, why) = match (dropped, scored) {
             (Some(dropped), _) => describe_drop(case, record, dropped, miss.as_ref()),
             (None, scored) => describe_survivor(record, scored, ranks[replica.index()]),
         };
-        if let Some((miss, block)) = miss.as_ref().zip(first_unmatched) {
-            why += &describe_break(case, miss, block, &strip);
-        }
-        let fix = dropped.map(|dropped| match miss.as_ref().filter(|_| scored.is_none()) {
-            Some(miss) if !matches!(dropped, Dropped::NoTokens { .. }) => {
-                remedy::for_miss(case, replica, dropped, miss, prover.reach(replica, dropped))
-            }
-            _ => remedy::for_drop(case, dropped, scored),
-        });
-        if let (
-            Some(Fix {
-                change: Some(setting),
-                fallback,
-                is_guess,
-                ..
-            }),
-            Some(dropped),
-            Some(policy),
-        ) = (&fix, dropped, &case.policy)
-        {
-            claims.push(Claim {
-                patch: Patch {
-                    policy: policy.clone(),
-                    settings: vec![setting.clone()],
-                },
+        let further = (miss.as_ref().zip(first_unmatched))
+            .map(|(miss, block)| describe_break(&segments, miss, block, &strip));
+        let remedy = dropped.map(|dropped| {
+            let fix = match miss.as_ref().filter(|_| scored.is_none()) {
+                Some(miss) => {
+                    let reach = prover.reach(replica, dropped);
+                    remedy::for_miss(case, policy, replica, dropped, miss, reach)
+                }
+                None => remedy::for_drop(case, dropped, scored),
+            };
+            last_advice.take_if(|last| last.fix != fix);
+            let advice = last_advice.get_or_insert_with(|| Advice::of(case, fix));
+            claims.extend(advice.patch.clone().map(|patch| Claim {
+                patch,
                 step: case.step,
                 position,
                 dropped,
-                is_guess: *is_guess,
-                fallback: fallback.clone(),
-            });
-        }
+                is_guess: advice.fix.is_guess,
+                fallback: advice.fix.fallback,
+            }));
+            advice.remedy.clone()
+        });
         candidates.push(Candidate {
             replica_id: case.server.index.replica_name(replica).to_owned(),
             dropped_at: dropped.map(|dropped| dropped.stage()),
             brief,
-            why,
+            why: [why, further.unwrap_or_default()].concat(),
             cause: miss.map(|miss| miss.cause),
             run: scored.map(matched_run),
             factors: scored.map(score_factors),
             strip,
-            remedy: fix.map(|fix| fix.into_remedy(case)),
+            remedy,
         });
     }
     (candidates, claims)
+}
+
+/// The request's prompt, if it has one.
+struct Segments<'a> {
+    shorthand: Option<&'a Shorthand>,
+    /// In tokens.
+    ends: OnceCell<Vec<usize>>,
+}
+
+impl Segments<'_> {
+    /// The name of the one in which this block starts.
+    fn at(&self, block: usize) -> Option<&str> {
+        let Shorthand {
+            prompt, block_size, ..
+        } = self.shorthand?;
+        let ends = self.ends.get_or_init(|| {
+            let ends = prompt.0.iter().scan(0, |end, (_, length)| {
+                *end += *length as usize;
+                Some(*end)
+            });
+            ends.collect()
+        });
+        let position = ends.partition_point(|end| *end <= block * block_size);
+        prompt.0.get(position).map(|(name, _)| &**name)
+    }
 }
 
 fn describe_survivor(record: &Record, scored: Option<&Scored>, rank: usize) -> (String, String) {
@@ -107,13 +154,9 @@ fn describe_survivor(record: &Record, scored: Option<&Scored>, rank: usize) -> (
         },
         "token",
     );
-    (
-        rounded(score),
-        format!(
-            "matched {of}{tokens} and ranks {rank} with a score of {}",
-            rounded(score)
-        ),
-    )
+    let score = rounded(score);
+    let why = format!("matched {of}{tokens} and ranks {rank} with a score of {score}");
+    (score, why)
 }
 
 fn describe_drop(
@@ -168,7 +211,12 @@ fn describe_drop(
 }
 
 /// Only what is news: a run that ends where the replica's knowledge ends needs no comment.
-fn describe_break(case: &Case, miss: &Miss, block: usize, strip: &[BlockStretch]) -> String {
+fn describe_break(
+    segments: &Segments,
+    miss: &Miss,
+    block: usize,
+    strip: &[BlockStretch],
+) -> String {
     let stranded: usize = strip
         .iter()
         .filter(|stretch| stretch.state == BlockState::Stranded)
@@ -176,14 +224,8 @@ fn describe_break(case: &Case, miss: &Miss, block: usize, strip: &[BlockStretch]
         .sum();
     let mut text = String::new();
     if block > 0 && (miss.cause != MissCause::NotReported || stranded > 0) {
-        let shorthand = case.payload.and_then(|payload| payload.shorthand.as_ref());
-        let segment = shorthand.and_then(|shorthand| {
-            shorthand
-                .prompt
-                .segment_at((block * shorthand.block_size) as u64)
-        });
-        let segment = segment
-            .map(|name| format!(", in {}", cpol_syntax::words::quoted(name)))
+        let segment = (segments.at(block))
+            .map(|name| format!(", in {}", quoted(name)))
             .unwrap_or_default();
         text = format!(
             ". The chain breaks at block {}{segment}: {}",

@@ -1,6 +1,7 @@
 //! The real cause of a silent miss. To the server they all look like a new prompt.
 
-use cpol_base::clock::Instant;
+use cpol_base::clock::{Duration, Instant};
+use cpol_base::cost::work;
 use cpol_server::hash::{WireHash, fingerprint};
 use cpol_server::index::{Cause, Location, PartitionId, ReplicaId};
 use cpol_syntax::words::{grouped, quoted};
@@ -38,6 +39,8 @@ pub(super) struct Detective<'a> {
     case: &'a Case<'a>,
     record: &'a Record,
     place: Location,
+    ttl: Duration,
+    knows_tokens: bool,
     /// The request's first block, hashed at other sizes.
     first_blocks: HashMap<i32, Option<WireHash>>,
 }
@@ -48,6 +51,8 @@ impl<'a> Detective<'a> {
             case,
             record,
             place,
+            ttl: case.policy_in_force().ttl,
+            knows_tokens: (case.payload).is_some_and(|it| !it.known_tokens(1).is_empty()),
             first_blocks: HashMap::new(),
         }
     }
@@ -83,7 +88,7 @@ impl<'a> Detective<'a> {
             return Some(self.removed(self.case.history.removal(partition, replica, hash)?, "it"));
         };
         let seen = server.index.batch(entry).seen;
-        let (age, ttl) = (server.now() - seen, self.case.policy_in_force().ttl);
+        let (age, ttl) = (server.now() - seen, self.ttl);
         let miss = Miss::new(
             MissCause::Stale,
             format!("{age} old"),
@@ -160,6 +165,7 @@ impl<'a> Detective<'a> {
         let index = &self.case.server.index;
         let (partition, _) = self
             .holdings(replica)
+            .inspect(|_| self.case.history.spend(work::PROBE))
             .find(|(partition, _)| index.entry(*partition, replica, hash).is_some())?;
         self.difference(partition, "it holds this prompt")
     }
@@ -191,6 +197,10 @@ impl<'a> Detective<'a> {
                 asked.adapter,
             ),
         ];
+        let compared = keys
+            .iter()
+            .map(|(.., theirs, asked)| theirs.len().min(asked.len()));
+        (self.case.history).spend(compared.sum::<usize>() as u64 / work::NAME_BYTES);
         let (cause, noun, theirs, asked) = keys
             .into_iter()
             .find(|(.., theirs, asked)| theirs != asked)?;
@@ -222,6 +232,7 @@ impl<'a> Detective<'a> {
             server,
             request,
             payload,
+            history,
             ..
         } = *self.case;
         let (partition, holding) = self
@@ -238,11 +249,14 @@ impl<'a> Detective<'a> {
             .iter()
             .copied()
             .filter(|size| *size != ours);
-        let (lead, theirs) = match payload.filter(|payload| !payload.known_tokens(1).is_empty()) {
+        let (lead, theirs) = match payload.filter(|_| self.knows_tokens) {
             Some(payload) => {
                 let has_first_block = |size: &i32| {
-                    let hash =
-                        || fingerprint(&payload.known_tokens(*size as usize), *size as usize).pop();
+                    let hash = || {
+                        let size = *size as usize;
+                        let may_try = history.may_try_block_size(size as u64);
+                        may_try.then(|| fingerprint(&payload.known_tokens(size), size).pop())?
+                    };
                     let first = self.first_blocks.entry(*size).or_insert_with(hash);
                     first.as_ref().is_some_and(|first| {
                         server.index.entry(partition, replica, first).is_some()

@@ -10,6 +10,7 @@ mod stages;
 mod strip;
 mod summary;
 
+use cpol_base::cost::work;
 use cpol_input::scenario::{Form, LookupStep, Payload};
 use cpol_input::store::PolicyRef;
 use cpol_server::hash::WireHash;
@@ -78,6 +79,8 @@ impl Case<'_> {
             &mut record,
         );
         let (candidates, claims) = candidate::describe_all(self, &record, &answer);
+        let explaining = candidates.len() as u64 * work::EXPLAINING_A_CANDIDATE;
+        self.history.spend(work::EXPLAINING_A_LOOKUP + explaining);
         let pick = record.checks.iter().find_map(|(check, _)| {
             if let Check::Affinity(pick) = check {
                 pick.ok()
@@ -122,7 +125,7 @@ impl Case<'_> {
         let prompt = self
             .payload
             .and_then(|payload| payload.shorthand.as_ref())
-            .map(|shorthand| &shorthand.prompt.0);
+            .map_or(&[][..], |shorthand| &shorthand.prompt.0);
         RequestFacts {
             tenant_id: keys.tenant.to_owned(),
             model_id: keys.model.to_owned(),
@@ -130,7 +133,7 @@ impl Case<'_> {
             adapter_id: keys.adapter.to_owned(),
             form: if blocks.has_chain_arrays() {
                 Form::Chain
-            } else if blocks.exact.is_none() && !tokens.is_empty() {
+            } else if blocks.exact.is_none() && tokens.count > 0 {
                 Form::Tokens
             } else {
                 Form::Exact
@@ -138,8 +141,7 @@ impl Case<'_> {
             tokens: record.tokens,
             blocks: record.hashes.len(),
             segments: prompt
-                .into_iter()
-                .flatten()
+                .iter()
                 .map(|(name, tokens)| Segment {
                     name: name.to_string(),
                     tokens: *tokens,

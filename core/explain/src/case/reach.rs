@@ -27,6 +27,8 @@ pub(super) struct Prover<'a> {
     case: &'a Case<'a>,
     record: &'a Record,
     place: Location,
+    /// The policy in force, with `enableChainMatching` switched.
+    switched: Policy,
     /// The first hash that the request would need with `enableChainMatching` switched.
     other_key: OnceCell<Option<WireHash>>,
     /// The lookup with it switched.
@@ -35,7 +37,10 @@ pub(super) struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     pub(super) fn new(case: &'a Case<'a>, record: &'a Record, place: Location) -> Self {
+        let mut switched = *case.policy_in_force();
+        switched.chain_matching = !switched.chain_matching;
         Self {
+            switched,
             case,
             record,
             place,
@@ -59,18 +64,10 @@ impl<'a> Prover<'a> {
         }
     }
 
-    fn switched_policy(&self) -> Policy {
-        let policy = *self.case.policy_in_force();
-        Policy {
-            chain_matching: !policy.chain_matching,
-            ..policy
-        }
-    }
-
     fn other_key(&self) -> Option<&WireHash> {
         let resolve = || {
             let block_size = self.case.server.settings.block_size;
-            let chain_matching = self.switched_policy().chain_matching;
+            let chain_matching = self.switched.chain_matching;
             let prefix = Prefix::resolve(self.case.request, chain_matching, block_size).ok()?;
             prefix.hashes().first().cloned()
         };
@@ -103,7 +100,7 @@ impl<'a> Prover<'a> {
         let Case {
             server, request, ..
         } = self.case;
-        let policy = &self.switched_policy();
+        let policy = &self.switched;
         // Admission refuses the two together.
         if policy.require_chain {
             return false;
@@ -114,7 +111,8 @@ impl<'a> Prover<'a> {
                 ..server.context(request.keys.tenant)
             };
             let mut record = Record::new(&server.index);
-            lookup::lookup(&context, request, &mut record);
+            let answer = lookup::lookup(&context, request, &mut record);
+            self.case.history.spend(answer.work);
             record
         });
         record.gate.is_none() && record.scores[replica.index()].is_some()

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use cpol_base::clock::Duration;
 use cpol_input::policy::{Field, Setting};
 use cpol_input::store::PolicyRef;
-use cpol_server::Eviction;
 use cpol_server::index::ReplicaId;
 use cpol_server::lookup::{Check, Dropped, InputFault, MAX_TOKEN_IDS, Prefix, Scored};
+use cpol_server::{Eviction, Policy};
 use cpol_syntax::words::{grouped, quoted};
 
 use super::advice::{self, NO_VALUE_HELPS};
@@ -19,28 +19,36 @@ use crate::report::{MissCause, Remedy};
 /// A live replica sends its stats every few seconds.
 const SUSPECT_SILENCE: Duration = Duration::seconds(120);
 
+#[derive(PartialEq)]
 pub(super) struct Fix {
     pub change: Option<Setting>,
-    /// A caveat on the change.
+    /// A caveat on the change, or what to say before `fallback` if there is none.
     note: Cow<'static, str>,
     /// See [`super::Claim::is_guess`].
     pub is_guess: bool,
     /// What to say if there is no change, or if it turns out not to work.
-    pub fallback: Cow<'static, str>,
+    pub fallback: &'static str,
 }
 
 impl Fix {
-    fn advice(text: impl Into<Cow<'static, str>>) -> Self {
+    fn advice(text: &'static str) -> Self {
         Self {
             change: None,
             note: "".into(),
             is_guess: false,
-            fallback: text.into(),
+            fallback: text,
         }
     }
 
-    fn beyond_policy(advice: &str) -> Self {
-        Self::advice([NO_VALUE_HELPS, advice].join(" "))
+    fn noted(note: impl Into<Cow<'static, str>>, advice: &'static str) -> Self {
+        Self {
+            note: note.into(),
+            ..Self::advice(advice)
+        }
+    }
+
+    fn beyond_policy(advice: &'static str) -> Self {
+        Self::noted(NO_VALUE_HELPS, advice)
     }
 
     fn set(setting: Setting, note: impl Into<Cow<'static, str>>) -> Self {
@@ -53,9 +61,9 @@ impl Fix {
         }
     }
 
-    pub(super) fn into_remedy(self, case: &Case) -> Remedy {
-        let Some(setting) = self.change else {
-            return Remedy::advice(self.fallback.into_owned());
+    pub(super) fn remedy(&self, case: &Case) -> Remedy {
+        let Some(setting) = &self.change else {
+            return Remedy::advice(paragraph(&[&self.note, self.fallback]));
         };
         let (field, value) = (setting.field(), setting.value());
         let shown = if field == Field::RoutingFloorScore {
@@ -79,15 +87,19 @@ impl Fix {
             format!("No policy is in force, so this adds the CachePolicy `{namespace}/{name}`.")
         };
         let action = format!("Set `{field}` to {shown}.");
-        let mut sentences = vec![&*action, &self.note, advice::cost(&setting), &addition];
-        sentences.retain(|sentence| !sentence.is_empty());
         Remedy {
-            text: sentences.join(" "),
+            text: paragraph(&[&action, &self.note, advice::cost(setting), &addition]),
             field: Some(format!("spec.{field}")),
             value: Some(value),
             policy: Some(policy.clone()),
         }
     }
+}
+
+fn paragraph(sentences: &[&str]) -> String {
+    let mut sentences = sentences.to_vec();
+    sentences.retain(|sentence| !sentence.is_empty());
+    sentences.join(" ")
 }
 
 impl Remedy {
@@ -104,12 +116,12 @@ impl Remedy {
 /// For a replica with no fresh entry for the start of the prompt.
 pub(super) fn for_miss(
     case: &Case,
+    policy: &Policy,
     replica: ReplicaId,
     dropped: Dropped,
     miss: &Miss,
     reach: Reach,
 ) -> Fix {
-    let policy = case.policy_in_force();
     let advice = advice::for_cause(miss.cause, dropped != Dropped::OutOfScope, policy.eviction);
     let ttl = (miss.seen)
         .filter(|_| matches!(miss.cause, MissCause::Stale | MissCause::Sweep))
@@ -130,7 +142,7 @@ pub(super) fn for_miss(
     };
     Fix {
         is_guess: miss.cause != MissCause::Stale,
-        fallback: advice.into(),
+        fallback: advice,
         ..fix
     }
 }
@@ -202,14 +214,14 @@ fn open_gate(case: &Case, check: Check) -> Fix {
         Check::Input(Some(_)) if resolves_as_chain() => {
             Fix::set(Setting::EnableChainMatching(true), "")
         }
-        Check::Input(Some(InputFault::TooManyTokens(_))) => Fix::advice(format!(
-            "Send block hashes, or at most {} tokens.",
-            grouped(MAX_TOKEN_IDS)
-        )),
-        // The request is no better as a chain, and without chain matching it has only these tokens.
-        Check::Input(Some(InputFault::LessThanABlock { block_size, .. })) => Fix::beyond_policy(
-            &format!("A prompt needs {block_size} tokens to fill a block."),
+        Check::Input(Some(InputFault::TooManyTokens(_))) => Fix::noted(
+            format!("The server takes {} tokens.", grouped(MAX_TOKEN_IDS)),
+            "Send fewer, or send block hashes.",
         ),
+        // The request is no better as a chain, and without chain matching it has only these tokens.
+        Check::Input(Some(InputFault::LessThanABlock { .. })) => {
+            Fix::beyond_policy("A prompt must fill a block.")
+        }
         Check::Input(Some(InputFault::NoTokenizer)) => {
             Fix::advice("Have the gateway send token ids or block hashes.")
         }

@@ -74,6 +74,7 @@ pub(super) fn describe(case: &Case, record: &Record) -> Vec<StageResult> {
             record.checks.iter().find(|(check, _)| check.stage() == id),
         )
     }));
+    stages.shrink_to_fit();
     stages
 }
 

@@ -1,5 +1,8 @@
 //! What each replica has for each block of a request.
 
+use cpol_base::cost::work;
+use hashbrown::HashMap;
+
 use super::{Case, Record};
 use crate::report::{BlockState, BlockStretch};
 
@@ -32,15 +35,25 @@ pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
     );
     let mut strips = vec![Strip::default(); record.candidates.len()];
     let mut shortest_run = usize::MAX;
+    // How many runs end before each block. A block that only the others hold has nothing new.
+    let mut ending = HashMap::<u32, u32>::new();
     for (strip, scored) in strips.iter_mut().zip(&record.scores) {
         strip.extend_to(
             scored.map_or(0, |scored| scored.run.blocks),
             BlockState::Matched,
         );
         shortest_run = shortest_run.min(strip.blocks);
+        *ending.entry(strip.blocks as u32).or_default() += 1;
     }
     if let Some(partition) = index.locate(case.request.keys).partition {
+        let mut running = strips.len();
         for (block, hash) in record.hashes.iter().enumerate().skip(shortest_run) {
+            running -= ending.get(&(block as u32)).map_or(0, |runs| *runs as usize);
+            let holders = index.holder_count(partition, hash);
+            if holders == running {
+                continue;
+            }
+            case.history.spend(holders as u64 * work::BLOCK_OF_A_STRIP);
             for batch in index
                 .holders(partition, hash)
                 .map(|entry| index.batch(entry))
@@ -60,9 +73,10 @@ pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
             }
         }
     }
+    // A copy has no spare room, and there may be millions.
     let finish = |mut strip: Strip| {
         strip.extend_to(record.hashes.len(), BlockState::Missing);
-        strip.stretches
+        strip.stretches.clone()
     };
     strips.into_iter().map(finish).collect()
 }

@@ -1,6 +1,7 @@
 //! A Scenario: its shorthand expanded to steps.
 
 mod budget;
+mod excess;
 mod payload;
 mod read;
 mod read_payload;
@@ -9,16 +10,20 @@ mod read_step;
 use std::sync::Arc;
 
 use cpol_base::clock::{Duration, Instant};
+use cpol_base::cost::Cost;
 use cpol_server::Settings;
 use cpol_server::hash::WireHash;
 use cpol_server::lookup::{ReasonCode, Stage};
 use cpol_server::message::{EventType, Keys, Load, Request, Tier};
 use cpol_syntax::source::Span;
-pub use payload::{Form, Payload, Prompt, Shorthand};
+pub use excess::{out_of_memory, refusal};
+pub use payload::{Form, Payload, Prompt, Shorthand, Wire};
 pub use read::read;
 
 use crate::kind::Kind;
 use crate::manifest::Object;
+
+pub(crate) const USUAL_NAME: &str = "default";
 
 pub struct Scenario {
     pub title: String,
@@ -30,10 +35,17 @@ pub struct Scenario {
     pub steps: Vec<Step>,
     /// Blocks that reports carry, which bounds the size of the index.
     pub reported_blocks: u64,
-    /// Blocks, candidates and steps in all: a measure of how long a run takes.
+    /// The most that a run with explanations can take, in units of about a quarter of a
+    /// microsecond.
     pub work: u64,
-    /// The namespace and name of each object that a step deletes.
-    deleted: hashbrown::HashSet<(String, String)>,
+    /// What reading it took, and what any run is sure to add. A run counts the rest as it goes.
+    pub cost: Cost,
+    /// The least that its lookups take when all are explained and kept.
+    pub least_result_bytes: u64,
+    /// Where to point for a fault of the whole.
+    pub span: Span,
+    /// For each namespace in which a step deletes the name `default`, one that none deletes.
+    spare_names: hashbrown::HashMap<String, String>,
 }
 
 impl Scenario {
@@ -56,9 +68,9 @@ impl Scenario {
             }))
     }
 
-    pub fn deletes(&self, namespace: &str, name: &str) -> bool {
-        self.deleted
-            .contains(&(namespace.to_owned(), name.to_owned()))
+    /// A name for a new policy, which no step deletes.
+    pub fn spare_name(&self, namespace: &str) -> &str {
+        (self.spare_names.get(namespace)).map_or(USUAL_NAME, String::as_str)
     }
 
     pub fn applied(&self) -> impl Iterator<Item = &Arc<Object>> {
@@ -100,6 +112,10 @@ pub struct OwnedKeys {
 }
 
 impl OwnedKeys {
+    fn bytes(&self) -> u64 {
+        (self.tenant.len() + self.model.len() + self.scheme.len() + self.adapter.len()) as u64
+    }
+
     pub fn borrow(&self) -> Keys<'_> {
         Keys {
             tenant: &self.tenant,
@@ -153,11 +169,10 @@ impl LookupStep {
             deadline,
             ..
         } = *self;
-        let tokens = self.payload.sent_tokens();
         send(&Request {
             keys: self.keys.borrow(),
             blocks: self.payload.blocks(),
-            tokens: &tokens,
+            tokens: self.payload.sent_tokens(),
             has_text,
             ttft_ms,
             latency,

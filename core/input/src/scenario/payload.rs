@@ -1,12 +1,14 @@
 //! The hashes or tokens in a message: written out, or standing behind a prompt.
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use cpol_base::named_enum;
-use cpol_server::hash::{WireHash, fingerprint};
-use cpol_server::message::Blocks;
+use cpol_server::hash::{BlockHash, Token, WireHash, fingerprint};
+use cpol_server::lookup::MAX_TOKEN_IDS;
+use cpol_server::message::{Blocks, Tokens};
 use xxhash_rust::xxh3::xxh3_64;
+
+const LONG_BLOCKS: u64 = 10_000;
 
 named_enum! {
     /// How a request names its prompt.
@@ -29,11 +31,15 @@ impl Prompt {
     }
 
     /// At most `limit` of them.
-    pub fn tokens(&self, limit: usize) -> Vec<u32> {
-        let mut tokens = Vec::with_capacity(limit.min(self.length() as usize));
+    pub fn tokens(&self, limit: usize) -> Vec<Token> {
+        let mut tokens = Vec::new();
         for (name, length) in &self.0 {
-            let (first, room) = (xxh3_64(name.as_bytes()) as u32, limit - tokens.len());
-            tokens.extend((0..*length).take(room).map(|at| first.wrapping_add(at)));
+            let room = u32::try_from(limit - tokens.len()).unwrap_or(u32::MAX);
+            if room == 0 {
+                break;
+            }
+            let first = xxh3_64(name.as_bytes()) as u32;
+            tokens.extend((0..room.min(*length)).map(|at| first.wrapping_add(at).to_le_bytes()));
         }
         tokens
     }
@@ -55,7 +61,50 @@ pub struct Wire {
     pub counts: Vec<i32>,
     pub exact: Option<WireHash>,
     pub exact_tokens: i32,
-    pub tokens: Vec<u32>,
+    pub tokens: Option<Box<SentTokens>>,
+}
+
+/// `tokenIds`, with their fingerprint.
+#[derive(Debug)]
+pub struct SentTokens {
+    /// Empty for a prompt's, which are many and cheap to make again.
+    written: Vec<Token>,
+    count: usize,
+    hashes: Vec<WireHash>,
+    counts: Vec<i32>,
+}
+
+impl SentTokens {
+    pub(super) fn new(written: Vec<Token>, block_size: usize) -> Self {
+        let hashes = if written.len() <= MAX_TOKEN_IDS {
+            fingerprint(&written, block_size)
+        } else {
+            Vec::new()
+        };
+        Self {
+            count: written.len(),
+            counts: vec![block_size as i32; hashes.len()],
+            hashes,
+            written,
+        }
+    }
+}
+
+impl Wire {
+    pub fn blocks(&self) -> Blocks<'_, WireHash> {
+        Blocks {
+            hashes: &self.hashes,
+            counts: &self.counts,
+            exact: self.exact.as_ref(),
+            exact_tokens: self.exact_tokens,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.blocks().has_chain_arrays()
+            && (&self.exact, self.exact_tokens) == (&None, 0)
+            && self.tokens.is_none()
+    }
 }
 
 /// A prompt is hashed when it is first run, so that reading and the limits come before that work.
@@ -91,7 +140,13 @@ impl Shorthand {
                 exact_tokens: (blocks * self.block_size) as i32,
                 ..Wire::default()
             },
-            Form::Tokens => Wire::default(),
+            Form::Tokens => Wire {
+                tokens: Some(Box::new(SentTokens {
+                    written: Vec::new(),
+                    ..SentTokens::new(self.prompt.tokens(usize::MAX), self.block_size)
+                })),
+                ..Wire::default()
+            },
         }
     }
 }
@@ -121,33 +176,40 @@ impl Payload {
     }
 
     pub fn blocks(&self) -> Blocks<'_, WireHash> {
-        let wire = self.wire();
-        Blocks {
-            hashes: &wire.hashes,
-            counts: &wire.counts,
-            exact: wire.exact.as_ref(),
-            exact_tokens: wire.exact_tokens,
-        }
+        self.wire().blocks()
     }
 
-    /// The `tokenIds` that are sent. A prompt's are made each time, being many and cheap.
-    pub fn sent_tokens(&self) -> Cow<'_, [u32]> {
-        match &self.shorthand {
-            Some(Shorthand {
-                prompt,
-                form: Form::Tokens,
-                ..
-            }) => prompt.tokens(usize::MAX).into(),
-            _ => self.wire().tokens.as_slice().into(),
-        }
+    /// For a long prompt that only one message has, a copy of its hashes to use and drop: the index
+    /// will have its own.
+    pub fn unkept(self: &Arc<Self>) -> Option<Wire> {
+        let is_long = |shorthand: &&Shorthand| shorthand.block_count() >= LONG_BLOCKS;
+        let shorthand = self.shorthand.as_ref().filter(is_long)?;
+        (Arc::strong_count(self) == 1).then(|| shorthand.expand())
     }
 
-    /// The tokens behind the hashes, as far as they are known.
-    pub fn known_tokens(&self, limit: usize) -> Vec<u32> {
-        match &self.shorthand {
-            Some(shorthand) => shorthand.prompt.tokens(limit),
-            None => self.wire().tokens.iter().take(limit).copied().collect(),
+    pub fn sent_tokens(&self) -> Tokens<'_, WireHash> {
+        (self.wire().tokens.as_ref()).map_or(Tokens::short_of_a_block(0), |sent| Tokens {
+            count: sent.count,
+            hashes: &sent.hashes,
+            counts: &sent.counts,
+        })
+    }
+
+    /// The first tokens behind the hashes, as far as they are known.
+    pub fn known_tokens(&self, limit: usize) -> Vec<Token> {
+        if let Some(shorthand) = &self.shorthand {
+            return shorthand.prompt.tokens(limit);
         }
+        let written = self.wire().tokens.iter().flat_map(|sent| &sent.written);
+        written.take(limit).copied().collect()
+    }
+
+    /// In bytes, of the hashes that are written out.
+    pub(super) fn longest_hash(&self) -> u64 {
+        let wire = self.shorthand.is_none().then(|| self.wire());
+        let hashes = (wire.into_iter()).flat_map(|wire| wire.hashes.iter().chain(&wire.exact));
+        let lengths = hashes.map(|hash| hash.with_bytes(<[u8]>::len));
+        lengths.max().unwrap_or(0) as u64
     }
 
     /// Without hashing anything.
@@ -156,8 +218,9 @@ impl Payload {
             shorthand.block_count()
         } else {
             let wire = self.wire();
-            (wire.hashes.len() + usize::from(wire.exact.is_some()) + wire.tokens.len() / block_size)
-                .max(1) as u64
+            let tokens = wire.tokens.as_ref().map_or(0, |sent| sent.count);
+            (wire.hashes.len() + usize::from(wire.exact.is_some()) + tokens / block_size).max(1)
+                as u64
         }
     }
 }

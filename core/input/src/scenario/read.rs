@@ -10,12 +10,13 @@ use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::{Fields, int};
 use cpol_syntax::shape::{self, Dialect, Type};
 use cpol_syntax::words::quoted;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::budget::Budget;
-use super::payload::Shorthand;
-use super::{Action, OwnedKeys, Payload, ReportStep, Scenario};
+use super::payload::{Shorthand, Wire};
+use super::{Action, OwnedKeys, Payload, ReportStep, Scenario, Step, USUAL_NAME};
 use crate::settings;
+use crate::shapes::manifest::KIND;
 use crate::shapes::scenario as key;
 
 pub(super) struct Reader<'a, 'f> {
@@ -27,7 +28,10 @@ pub(super) struct Reader<'a, 'f> {
     pub block_sizes: HashMap<&'a str, usize>,
     /// Equal prompts are hashed once.
     pub payloads: HashMap<Shorthand, Arc<Payload>>,
-    pub reported_blocks: u64,
+    /// For every message that has no hashes.
+    pub no_payload: Arc<Payload>,
+    /// Equal keys share one copy.
+    names: HashMap<&'a str, Arc<str>>,
     defaults: OwnedKeys,
 }
 
@@ -59,10 +63,11 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
             .collect(),
         block_sizes: HashMap::new(),
         payloads: HashMap::new(),
-        reported_blocks: 0,
+        no_payload: Arc::new(Payload::from_wire(Wire::default())),
+        names: HashMap::new(),
         defaults: OwnedKeys::default(),
     };
-    reader.defaults = reader.keys(&fields.object(&key::DEFAULTS), "");
+    reader.defaults = reader.keys(&fields.object(&key::DEFAULTS));
     reader.budget.advance(
         Duration::ZERO,
         fields.get(&key::START).as_ref().unwrap_or(root),
@@ -86,58 +91,72 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
     }
 
     let Reader {
-        budget,
+        mut budget,
         settings,
-        reported_blocks,
         ..
     } = reader;
-    if let Some(refusal) = budget.refusal {
+    if let Some(refusal) = budget.refusal.take() {
         findings.error(refusal);
     }
-    let work = budget
-        .blocks
-        .saturating_add(8 * (budget.candidates + (setup.len() + steps.len()) as u64));
-    let (title, description) = (
-        fields.text(&key::TITLE).to_owned(),
-        fields.text(&key::DESCRIPTION).trim().to_owned(),
-    );
-    let deleted = steps.iter().filter_map(|step| match &step.action {
-        Action::Delete {
-            namespace, name, ..
-        } => Some((namespace.clone(), name.clone())),
-        _ => None,
-    });
     Scenario {
-        title,
-        description,
+        title: fields.text(&key::TITLE).to_owned(),
+        description: fields.text(&key::DESCRIPTION).trim().to_owned(),
         start,
         settings,
+        reported_blocks: budget.reported_blocks,
+        work: budget.most_work(setup.len() + steps.len()),
+        cost: budget.cost,
+        least_result_bytes: budget.least_result_bytes,
+        span: root.get(&KIND).map_or(root.span(), |kind| kind.span()),
+        spare_names: spare_names(&steps),
         setup,
-        deleted: deleted.collect(),
         steps,
-        reported_blocks,
-        work,
     }
 }
 
+fn spare_names(steps: &[Step]) -> HashMap<String, String> {
+    let deleted = steps.iter().filter_map(|step| match &step.action {
+        Action::Delete {
+            namespace, name, ..
+        } => Some((&**namespace, &**name)),
+        _ => None,
+    });
+    let deleted: HashSet<(&str, &str)> = deleted.collect();
+    let crowded = deleted.iter().filter(|(_, name)| *name == USUAL_NAME);
+    let spare = |&(namespace, _): &(&str, &str)| {
+        let mut names = (2..usize::MAX).map(|number| format!("{USUAL_NAME}-{number}"));
+        let name = names.find(|name| !deleted.contains(&(namespace, &**name)))?;
+        Some((namespace.to_owned(), name))
+    };
+    crowded.filter_map(spare).collect()
+}
+
 impl<'a> Reader<'a, '_> {
-    fn can_go_on(&self) -> bool {
+    pub(super) fn can_go_on(&self) -> bool {
         self.budget.refusal.is_none() && !self.findings.is_full()
     }
 
+    pub(super) fn name(&mut self, name: &'a str) -> Arc<str> {
+        self.names
+            .entry(name)
+            .or_insert_with(|| name.into())
+            .clone()
+    }
+
     /// `defaults` fills a key that is absent. An explicit `""` stays empty.
-    pub(super) fn keys(&self, fields: &Fields, adapter: &str) -> OwnedKeys {
-        let written = |property, default: &Arc<str>| {
-            fields
-                .get(property)
-                .map_or_else(|| default.clone(), |node| node.text().into())
-        };
-        OwnedKeys {
-            tenant: written(&key::TENANT, &self.defaults.tenant),
-            model: written(&key::MODEL, &self.defaults.model),
-            scheme: written(&key::SCHEME, &self.defaults.scheme),
-            adapter: adapter.into(),
+    pub(super) fn keys(&mut self, fields: &Fields<'a>) -> OwnedKeys {
+        let mut keys = self.defaults.clone();
+        for (property, key) in [
+            (&key::TENANT, &mut keys.tenant),
+            (&key::MODEL, &mut keys.model),
+            (&key::SCHEME, &mut keys.scheme),
+            (&key::ADAPTER, &mut keys.adapter),
+        ] {
+            if let Some(node) = fields.get(property) {
+                *key = self.name(node.text());
+            }
         }
+        keys
     }
 
     /// One report for each hold, then one for the stats, which also makes an empty replica a
@@ -175,7 +194,7 @@ impl<'a> Reader<'a, '_> {
                 ));
             }
         }
-        let (replica, keys) = (Arc::<str>::from(id), self.keys(&fields, ""));
+        let (replica, keys) = (self.name(id), self.keys(&fields));
         let mut report = |age, prefixes, load| {
             reports.push(ReportStep {
                 replica: replica.clone(),
@@ -185,14 +204,17 @@ impl<'a> Reader<'a, '_> {
                 load,
             });
         };
-        for hold in fields.items(&key::HOLDS).filter(Node::is_map) {
-            let hold = Fields::of(&hold);
-            report(
-                hold.duration(&key::AGE),
-                self.held_item(&hold, id).into_iter().collect(),
-                None,
-            );
+        for node in fields.items(&key::HOLDS).filter(Node::is_map) {
+            if !self.can_go_on() {
+                return;
+            }
+            self.budget.add_message(&keys, &node);
+            let held = self.held_item(&node, id, &keys);
+            let age = Fields::of(&node).duration(&key::AGE);
+            report(age, held.map_or_else(Vec::new, |held| vec![held]), None);
         }
+        self.budget.add_message(&keys, node);
+        self.budget.add_partition(&keys, node);
         let has_stats =
             fields.get(&key::PRESSURE).is_some() || fields.get(&key::HIT_RATE).is_some();
         report(

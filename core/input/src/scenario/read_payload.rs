@@ -10,20 +10,30 @@ use cpol_syntax::shape::Property;
 use cpol_syntax::shape::read::{Fields, base64, int, wire_enum};
 use cpol_syntax::words::{counted, nearest, quoted};
 
-use super::payload::{Shorthand, Wire};
+use super::payload::{SentTokens, Shorthand, Wire};
 use super::read::Reader;
-use super::{Form, HeldItem, Payload, Prompt};
+use super::{Form, HeldItem, OwnedKeys, Payload, Prompt};
 use crate::shapes::scenario as key;
 
 /// A suggestion compares with every name, so a huge table gets one only from its first names.
 const SEGMENTS_SEARCHED: usize = 1_000;
 
-impl Reader<'_, '_> {
-    pub(super) fn held_item(&mut self, fields: &Fields, replica: &str) -> Option<HeldItem> {
+impl<'a> Reader<'a, '_> {
+    /// `keys` are its report's.
+    pub(super) fn held_item(
+        &mut self,
+        node: &Node<'a>,
+        replica: &str,
+        keys: &OwnedKeys,
+    ) -> Option<HeldItem> {
+        let fields = &Fields::of(node);
         let payload = self.replica_payload(fields, replica, Form::Chain)?;
-        self.reported_blocks = self
-            .reported_blocks
-            .saturating_add(payload.block_count(self.settings.block_size));
+        let (adapter, mut keys) = (fields.text(&key::ADAPTER), keys.clone());
+        if !adapter.is_empty() {
+            keys.adapter = self.name(adapter);
+        }
+        let blocks = payload.block_count(self.settings.block_size);
+        self.budget.add_held_item(&keys, blocks, node);
         let tier = match fields
             .get(&key::TIER)
             .and_then(|tier| wire_enum(&tier, key::TIERS))
@@ -36,7 +46,7 @@ impl Reader<'_, '_> {
         Some(HeldItem {
             payload,
             tier,
-            adapter: fields.text(&key::ADAPTER).to_owned(),
+            adapter: adapter.to_owned(),
         })
     }
 
@@ -84,7 +94,10 @@ impl Reader<'_, '_> {
     ) -> Arc<Payload> {
         let prompt_node = fields.get(&key::PROMPT);
         let payload = match &prompt_node {
-            None => Arc::new(Payload::from_wire(self.wire(fields, count_field))),
+            None => match self.wire(fields, count_field) {
+                wire if wire.is_empty() => self.no_payload.clone(),
+                wire => Arc::new(Payload::from_wire(wire)),
+            },
             Some(node) => {
                 for wire in key::WIRE_FIELDS
                     .iter()
@@ -111,10 +124,16 @@ impl Reader<'_, '_> {
                     block_size,
                     form,
                 };
-                self.payloads
-                    .entry(shorthand.clone())
-                    .or_insert_with(|| Arc::new(Payload::from_shorthand(shorthand)))
-                    .clone()
+                let payload = self.payloads.entry(shorthand.clone()).or_insert_with(|| {
+                    self.budget.add_prompt(&shorthand, node);
+                    Arc::new(Payload::from_shorthand(shorthand))
+                });
+                // The table has one reference and the first message another, so this is the second.
+                if Arc::strong_count(payload) == 2 {
+                    self.budget
+                        .keep_hashes(payload.block_count(block_size), node);
+                }
+                payload.clone()
             }
         };
         if let Some(place) = prompt_node.as_ref().or(fields.node.as_ref()) {
@@ -167,6 +186,10 @@ impl Reader<'_, '_> {
             .get(&key::PREFIX_HASH)
             .and_then(|node| base64(&node))
             .filter(|bytes| !bytes.is_empty());
+        let tokens = fields.items(&key::TOKEN_IDS);
+        let tokens: Vec<_> = tokens
+            .map(|node| (number(node) as u32).to_le_bytes())
+            .collect();
         Wire {
             hashes: fields
                 .items(&key::HASHES)
@@ -178,10 +201,8 @@ impl Reader<'_, '_> {
                 .collect(),
             exact: exact.map(|bytes| WireHash::new(&bytes)),
             exact_tokens: fields.int(count_field) as i32,
-            tokens: fields
-                .items(&key::TOKEN_IDS)
-                .map(|node| number(node) as u32)
-                .collect(),
+            tokens: (!tokens.is_empty())
+                .then(|| Box::new(SentTokens::new(tokens, self.settings.block_size))),
         }
     }
 }

@@ -96,6 +96,9 @@ impl<'a> Reader<'a, '_> {
                 "Move it to the lookup's step.",
             ));
         }
+        if matches!(verb, Verb::Apply | Verb::Delete) {
+            self.budget.add_change_of_rules();
+        }
         let body = &entry.value;
         let action = match verb {
             Verb::Lookup => Action::Lookup(self.lookup(body, fields).into()),
@@ -121,14 +124,22 @@ impl<'a> Reader<'a, '_> {
         let fields = Fields::of(node);
         let replica = fields.text(&key::REPLICA_ID);
         self.budget.add_replica(replica, node);
-        let items = fields.items(&key::PREFIXES).filter(Node::is_map);
+        let (keys, mut prefixes) = (self.keys(&fields), Vec::new());
+        for item in fields.items(&key::PREFIXES).filter(Node::is_map) {
+            if self.can_go_on() {
+                prefixes.extend(self.held_item(&item, replica, &keys));
+            }
+        }
+        prefixes.shrink_to_fit();
+        self.budget.add_message(&keys, node);
+        if prefixes.is_empty() {
+            self.budget.add_partition(&keys, node);
+        }
         ReportStep {
-            replica: replica.into(),
-            keys: self.keys(&fields, fields.text(&key::ADAPTER)),
+            replica: self.name(replica),
+            keys,
             at: self.timestamp(&fields),
-            prefixes: items
-                .filter_map(|item| self.held_item(&Fields::of(&item), replica))
-                .collect(),
+            prefixes,
             load: fields
                 .get(&key::STATS)
                 .map(|stats| load(&Fields::of(&stats))),
@@ -148,7 +159,9 @@ impl<'a> Reader<'a, '_> {
             Some(4) => EventType::AllCleared,
             _ => EventType::Ignored,
         };
-        let keys = self.keys(&fields, fields.text(&key::ADAPTER));
+        let keys = self.keys(&fields);
+        self.budget.add_message(&keys, node);
+        self.budget.add_event();
         EventStep {
             kind,
             replica: replica.to_owned(),
@@ -171,7 +184,6 @@ impl<'a> Reader<'a, '_> {
 
     fn lookup(&mut self, node: &Node<'a>, step: &Fields<'a>) -> LookupStep {
         let fields = Fields::of(node);
-        self.budget.add_lookup(node);
         if let Some(form) = fields
             .get(&key::SENT_AS)
             .filter(|_| fields.get(&key::PROMPT).is_none())
@@ -184,8 +196,8 @@ impl<'a> Reader<'a, '_> {
             ));
         }
         let form = Form::from_name(fields.text(&key::SENT_AS)).unwrap_or(Form::Chain);
-        LookupStep {
-            keys: self.keys(&fields, fields.text(&key::ADAPTER)),
+        let lookup = LookupStep {
+            keys: self.keys(&fields),
             payload: self.payload(
                 &fields,
                 &key::PREFIX_TOKEN_COUNT,
@@ -199,7 +211,10 @@ impl<'a> Reader<'a, '_> {
                 .get(&key::DEADLINE)
                 .map(|_| step.duration(&key::DEADLINE)),
             expect: expectations(&step.object(&key::EXPECT)),
-        }
+        };
+        let blocks = lookup.payload.block_count(self.settings.block_size);
+        self.budget.add_lookup(&lookup, blocks, node);
+        lookup
     }
 
     fn apply(&mut self, node: &Node) -> Option<Object> {

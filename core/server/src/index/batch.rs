@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use cpol_base::clock::Instant;
+use cpol_base::cost::bytes;
 
 use super::{PartitionId, ReplicaId};
 use crate::message::Tier;
@@ -133,6 +134,8 @@ pub(super) struct Batches<H> {
     slots: Vec<Batch<H>>,
     generations: Vec<u32>,
     free: Vec<u32>,
+    /// In the batches that live, holes included.
+    blocks: u64,
 }
 
 impl<H> Default for Batches<H> {
@@ -141,12 +144,14 @@ impl<H> Default for Batches<H> {
             slots: Vec::new(),
             generations: Vec::new(),
             free: Vec::new(),
+            blocks: 0,
         }
     }
 }
 
 impl<H> Batches<H> {
     pub(super) fn insert(&mut self, batch: Batch<H>) -> u32 {
+        self.blocks += batch.hashes.len() as u64;
         if let Some(slot) = self.free.pop() {
             self.slots[slot as usize] = batch;
             return slot;
@@ -158,9 +163,14 @@ impl<H> Batches<H> {
 
     pub(super) fn release(&mut self, slot: u32) {
         let batch = &mut self.slots[slot as usize];
+        self.blocks -= batch.hashes.len() as u64;
         (batch.hashes, batch.tokens, batch.uses) = Default::default();
         self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
         self.free.push(slot);
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.blocks * bytes::BLOCK + self.slots.len() as u64 * bytes::BATCH
     }
 
     pub(super) fn id(&self, slot: u32) -> BatchId {

@@ -64,8 +64,8 @@ pub(super) struct Tenant<H> {
     pub by_age: BTreeSet<(Instant, Expiring)>,
     /// Its key in the sweep queue.
     pub sweep_due: Option<Instant>,
-    /// Empty while there is no quota.
-    pub quota_queue: Queue<H>,
+    /// Kept from its first quota on, so that a quota may come and go for nothing.
+    pub quota_queue: Option<Queue<H>>,
     models: Children,
 }
 
@@ -190,7 +190,7 @@ impl<H> Catalog<H> {
             prefixes: 0,
             by_age: BTreeSet::new(),
             sweep_due: None,
-            quota_queue: Queue::default(),
+            quota_queue: None,
             models: Children::new(),
         })
     }

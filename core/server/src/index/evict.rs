@@ -1,11 +1,13 @@
 //! The three ways in which the server itself removes entries: the sweep, a quota and the cap.
 
 use cpol_base::clock::Instant;
+use cpol_base::cost::work;
 
+use super::batch::offsets;
 use super::catalog::{Expiring, TenantId};
 use super::holders::Held;
 use super::queue::{Queue, Stock, Waiting};
-use super::{Cause, EntryId, Index, Journal, Retention};
+use super::{Cause, EntryId, Index, Journal, Retention, bulk};
 use crate::Eviction;
 use crate::hash::BlockHash;
 
@@ -21,19 +23,16 @@ impl<H: BlockHash> Index<H> {
             retention,
         );
         self.schedule_sweep(tenant);
-        if old.quota.is_some() != retention.quota.is_some() {
-            self.catalog.tenants[tenant as usize].quota_queue = Queue::default();
+        let queue = &mut self.catalog.tenants[tenant as usize].quota_queue;
+        if retention.quota.is_some() && queue.is_none() {
+            *queue = Some(Queue::default());
             for slot in self.slots_of(tenant).collect::<Vec<_>>() {
                 self.enqueue_for_quota(slot, self.batches[slot].live);
             }
         }
         // Use counts stop counting, which is the one change that lowers keys.
-        if (old.eviction, retention.eviction) == (Eviction::Lfu, Eviction::Lru) {
-            self.cap_queue = Queue::default();
-            for slot in self.batches.live_slots().collect::<Vec<_>>() {
-                self.enqueue_for_cap(slot);
-            }
-        }
+        self.is_cap_queue_stale |= self.cap_queue.has_counted_uses
+            && (old.eviction, retention.eviction) == (Eviction::Lfu, Eviction::Lru);
     }
 
     pub fn sweep(&mut self, now: Instant, journal: &mut impl Journal<H>) {
@@ -95,17 +94,46 @@ impl<H: BlockHash> Index<H> {
         }
     }
 
+    /// Each batch's entries in turn, with their slots of the table fetched.
+    fn for_each_of<J: Journal<H>>(
+        &mut self,
+        batches: bulk::Taken,
+        journal: &mut J,
+        evict: impl Fn(&mut Self, EntryId, &mut J),
+    ) {
+        for (slot, mask) in batches {
+            let entries = || offsets(mask).map(|offset| EntryId::new(slot, offset));
+            // A quota takes all the holders of a prefix at once, so some may have gone already.
+            let live = entries().filter(|entry| self.batches[slot].is_live(entry.offset()));
+            self.warm(&live.collect::<Vec<_>>());
+            journal.expect_removals(&self.batches[slot], mask);
+            entries().for_each(|entry| evict(self, entry, journal));
+        }
+    }
+
     pub(super) fn enforce_cap(&mut self, journal: &mut impl Journal<H>) {
+        let mut may_be_bulk = true;
         while self.max_entries > 0 && self.totals.entries > self.max_entries {
+            if std::mem::take(&mut self.is_cap_queue_stale) {
+                self.work += work::COLD_PROBE * self.cap_queue.forget_uses() as u64;
+            }
             let stock = Stock {
                 batches: &self.batches,
                 catalog: &self.catalog,
                 heeds_uses: true,
             };
-            let victims = self.cap_queue.take(
-                (self.totals.entries - self.max_entries).min(AT_A_TIME) as usize,
-                &stock,
-            );
+            let excess = self.totals.entries - self.max_entries;
+            if may_be_bulk && bulk::is_worthwhile(excess, self.totals.entries) {
+                let victims = self.cap_queue.take_in_bulk(excess, &stock);
+                may_be_bulk = !victims.is_empty();
+                self.for_each_of(victims, journal, |index, victim, journal| {
+                    index.totals.evictions.cap += 1;
+                    index.remove_entry(victim, Cause::Cap, journal);
+                });
+                continue;
+            }
+            let count = excess.min(AT_A_TIME) as usize;
+            let victims = self.cap_queue.take(count, &stock, &mut self.work);
             if victims.is_empty() {
                 return;
             }
@@ -118,23 +146,30 @@ impl<H: BlockHash> Index<H> {
     }
 
     pub(super) fn enforce_quota(&mut self, id: TenantId, journal: &mut impl Journal<H>) {
+        let mut may_be_bulk = true;
         loop {
             let tenant = &mut self.catalog.tenants[id as usize];
             let excess = tenant
                 .retention
                 .quota
                 .map_or(0, |quota| tenant.prefixes.saturating_sub(quota));
-            if excess == 0 {
+            let Some(mut queue) = tenant.quota_queue.take_if(|_| excess > 0) else {
                 return;
-            }
-            let mut queue = std::mem::take(&mut tenant.quota_queue);
+            };
             let stock = Stock {
                 batches: &self.batches,
                 catalog: &self.catalog,
                 heeds_uses: false,
             };
-            let candidates = queue.take(excess.min(AT_A_TIME) as usize, &stock);
-            self.catalog.tenants[id as usize].quota_queue = queue;
+            if may_be_bulk && bulk::is_worthwhile(excess, self.totals.entries) {
+                let candidates = queue.take_in_bulk(excess, &stock);
+                self.catalog.tenants[id as usize].quota_queue = Some(queue);
+                may_be_bulk = !candidates.is_empty();
+                self.for_each_of(candidates, journal, Self::evict_if_newest);
+                continue;
+            }
+            let candidates = queue.take(excess.min(AT_A_TIME) as usize, &stock, &mut self.work);
+            self.catalog.tenants[id as usize].quota_queue = Some(queue);
             if candidates.is_empty() {
                 return;
             }
@@ -180,10 +215,10 @@ impl<H: BlockHash> Index<H> {
             && self
                 .catalog
                 .tenant_of(batch.partition)
-                .retention
-                .quota
+                .quota_queue
                 .is_some()
         {
+            self.work += 3 * work::VISIT * crowd.members.count() as u64;
             let newest = crowd.newest(&self.batches);
             let is_newest = |entry: &EntryId| self.batches[entry.slot()].seen == newest;
             for entry in crowd
@@ -217,13 +252,12 @@ impl<H: BlockHash> Index<H> {
     /// `mask` has a bit for each entry of the batch that is to wait.
     pub(super) fn enqueue_for_quota(&mut self, slot: u32, mask: u64) {
         let tenant = self.catalog.partitions[self.batches[slot].partition.index()].tenant as usize;
-        if self.catalog.tenants[tenant].retention.quota.is_some()
+        if self.catalog.tenants[tenant].quota_queue.is_some()
             && let Some(waiting) = Waiting::unsorted(slot, mask, 0, &self.batches, &self.catalog)
+            && let Some(queue) = &mut self.catalog.tenants[tenant].quota_queue
         {
             self.batches[slot].passed &= !mask;
-            self.catalog.tenants[tenant]
-                .quota_queue
-                .push(waiting, &self.batches);
+            queue.push(waiting, &self.batches);
         }
     }
 }

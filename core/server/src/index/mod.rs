@@ -2,9 +2,11 @@
 //!
 //! The blocks of a chain arrive together, so they are kept together, in [`Batch`]es that share one
 //! time, tier and holder. A lookup compares slices of hashes, and the three eviction orders hold
-//! batches, not entries. No report, block eviction, sweep or lookup scans or sorts the index.
+//! batches, not entries. No report, event, sweep or lookup sorts the index, and none scans it
+//! but the first to need an order that has not been kept.
 
 mod batch;
+mod bulk;
 mod catalog;
 mod evict;
 mod holders;
@@ -17,12 +19,13 @@ mod table;
 
 use std::collections::BTreeSet;
 
-use batch::Batches;
 pub use batch::{Batch, EntryId, Stretch};
-use catalog::{Catalog, TenantId};
+use batch::{BatchId, Batches};
+use catalog::{Catalog, ModelId, TenantId};
 pub use catalog::{Location, PartitionId, PartitionKey, ReplicaId, Retention, Stats};
 use cpol_base::clock::Instant;
 use cpol_base::results;
+use hashbrown::HashMap;
 use holders::Crowds;
 use queue::Queue;
 
@@ -41,6 +44,8 @@ pub enum Cause {
 /// Hears what comes and goes. The index itself keeps no history; `()` hears nothing, for free.
 pub trait Journal<H> {
     fn stored(&mut self, _batch: &Batch<H>) {}
+    /// These entries, one bit for each, are about to go: a chance to fetch memory side by side.
+    fn expect_removals(&self, _batch: &Batch<H>, _mask: u64) {}
     fn removed(&mut self, _batch: &Batch<H>, _offset: usize, _cause: Cause) {}
 }
 
@@ -78,9 +83,16 @@ pub struct Index<H> {
     /// 0 is unbounded.
     max_entries: u64,
     cap_queue: Queue<H>,
+    /// A tenant has left LFU, so `cap_queue` may have entries under keys that are too high.
+    is_cap_queue_stale: bool,
+    /// What each replica has stored in each model, from the first `ALL_CLEARED` on. Some may have
+    /// gone since.
+    clearable: Option<HashMap<(ModelId, ReplicaId), Vec<BatchId>>>,
     /// Each tenant that holds anything, at an instant no later than its first expiry.
     sweep_queue: BTreeSet<(Instant, TenantId)>,
     totals: IndexTotals,
+    /// In the units of [`cpol_base::cost`].
+    work: u64,
 }
 
 impl<H: BlockHash> Index<H> {
@@ -93,6 +105,9 @@ impl<H: BlockHash> Index<H> {
             cap_queue: Queue::default(),
             sweep_queue: BTreeSet::new(),
             totals: IndexTotals::default(),
+            is_cap_queue_stale: false,
+            clearable: None,
+            work: 0,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Reading the index.
 
+use cpol_base::cost::{Cost, bytes};
+
 use super::holders::{Held, Holders};
 use super::{
     Batch, EntryId, Index, IndexTotals, Location, PartitionId, PartitionKey, ReplicaId, Stats,
@@ -11,6 +13,16 @@ use crate::message::Keys;
 impl<H: BlockHash> Index<H> {
     pub fn totals(&self) -> IndexTotals {
         self.totals
+    }
+
+    /// The work that it has done so far, and the memory that it holds now.
+    pub fn cost(&self) -> Cost {
+        Cost {
+            work: self.work,
+            bytes: self.batches.bytes()
+                + self.totals.prefixes * bytes::PREFIX
+                + self.crowds.all.len() as u64 * bytes::SHARED_PREFIX,
+        }
     }
 
     pub fn locate(&self, keys: Keys) -> Location {
@@ -97,6 +109,14 @@ impl<H: BlockHash> Index<H> {
         self.find(partition, hash)
             .into_iter()
             .flat_map(|holders| self.crowds.entries(holders))
+    }
+
+    pub fn holder_count(&self, partition: PartitionId, hash: &H) -> usize {
+        match self.find(partition, hash).map(Holders::unpack) {
+            None => 0,
+            Some(Held::One(_)) => 1,
+            Some(Held::Crowd(number)) => self.crowds.all[number].members.count(),
+        }
     }
 
     pub fn entry(&self, partition: PartitionId, replica: ReplicaId, hash: &H) -> Option<EntryId> {

@@ -9,8 +9,10 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use cpol_base::clock::Instant;
+use cpol_base::cost::work;
+use hashbrown::HashMap;
 
-use super::batch::{Batch, BatchId, Batches, offsets};
+use super::batch::{BATCH_SIZE, Batch, BatchId, Batches, offsets};
 use super::catalog::Catalog;
 use super::{EntryId, PartitionKey};
 use crate::Eviction;
@@ -134,7 +136,7 @@ pub(super) struct Stock<'a, H> {
 }
 
 impl<H: Ord> Stock<'_, H> {
-    fn uses(&self, batch: &Batch<H>, offset: usize) -> u32 {
+    pub(super) fn uses(&self, batch: &Batch<H>, offset: usize) -> u32 {
         let uses = batch.uses(offset);
         if uses > 0
             && self.heeds_uses
@@ -155,6 +157,8 @@ impl<H: Ord> Stock<'_, H> {
 pub(super) struct Queue<H> {
     heap: BinaryHeap<Reverse<Waiting<H>>>,
     length_after_purge: usize,
+    /// Whether anything has waited under a use count above 0.
+    pub has_counted_uses: bool,
 }
 
 impl<H> Default for Queue<H> {
@@ -162,6 +166,7 @@ impl<H> Default for Queue<H> {
         Self {
             heap: BinaryHeap::new(),
             length_after_purge: 0,
+            has_counted_uses: false,
         }
     }
 }
@@ -179,9 +184,24 @@ impl<H: Ord + Clone> Queue<H> {
         self.heap.push(Reverse(waiting));
     }
 
+    /// Has all wait as if unused, which is never too high a key. Returns how many wait.
+    pub(super) fn forget_uses(&mut self) -> usize {
+        let mut all = std::mem::take(&mut self.heap).into_vec();
+        for Reverse(waiting) in &mut all {
+            waiting.key.0.uses = 0;
+        }
+        (self.heap, self.has_counted_uses) = (all.into(), false);
+        self.heap.len()
+    }
+
     /// Takes up to `count` of the first live entries out of the order. They are all of one
     /// partition, and there are none only if the queue is empty.
-    pub(super) fn take(&mut self, count: usize, stock: &Stock<H>) -> Vec<EntryId> {
+    pub(super) fn take(
+        &mut self,
+        count: usize,
+        stock: &Stock<H>,
+        work_done: &mut u64,
+    ) -> Vec<EntryId> {
         let mut taken = Vec::with_capacity(count);
         while taken.is_empty()
             && let Some(Reverse(Waiting {
@@ -189,9 +209,11 @@ impl<H: Ord + Clone> Queue<H> {
                 entries,
             })) = self.heap.pop()
         {
+            *work_done += work::TURN;
             let mut line = match entries {
                 Entries::Unsorted(batch, mask) => {
                     let mut line = self.gather(&cohort, (batch, mask), stock);
+                    *work_done += work::PROBE * line.len() as u64;
                     // When a whole cohort goes, its order makes no difference.
                     if line.len() <= count
                         && self
@@ -223,6 +245,9 @@ impl<H: Ord + Clone> Queue<H> {
                         })
                     {
                         let key = (cohort, next.hash.clone(), holder.clone());
+                        if line.capacity() > 4 * line.len().max(BATCH_SIZE) {
+                            line.shrink_to_fit();
+                        }
                         self.heap.push(Reverse(Waiting {
                             key,
                             entries: Entries::Sorted(line),
@@ -242,7 +267,41 @@ impl<H: Ord + Clone> Queue<H> {
         taken
     }
 
-    fn postpone(&mut self, slot: u32, mask: u64, uses: u32, stock: &Stock<H>) {
+    /// Takes out all that ties with the first on everything but the hash. Returns its use count,
+    /// and each batch's slot with a bit for each of its live entries.
+    pub(super) fn take_cohort(&mut self, stock: &Stock<H>) -> (u32, Vec<(u32, u64)>) {
+        let Some(cohort) = self.heap.peek().map(|Reverse(first)| first.key.0.clone()) else {
+            return (0, Vec::new());
+        };
+        let (mut masks, mut positions) = (Vec::new(), HashMap::new());
+        let mut add = |batch: BatchId, mask: u64| {
+            if stock.batches.contains(batch) {
+                let position = *positions.entry(batch.slot).or_insert(masks.len() as u32) as usize;
+                masks.resize(masks.len().max(position + 1), (batch.slot, 0));
+                masks[position].1 |= mask & stock.batches[batch.slot].live;
+            }
+        };
+        while self
+            .heap
+            .peek()
+            .is_some_and(|Reverse(next)| next.key.0 == cohort)
+            && let Some(Reverse(next)) = self.heap.pop()
+        {
+            match next.entries {
+                Entries::Unsorted(batch, mask) => add(batch, mask),
+                Entries::Sorted(line) => {
+                    for next in line {
+                        add(next.batch(), 1 << next.entry.offset());
+                    }
+                }
+            }
+        }
+        (cohort.uses, masks)
+    }
+
+    /// Puts entries back, to wait unsorted.
+    pub(super) fn postpone(&mut self, slot: u32, mask: u64, uses: u32, stock: &Stock<H>) {
+        self.has_counted_uses |= mask != 0 && uses > 0;
         self.heap
             .extend(Waiting::unsorted(slot, mask, uses, stock.batches, stock.catalog).map(Reverse));
     }

@@ -1,5 +1,8 @@
 //! Taking entries out, and the events that do so.
 
+use cpol_base::cost::work;
+use hashbrown::HashMap;
+
 use super::catalog::{Expiring, ModelId, TenantId};
 use super::holders::{Held, Holders};
 use super::{Batch, Cause, EntryId, Index, Journal, ReplicaId, Stats};
@@ -36,13 +39,22 @@ impl<H: BlockHash> Index<H> {
         event: &Event<H>,
         journal: &mut impl Journal<H>,
     ) {
-        for at in 0..self.catalog.models[model as usize].partitions.len() {
+        const CACHED_TABLES: usize = 2_000;
+        let count = self.catalog.models[model as usize].partitions.len();
+        let probe = if count > CACHED_TABLES {
+            work::COLD_PROBE
+        } else {
+            work::PROBE
+        };
+        for at in 0..count {
             let partition = self.catalog.models[model as usize].partitions[at];
             if !event.keys.adapter.is_empty()
                 && event.keys.adapter != self.partition_key(partition).adapter
             {
+                self.work += work::VISIT;
                 continue;
             }
+            self.work += probe * event.hashes.len() as u64;
             for hash in event.hashes {
                 if let Some(entry) = self.entry(partition, replica, hash) {
                     self.remove_entry(entry, Cause::PrefixEvicted, journal);
@@ -58,18 +70,32 @@ impl<H: BlockHash> Index<H> {
         replica: ReplicaId,
         journal: &mut impl Journal<H>,
     ) {
-        let is_its = |batch: &Batch<H>| {
-            batch.replica == replica
-                && self.catalog.partitions[batch.partition.index()].model == model
-        };
-        let slots: Vec<u32> = self
-            .slots_of(tenant)
-            .filter(|slot| is_its(&self.batches[*slot]))
-            .collect();
-        for slot in slots {
-            self.remove_batch(slot, Cause::AllCleared, journal);
+        if self.clearable.is_none() {
+            self.clearable = Some(HashMap::new());
+            for slot in self.batches.live_slots().collect::<Vec<_>>() {
+                self.note_clearable(slot);
+            }
+        }
+        let stored = (self.clearable.as_mut()).and_then(|all| all.remove(&(model, replica)));
+        for batch in stored.unwrap_or_default() {
+            if self.batches.contains(batch) {
+                self.remove_batch(batch.slot, Cause::AllCleared, journal);
+            }
         }
         self.set_stats(tenant, model, replica, None);
+    }
+
+    pub(super) fn note_clearable(&mut self, slot: u32) {
+        if let Some(clearable) = &mut self.clearable {
+            let batch = &self.batches[slot];
+            let model = self.catalog.partitions[batch.partition.index()].model;
+            let stored = clearable.entry((model, batch.replica)).or_default();
+            if stored.len() == stored.capacity() {
+                stored.retain(|batch| self.batches.contains(*batch));
+                stored.reserve(stored.len());
+            }
+            stored.push(self.batches.id(slot));
+        }
     }
 
     pub(super) fn slots_of(&self, tenant: TenantId) -> impl Iterator<Item = u32> {
@@ -93,6 +119,7 @@ impl<H: BlockHash> Index<H> {
         self.catalog.partitions[batch.partition.index()]
             .prefixes
             .warm(batch.hashes.iter());
+        journal.expect_removals(batch, batch.live);
         let count = batch.live.count_ones();
         for offset in self.batches[slot].live_offsets() {
             self.remove_entry(EntryId::new(slot, offset), cause, journal);
@@ -179,6 +206,7 @@ impl<H: BlockHash> Index<H> {
         let batch = &mut self.batches[entry.slot()];
         batch.live &= !(1 << entry.offset());
         self.totals.entries -= 1;
+        self.work += work::REMOVING_AN_ENTRY;
         if batch.live != 0 {
             return;
         }

@@ -1,6 +1,7 @@
 //! Reports: what a replica holds, and how busy it is.
 
 use cpol_base::clock::Instant;
+use cpol_base::cost::work;
 
 use super::batch::BATCH_SIZE;
 use super::catalog::{Expiring, ModelId, TenantId};
@@ -123,6 +124,9 @@ impl<H: BlockHash> Index<H> {
             .insert((seen, Expiring::Batch(slot)));
         self.catalog.models[partition.model as usize].batches += 1;
         let name = self.catalog.replica_names[replica.index()].clone();
+        let serving = self.catalog.scopes[partition.scope as usize].serving.len();
+        let compared = name.len() as u64 * u64::from((serving + 2).ilog2());
+        self.work += work::STORING_AN_ENTRY * length as u64 + compared / work::NAME_BYTES;
         *self.catalog.scopes[partition.scope as usize]
             .serving
             .entry(name)
@@ -148,6 +152,7 @@ impl<H: BlockHash> Index<H> {
         }
         self.catalog.tenants[tenant].prefixes += new_prefixes;
         self.totals.prefixes += new_prefixes;
+        self.note_clearable(slot);
         self.enqueue_for_cap(slot);
         self.enqueue_for_quota(slot, self.batches[slot].live);
     }
@@ -177,6 +182,7 @@ impl<H: BlockHash> Index<H> {
             }
             Held::Crowd(number) => {
                 let crowd = &mut self.crowds.all[number];
+                self.work += work::COLD_PROBE;
                 crowd.note_arrival(seen);
                 let Some(replaced) = crowd.members.insert(replica, entry) else {
                     return;

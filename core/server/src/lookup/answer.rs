@@ -54,6 +54,8 @@ pub struct Answer {
     pub echoes_adapter: bool,
     /// The entries whose use LFU counts if this answer is delivered.
     pub used: Vec<Stretch>,
+    /// What it took to find the runs, in the units of [`cpol_base::cost`].
+    pub work: u64,
 }
 
 impl Answer {
@@ -63,6 +65,7 @@ impl Answer {
             offers,
             echoes_adapter: true,
             used: Vec::new(),
+            work: 0,
         }
     }
 

@@ -50,7 +50,8 @@ pub fn lookup<H: BlockHash>(
         Ok(admitted) => admitted,
         Err(refusal) => return refusal,
     };
-    let mut scored = runs::find(context, &admitted, observer);
+    let mut work = 0;
+    let mut scored = runs::find(context, &admitted, observer, &mut work);
     score::rank(context, &admitted, &mut scored, observer);
     let answer = if scored.is_empty() {
         miss::answer(context, &admitted, observer)
@@ -60,5 +61,14 @@ pub fn lookup<H: BlockHash>(
         floors::apply(context.policy, &mut scored, observer);
         (!scored.is_empty()).then(|| Answer::prefix_match(context, &admitted.prefix, &scored))
     };
-    answer.unwrap_or_else(|| affinity::answer(context, &admitted, observer))
+    let answer = answer.unwrap_or_else(|| affinity::answer(context, &admitted, observer));
+    // Under LFU the runs are walked again.
+    Answer {
+        work: if answer.used.is_empty() {
+            work
+        } else {
+            2 * work
+        },
+        ..answer
+    }
 }

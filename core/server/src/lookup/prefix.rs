@@ -1,20 +1,21 @@
 //! The `input` stage: from what a request carries to what is looked up.
 
-use std::borrow::Cow;
-
-use crate::hash::{BlockHash, fingerprint};
-use crate::message::{Request, sum_tokens};
+use crate::hash::BlockHash;
+use crate::message::{Request, Tokens, sum_tokens};
 
 pub const MAX_TOKEN_IDS: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Prefix<'a, H: Clone> {
     Chain {
-        hashes: Cow<'a, [H]>,
-        counts: Cow<'a, [i32]>,
+        hashes: &'a [H],
+        counts: &'a [i32],
     },
     /// `key` is `None` only for an empty key that no entry can have.
-    Exact { key: Option<H>, tokens: i32 },
+    Exact {
+        key: Option<H>,
+        tokens: i32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +37,8 @@ impl<'a, H: BlockHash> Prefix<'a, H> {
         if chain_matching && blocks.has_chain_arrays() {
             return if blocks.are_arrays_equal() {
                 Ok(Self::Chain {
-                    hashes: blocks.hashes.into(),
-                    counts: blocks.counts.into(),
+                    hashes: blocks.hashes,
+                    counts: blocks.counts,
                 })
             } else {
                 Err(InputFault::UnequalArrays {
@@ -51,8 +52,8 @@ impl<'a, H: BlockHash> Prefix<'a, H> {
                 key: Some(key.clone()),
                 tokens: blocks.exact_tokens,
             }),
-            None if !request.tokens.is_empty() => {
-                Self::from_tokens(request.tokens, chain_matching, block_size)
+            None if request.tokens.count > 0 => {
+                Self::from_tokens(&request.tokens, chain_matching, block_size)
             }
             None if request.has_text => Err(InputFault::NoTokenizer),
             None if blocks.has_chain_arrays() => Err(InputFault::ChainPutAside),
@@ -64,22 +65,22 @@ impl<'a, H: BlockHash> Prefix<'a, H> {
     }
 
     fn from_tokens(
-        tokens: &[u32],
+        tokens: &Tokens<'a, H>,
         chain_matching: bool,
         block_size: usize,
     ) -> Result<Self, InputFault> {
-        if tokens.len() > MAX_TOKEN_IDS {
-            return Err(InputFault::TooManyTokens(tokens.len()));
+        if tokens.count > MAX_TOKEN_IDS {
+            return Err(InputFault::TooManyTokens(tokens.count));
         }
-        let hashes: Vec<H> = fingerprint(tokens, block_size);
+        let hashes = tokens.hashes;
         match hashes.last() {
             None => Err(InputFault::LessThanABlock {
-                tokens: tokens.len(),
+                tokens: tokens.count,
                 block_size,
             }),
             Some(_) if chain_matching => Ok(Self::Chain {
-                counts: vec![block_size as i32; hashes.len()].into(),
-                hashes: hashes.into(),
+                counts: tokens.counts,
+                hashes,
             }),
             Some(last) => Ok(Self::Exact {
                 key: Some(last.clone()),

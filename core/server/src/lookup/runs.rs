@@ -1,6 +1,7 @@
 //! The replica stages `scope`, `match` and `freshness`: who holds how much of the prefix.
 
 use cpol_base::clock::Duration;
+use cpol_base::cost::work;
 
 use super::{Admitted, Check, Context, Dropped, Observer, Prefix, Scored, State};
 use crate::hash::BlockHash;
@@ -24,6 +25,7 @@ pub(super) fn find<H: BlockHash>(
     context: &Context<H>,
     admitted: &Admitted<H>,
     observer: &mut impl Observer<H>,
+    work_done: &mut u64,
 ) -> Vec<Scored> {
     let (index, place) = (context.index, admitted.place);
     let first_block = place.partition.zip(admitted.prefix.hashes().first());
@@ -46,7 +48,7 @@ pub(super) fn find<H: BlockHash>(
     let mut found = Vec::new();
     if let Some((partition, hash)) = first_block {
         for entry in index.holders(partition, hash) {
-            match run_from(context, &admitted.prefix, entry) {
+            match run_from(context, &admitted.prefix, entry, work_done) {
                 Ok(run) => found.push(Scored::unranked(run)),
                 Err(why) => observer.dropped(index.batch(entry).replica, why),
             }
@@ -59,6 +61,7 @@ fn run_from<H: BlockHash>(
     context: &Context<H>,
     prefix: &Prefix<H>,
     first: EntryId,
+    work_done: &mut u64,
 ) -> Result<Run, Dropped> {
     let (batch, ttl) = (context.index.batch(first), context.policy.ttl);
     let age = context.now - batch.seen;
@@ -81,6 +84,7 @@ fn run_from<H: BlockHash>(
         });
     };
     for stretch in context.index.stretches(first, hashes) {
+        *work_done += 2 * work::PROBE + work::VISIT * stretch.length as u64;
         let batch = context.index.batch(stretch.first);
         let age = context.now - batch.seen;
         if age >= ttl {

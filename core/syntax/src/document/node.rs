@@ -116,6 +116,18 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The item of a list that is written around this byte.
+    pub fn item_at(&self, offset: u32) -> Option<Self> {
+        let ids = self.tree.children(self.id);
+        let at = ids.partition_point(|id| self.tree.node(*id).span.end <= offset);
+        let id = *ids.get(at).filter(|_| self.is_list())?;
+        (self.tree.node(id).span.start <= offset).then(|| Node {
+            tree: self.tree,
+            id,
+            parent: Some((Rc::new(self.clone()), Hop::Item(at))),
+        })
+    }
+
     fn pairs(&self) -> &'a [[NodeId; 2]] {
         if self.is_map() {
             self.tree.children(self.id).as_chunks().0

@@ -74,7 +74,8 @@ impl Bands {
         let reach = |patch: Option<&Patch>| {
             let mut runner = Runner::new(scenario, &program.objects, patch, History::default());
             runner.run_until(at);
-            (runner.server, runner.store)
+            let is_whole = runner.refusal().is_none();
+            (runner.server, runner.store, is_whole)
         };
         let after = |mut server: Server<WireHash>, later: Duration| {
             server.advance_to(server.now() + later, &mut ());
@@ -90,7 +91,9 @@ impl Bands {
                 &step.with_request(|request| lookup::lookup(&context, request, &mut ())),
             )
         };
-        let (server, store) = reach(None);
+        let (server, store, true) = reach(None) else {
+            return None;
+        };
         let last = horizon(&server, step).0 / Duration::SECOND.0;
         let stops: Vec<i64> = (0..=TIME_STOPS)
             .map(|stop| last * stop / TIME_STOPS)

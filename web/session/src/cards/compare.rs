@@ -63,6 +63,9 @@ impl Comparison {
                 delay,
             )
         });
+        if diff.as_ref().is_some_and(|diff| !diff.ok) {
+            return None;
+        }
         let (compared, mut changes) = diff
             .map(|diff| (diff.compared, diff.lookups))
             .unwrap_or_default();
