@@ -1,25 +1,40 @@
 //! A diagnostic with its source line, and its span underlined.
 
+use std::collections::{BTreeSet, HashMap};
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use cpol_core::{Diagnostic, Severity, Source};
 use cpol_syntax::words::printable;
 
+use crate::output::disarmed;
+
 /// Minified JSON is one line; past this many characters, only the place is given.
 const LONGEST_LINE: usize = 100_000;
 
-pub(crate) fn render(diagnostic: &Diagnostic, sources: &[&Source]) -> String {
+pub(crate) fn render_all(diagnostics: &[Diagnostic], sources: &[&Source]) -> Vec<String> {
+    // One pass over each file, however many diagnostics it has.
+    let mut lines = HashMap::new();
+    for source in sources {
+        let in_file = diagnostics.iter().filter(|it| it.file == source.name());
+        let wanted: BTreeSet<u32> = in_file.map(|it| it.line).collect();
+        let numbered = (1..=wanted.last().copied().unwrap_or(0))
+            .zip(cpol_syntax::source::lines(source.text()));
+        for (number, (_, line)) in numbered.filter(|(number, _)| wanted.contains(number)) {
+            lines.entry((source.name(), number)).or_insert(line);
+        }
+    }
+    let line_of = |it: &Diagnostic| lines.get(&(it.file.as_str(), it.line)).copied();
+    (diagnostics.iter().map(|it| render(it, line_of(it)))).collect()
+}
+
+fn render(diagnostic: &Diagnostic, line: Option<&str>) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
     let (number, column) = (diagnostic.line as usize, diagnostic.column as usize);
-    let source = sources
-        .iter()
-        .find(|source| source.name() == diagnostic.file);
-    let line = source
-        .and_then(|source| cpol_syntax::source::lines(source.text()).nth(number - 1))
-        .map(|(_, line)| line);
+    let (file, message) = (disarmed(&diagnostic.file), disarmed(&diagnostic.message));
     let line: Option<String> = line
         .filter(|line| !line.is_empty() && line.len() <= LONGEST_LINE)
         .map(|line| {
@@ -28,11 +43,7 @@ pub(crate) fn render(diagnostic: &Diagnostic, sources: &[&Source]) -> String {
                 .collect()
         });
 
-    let mut group = Group::with_title(
-        level
-            .primary_title(&diagnostic.message)
-            .id(diagnostic.code.as_str()),
-    );
+    let mut group = Group::with_title(level.primary_title(&*message).id(diagnostic.code.as_str()));
     if let Some(line) = &line {
         let offset = |column: u32| {
             line.char_indices()
@@ -48,17 +59,12 @@ pub(crate) fn render(diagnostic: &Diagnostic, sources: &[&Source]) -> String {
         group = group.element(
             Snippet::source(line)
                 .line_start(number)
-                .path(&diagnostic.file)
+                .path(&*file)
                 .annotation(underline),
         );
     } else if !diagnostic.file.is_empty() {
-        group = group.element(
-            Origin::path(&diagnostic.file)
-                .line(number)
-                .char_column(column),
-        );
+        group = group.element(Origin::path(&*file).line(number).char_column(column));
     }
-    Renderer::styled().render(&[group
-        .element(Level::HELP.message(diagnostic.help.chars().map(printable).collect::<String>()))])
+    Renderer::styled().render(&[group.element(Level::HELP.message(disarmed(&diagnostic.help)))])
         + "\n"
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod diagnostics;
 mod input;
+mod json;
 mod output;
 mod progress;
 
@@ -62,8 +63,17 @@ enum Command {
 /// Whether the input was fine, or why the command could not run at all.
 type Outcome = Result<bool, String>;
 
+/// A complaint repeats the argument, which may be a file's name, so it is made of disarmed ones.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let disarmed =
+            std::env::args_os().map(|it| output::disarmed(&it.to_string_lossy()).into_owned());
+        Cli::try_parse_from(disarmed).err().unwrap_or(error).exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let Cli { json, command } = Cli::parse();
+    let Cli { json, command } = parse_arguments();
     let mut out = Output::new(json);
     let outcome = match command {
         Command::Check(args) => args.run(&mut out),
@@ -83,8 +93,9 @@ fn main() -> ExitCode {
         Ok(false) => ExitCode::from(1),
         Err(message) => {
             output::to_stderr(format_args!(
-                "{}: {message}",
-                output::paint(output::BAD, "error")
+                "{}: {}",
+                output::paint(output::BAD, "error"),
+                output::disarmed(&message)
             ));
             ExitCode::from(2)
         }

@@ -1,13 +1,18 @@
 //! Standard output: styled where it is a terminal, and quiet when the reader has gone.
 
-use std::fmt::Display;
+use std::borrow::Cow;
+use std::fmt::{Display, Write as _};
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::LazyLock;
 
+use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
 use cpol_core::{Diagnostic, Source};
-use cpol_syntax::words::printable;
+use cpol_syntax::words::{is_unprintable, printable};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+
+use crate::json::Indented;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -15,12 +20,42 @@ pub(crate) const STRONG: Style = Style::new().bold();
 pub(crate) const FAINT: Style = Style::new().dimmed();
 pub(crate) const PLAIN: Style = Style::new();
 
-/// Styles text, and disarms any control characters that came in with it.
+/// A wider cell only pushes its own row out of line, and pads no other.
+const WIDEST_COLUMN: usize = 256;
+
+static IS_STYLED: LazyLock<bool> =
+    LazyLock::new(|| anstream::stdout().current_choice() != ColorChoice::Never);
+
+/// Whether it is all printable ASCII. With no early exit, this is a few vector instructions.
+pub(crate) fn is_plain(text: &str) -> bool {
+    (text.bytes()).fold(true, |is_plain, byte| {
+        is_plain & matches!(byte, b' '..=b'~')
+    })
+}
+
+/// Without the characters that a terminal would obey.
+pub(crate) fn disarmed(text: &str) -> Cow<'_, str> {
+    if is_plain(text) || !text.contains(is_unprintable) {
+        text.into()
+    } else {
+        text.chars().map(printable).collect()
+    }
+}
+
+fn paint_onto(line: &mut String, style: Style, text: &str) {
+    if *IS_STYLED {
+        // Writing to a string cannot fail.
+        let _ = write!(line, "{style}{}{style:#}", disarmed(text));
+    } else {
+        line.push_str(&disarmed(text));
+    }
+}
+
+/// Styles text, and disarms it.
 pub(crate) fn paint(style: Style, text: impl Display) -> String {
-    format!(
-        "{style}{}{style:#}",
-        text.to_string().chars().map(printable).collect::<String>()
-    )
+    let mut painted = String::new();
+    paint_onto(&mut painted, style, &text.to_string());
+    painted
 }
 
 pub(crate) fn percent(share: f64) -> String {
@@ -40,14 +75,14 @@ pub(crate) struct Output {
 
 impl Output {
     pub(crate) fn new(is_json: bool) -> Self {
-        let stream: Box<dyn Write> = if is_json {
+        let stream: Box<dyn Write> = if is_json || !*IS_STYLED {
             Box::new(io::stdout())
         } else {
             Box::new(anstream::stdout())
         };
         Self {
             is_json,
-            stream: BufWriter::new(stream),
+            stream: BufWriter::with_capacity(1 << 16, stream),
             result: Ok(()),
         }
     }
@@ -62,15 +97,27 @@ impl Output {
         self.write(|stream| writeln!(stream, "{text}"));
     }
 
+    /// One line, in pieces that each have a style.
+    pub(crate) fn styled(&mut self, pieces: &[(Style, &str)]) {
+        let mut line = String::with_capacity(256);
+        for (style, text) in pieces {
+            paint_onto(&mut line, *style, text);
+        }
+        self.line(line);
+    }
+
     pub(crate) fn json(&mut self, result: &impl Serialize) {
-        self.write(|stream| Ok(serde_json::to_writer_pretty(stream, result)?));
+        self.write(|stream| {
+            let mut serializer = serde_json::Serializer::with_formatter(stream, Indented::new());
+            Ok(result.serialize(&mut serializer)?)
+        });
         self.line("");
     }
 
     pub(crate) fn diagnostics(&mut self, diagnostics: &[Diagnostic], sources: &[&Source]) {
         self.write(Write::flush);
-        for diagnostic in diagnostics {
-            to_stderr(crate::diagnostics::render(diagnostic, sources));
+        for rendered in crate::diagnostics::render_all(diagnostics, sources) {
+            to_stderr(rendered);
         }
     }
 
@@ -90,31 +137,32 @@ impl Output {
     }
 
     /// Indented columns, each as wide as its widest cell.
-    pub(crate) fn table(&mut self, rows: &[Vec<(Style, String)>]) {
-        let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-        let width = |column| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|(_, text): &(Style, String)| text.width())
-                .max()
-                .unwrap_or(0)
+    pub(crate) fn table<Text: AsRef<str>>(&mut self, rows: &[Vec<(Style, Text)>]) {
+        let width_of = |text: &str| {
+            if is_plain(text) {
+                text.len()
+            } else {
+                text.width()
+            }
         };
-        let widths: Vec<usize> = (0..columns).map(width).collect();
+        let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+        for (column, (_, text)) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+            widths[column] = width_of(text.as_ref()).clamp(widths[column], WIDEST_COLUMN);
+        }
+        let mut line = String::new();
         for row in rows {
-            let last = row
-                .iter()
-                .rposition(|(_, text)| !text.is_empty())
-                .unwrap_or(0);
-            let cells = row.iter().zip(&widths).take(last + 1).enumerate().map(
-                |(at, ((style, text), width))| {
-                    format!(
-                        "  {}{}",
-                        paint(*style, text),
-                        " ".repeat(if at < last { width - text.width() } else { 0 })
-                    )
-                },
-            );
-            self.line(cells.collect::<String>());
+            let mut padding = 0;
+            for ((style, text), width) in row.iter().zip(&widths) {
+                let text = text.as_ref();
+                padding += 2;
+                if !text.is_empty() {
+                    line.extend(std::iter::repeat_n(' ', std::mem::take(&mut padding)));
+                    paint_onto(&mut line, *style, text);
+                }
+                padding += width.saturating_sub(width_of(text));
+            }
+            self.line(&line);
+            line.clear();
         }
     }
 

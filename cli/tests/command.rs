@@ -281,3 +281,30 @@ fn a_closed_pipe_is_not_an_error() {
         (Some(0), &b""[..])
     );
 }
+
+#[test]
+fn no_name_or_text_reaches_the_terminal_raw() {
+    const ARMED: &str = "a\u{1b}]0;b\u{9b}\u{202e}c";
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = "{apiVersion: cpol/v1, kind: Scenario, replicas: [{id: \"x\u{202e}\"}], \
+                    steps: [{lookup: {}, expect: {reasonCode: TIMEOUT}}]}";
+    let file = write(folder.path(), &format!("{ARMED}.yaml"), scenario);
+    let (missing, flag) = (format!("{file}.gone"), format!("--{ARMED}"));
+    for arguments in [
+        &["eval", &file][..],
+        &["eval", "--json", &file],
+        &["test", &file],
+        &["check", &missing],
+        &["check", &flag],
+    ] {
+        let ran = run(command(arguments).env("CLICOLOR_FORCE", "1"), "");
+        let shown = ran.out + &ran.err;
+        let is_armed = shown.contains(['\u{9b}', '\u{202e}']) || shown.contains("\u{1b}]");
+        assert!(shown.contains("]0;b") && !is_armed, "{shown:?}");
+    }
+    let json = cpol(&["eval", "--json", &file], "").json();
+    assert_eq!(
+        json["lookups"][0]["candidates"][0]["replicaId"],
+        "x\u{202e}"
+    );
+}

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use anstyle::Style;
@@ -97,11 +98,8 @@ fn print(out: &mut Output, number: usize, lookup: &Lookup) {
         .candidates
         .iter()
         .map(|candidate| lane(candidate, &columns));
-    out.table(
-        &std::iter::once(crate::output::heading(&labels.collect::<Vec<_>>()))
-            .chain(lanes)
-            .collect::<Vec<_>>(),
-    );
+    let heading = labels.map(|label| (FAINT, label.into())).collect();
+    out.table(&std::iter::once(heading).chain(lanes).collect::<Vec<_>>());
     out.line(format_args!(
         "  {}  {}\n",
         paint(FAINT, "fallbacks"),
@@ -109,11 +107,13 @@ fn print(out: &mut Output, number: usize, lookup: &Lookup) {
     ));
 
     for candidate in &lookup.candidates {
-        out.line(format_args!(
-            "  {}: {}.",
-            paint(STRONG, &candidate.replica_id),
-            paint(PLAIN, &candidate.why)
-        ));
+        out.styled(&[
+            (PLAIN, "  "),
+            (STRONG, &candidate.replica_id),
+            (PLAIN, ": "),
+            (PLAIN, &candidate.why),
+            (PLAIN, "."),
+        ]);
         if let Some((factors, run)) = candidate.factors.as_ref().zip(candidate.run.as_ref()) {
             let [fresh, pressure, slo, rare] = [
                 factors.freshness,
@@ -127,13 +127,16 @@ fn print(out: &mut Output, number: usize, lookup: &Lookup) {
                  distinguishing",
                 factors.matched_tokens
             );
-            out.line(paint(
-                FAINT,
-                format!("    {product} = {}", rounded(run.score)),
-            ));
+            let score = rounded(run.score);
+            out.styled(&[
+                (PLAIN, "    "),
+                (FAINT, &product),
+                (FAINT, " = "),
+                (FAINT, &score),
+            ]);
         }
         if let Some(remedy) = &candidate.remedy {
-            out.line(paint(FAINT, format!("    {}", remedy.text)));
+            out.styled(&[(PLAIN, "    "), (FAINT, &remedy.text)]);
         }
     }
     if let Some(pick) = &lookup.affinity {
@@ -159,7 +162,7 @@ fn mark(stage: &StageResult) -> String {
     }
 }
 
-fn lane(candidate: &Candidate, columns: &[&StageResult]) -> Vec<(Style, String)> {
+fn lane<'a>(candidate: &'a Candidate, columns: &[&StageResult]) -> Vec<(Style, Cow<'a, str>)> {
     let marks = columns.iter().map(|stage| match candidate.dropped_at {
         _ if stage.state == State::NotReached => (FAINT, "·"),
         Some(dropped) if dropped == stage.id => (BAD, "✕"),
@@ -170,11 +173,14 @@ fn lane(candidate: &Candidate, columns: &[&StageResult]) -> Vec<(Style, String)>
         Some(stage) => (PLAIN, format!("dropped at {stage}: {}", candidate.brief)),
         None => (GOOD, format!("offered, score {}", candidate.brief)),
     };
-    let name = (STRONG, candidate.replica_id.clone());
+    let name = (STRONG, Cow::from(&candidate.replica_id));
     [name]
         .into_iter()
-        .chain(marks.map(|(style, mark)| (style, mark.to_owned())))
-        .chain([(PLAIN, strip(candidate)), result])
+        .chain(marks.map(|(style, mark)| (style, mark.into())))
+        .chain([
+            (PLAIN, strip(candidate).into()),
+            (result.0, result.1.into()),
+        ])
         .collect()
 }
 
