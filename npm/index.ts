@@ -18,8 +18,17 @@ export async function init(from?: string | URL | ArrayBuffer | Uint8Array): Prom
 }
 export default init;
 
+/** Unlike `instanceof`, this knows a value from another frame or a test runner's sandbox. */
+function typeOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 function bytesOf(input: Input): Uint8Array {
-  return input instanceof Uint8Array ? input : new TextEncoder().encode(input);
+  if (typeof input === "string") return new TextEncoder().encode(input);
+  if (typeOf(input) === "Uint8Array") return input as Uint8Array;
+  if (typeOf(input) === "ArrayBuffer") return new Uint8Array(input);
+  const hint = typeOf(input) === "Object" ? " For an object, pass JSON.stringify(it)." : "";
+  throw new TypeError(`cpol takes a string, a Uint8Array or an ArrayBuffer, but was given ${typeOf(input)}.${hint}`);
 }
 
 function textOf(input: Input): Uint8Array {
@@ -57,5 +66,8 @@ export function replay(text: Input, trace: Input): Replayed {
 
 /** Replays once for each value of a policy field, or for a usual range if there are none. */
 export function sweep(text: Input, trace: Input, field: string, values: readonly (string | number | boolean)[] = []): Swept {
+  if (typeof field !== "string" || !Array.isArray(values)) {
+    throw new TypeError(`sweep takes a field's name and an array of values, but was given ${typeOf(field)} and ${typeOf(values)}.`);
+  }
   return wasm.sweep(textOf(text), traceOf(trace), field, values.map(String));
 }

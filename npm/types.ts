@@ -1,7 +1,7 @@
 // Written by `./dev types` from the Rust types. Later releases may add fields and names.
 
 /** YAML or JSON, as a string or as the bytes of a file. */
-export type Input = string | Uint8Array;
+export type Input = string | Uint8Array | ArrayBuffer;
 
 /**
  * `digest mod serving = position`, among the serving replicas in order of id.

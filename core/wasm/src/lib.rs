@@ -1,6 +1,8 @@
 //! The JavaScript API. It only converts, and uses nothing but the stable interface.
 
+use cpol_core::report::Lookup;
 use cpol_core::{Source, Trace, TraceReader};
+use js_sys::{Array, JSON, Reflect};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -25,7 +27,26 @@ pub fn check(text: &[u8]) -> Result<JsValue, JsValue> {
 
 #[wasm_bindgen]
 pub fn evaluate(text: &[u8]) -> Result<JsValue, JsValue> {
-    to_js(&cpol_core::evaluate(&source(text)))
+    let mut evaluation = cpol_core::evaluate(&source(text));
+    let lookups = std::mem::take(&mut evaluation.lookups).into_iter();
+    let lookups: Array = lookups
+        .map(|it| lookup_to_js(&it))
+        .collect::<Result<_, _>>()?;
+    let result = to_js(&evaluation)?;
+    Reflect::set(&result, &"lookups".into(), &lookups)?;
+    Ok(result)
+}
+
+/// JSON is several times faster than setting each field, but has no infinite score.
+fn lookup_to_js(lookup: &Lookup) -> Result<JsValue, JsValue> {
+    let runs = lookup.candidates.iter().filter_map(|it| it.run.as_ref());
+    let offers = lookup.response.replica_scores.iter();
+    let mut scores = (runs.map(|run| run.score)).chain(offers.map(|offer| offer.score));
+    if scores.all(f32::is_finite) {
+        JSON::parse(&serde_json::to_string(lookup).map_err(JsError::from)?)
+    } else {
+        to_js(lookup)
+    }
 }
 
 #[wasm_bindgen]

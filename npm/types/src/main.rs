@@ -15,7 +15,7 @@ const HEADER: &str =
     "// Written by `./dev types` from the Rust types. Later releases may add fields and names.
 
 /** YAML or JSON, as a string or as the bytes of a file. */
-export type Input = string | Uint8Array;
+export type Input = string | Uint8Array | ArrayBuffer;
 ";
 
 /// Every type that the visited ones lead to, by name.
