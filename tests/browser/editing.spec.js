@@ -1,10 +1,10 @@
 import { example } from "../support/fixtures.js";
-import { click, downloaded, editLine, expect, expectCode, expectFate, field, lane, start, tab, test } from "./playground.js";
+import { click, downloaded, editLine, expect, expectCode, expectFate, field, lane, retype, start, tab, test } from "./playground.js";
 
 test("policy controls edit the text in place, and undo spans controls and editor", async ({ page }) => {
   await start(page);
   const original = example("four-fates");
-  await field(page, "minimumMatchedTokens").fill("32");
+  await retype(field(page, "minimumMatchedTokens"), "32");
   await field(page, "requireChain").check();
   await editLine(page, "kind: CachePolicy");
   await page.keyboard.type(" # mine");
@@ -44,13 +44,13 @@ test("replicas, holds and segments are edited in the table", async ({ page }) =>
   await tab(page, "Replicas");
   await field(page, "Add a segment to the prompt of hold 1 of vllm-1").selectOption("contract");
   await expectFate(page, "vllm-1", "");
-  await field(page, "age of hold 1 of vllm-2").fill("1m");
+  await retype(field(page, "age of hold 1 of vllm-2"), "1m");
   await expectFate(page, "vllm-2", "routingFloorScore");
-  await field(page, "adapterId of hold 1 of vllm-2").fill("sql");
+  await retype(field(page, "adapterId of hold 1 of vllm-2"), "sql");
   await expectFate(page, "vllm-2", "match");
-  await field(page, "hashScheme of vllm-3").fill("");
+  await retype(field(page, "hashScheme of vllm-3"), "");
   await expectFate(page, "vllm-3", "");
-  await field(page, "blockSize of vllm-3").fill("32");
+  await retype(field(page, "blockSize of vllm-3"), "32");
   await expect(lane(page, "vllm-3")).toContainText("block size 32");
   await click(page, "Duplicate vllm-0");
   await expectFate(page, "vllm-4", "");
@@ -59,9 +59,9 @@ test("replicas, holds and segments are edited in the table", async ({ page }) =>
   await expectFate(page, "vllm-0", "minimumMatchedTokens");
   await click(page, "Remove hold 1 of vllm-0");
   await expectFate(page, "vllm-0", "scope");
-  await field(page, "name of the segment contract").fill("lease");
+  await retype(field(page, "name of the segment contract"), "lease");
   await page.keyboard.press("Enter");
-  await field(page, "tokens in lease").fill("1024");
+  await retype(field(page, "tokens in lease"), "1024");
   await page.keyboard.press("Enter");
   await expect(page.getByText("holds 1,072 of 1,104 tokens")).toBeVisible();
   expect(await downloaded(page)).toContain("segments: {system: 48, lease: 1024, question: 40} # in tokens");
@@ -74,12 +74,12 @@ test("the request is edited in its form", async ({ page }) => {
   await expectCode(page, "AFFINITY_HINT");
   await click(page, "Remove question from the prompt of the request");
   await expectCode(page, "PREFIX_MATCH");
-  await field(page, "slo.ttftMs").fill("100");
+  await retype(field(page, "slo.ttftMs"), "100");
   await expect(lane(page, "vllm-0")).toContainText("2017.1");
-  await field(page, "modelId").fill("other");
+  await retype(field(page, "modelId"), "other");
   await expectCode(page, "UNKNOWN_MODEL");
-  await field(page, "deadline").fill("5ms");
-  await field(page, "latency").fill("5ms");
+  await retype(field(page, "deadline"), "5ms");
+  await retype(field(page, "latency"), "5ms");
   await expectCode(page, "TIMEOUT");
   await click(page, "Add lookup");
   await expect(field(page, "Lookup")).toHaveValue("2");

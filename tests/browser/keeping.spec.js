@@ -1,5 +1,7 @@
-import { example, exampleNames } from "../support/fixtures.js";
-import { click, downloaded, expect, expectCode, expectFate, field, start, test, verdict } from "./playground.js";
+import { gzipSync } from "node:zlib";
+
+import { example, exampleNames, policy, smallTrace } from "../support/fixtures.js";
+import { click, downloaded, drop, expect, expectAccessible, expectCode, expectFate, field, paste, retype, start, test, verdict } from "./playground.js";
 
 const floor = (page) => field(page, "minimumMatchedTokens");
 
@@ -13,7 +15,7 @@ test("every example has its own link", async ({ page }) => {
 
 test("a shared link opens the same text and lookup elsewhere", async ({ page, browser }) => {
   await start(page, "#example=shared-system-prompt&lookup=2");
-  await floor(page).fill("600");
+  await retype(floor(page), "600");
   await click(page, "Share");
   const other = await browser.newPage();
   await other.goto(page.url());
@@ -29,7 +31,7 @@ test("a shared link opens the same text and lookup elsewhere", async ({ page, br
 
 test("a draft survives a reload, an example, a link and editing those", async ({ page }) => {
   await start(page);
-  await floor(page).fill("11");
+  await retype(floor(page), "11");
   await page.reload();
   await expect(floor(page)).toHaveValue("11");
   await field(page, "Examples and drafts").selectOption("warm-but-busy");
@@ -38,10 +40,10 @@ test("a draft survives a reload, an example, a link and editing those", async ({
   await start(page);
   await expect(floor(page)).toHaveValue("11");
   await field(page, "Examples and drafts").selectOption("warm-but-busy");
-  await floor(page).fill("22");
+  await retype(floor(page), "22");
   await page.reload();
   await expect(floor(page)).toHaveValue("22");
-  await field(page, "Examples and drafts").selectOption(await page.getByRole("option", { name: /Draft: Four replicas/ }).getAttribute("value"));
+  await field(page, "Examples and drafts").selectOption(await page.getByRole("option", { name: /Changed: Four replicas/ }).getAttribute("value"));
   await expect(floor(page)).toHaveValue("11");
 });
 
@@ -51,21 +53,82 @@ test("a version 1 draft keeps opening", async ({ page }) => {
   await expectCode(page, "TIMEOUT");
 });
 
-test("a file can be dropped, and a manifest pasted", async ({ page }) => {
+test("each tab keeps its own text through a reload", async ({ page, context }) => {
   await start(page);
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "a.yaml"));
-    return transfer;
-  }, example("unknown-keys"));
-  await page.dispatchEvent("main", "drop", { dataTransfer });
+  await retype(floor(page), "11");
+  const second = await context.newPage();
+  await start(second);
+  await expect(floor(second)).toHaveValue("11");
+  await retype(floor(page), "22");
+  await retype(floor(second), "33");
+  for (const [tab, value] of [[page, "22"], [second, "33"]]) {
+    await tab.reload();
+    await expect(floor(tab)).toHaveValue(value);
+    await expect(tab.getByRole("option", { name: /^Changed:/ })).toHaveCount(2);
+  }
+});
+
+test("drafts are renamed, opened and deleted", async ({ page }) => {
+  await start(page);
+  await paste(page.locator("body"), policy("{minimumMatchedTokens: 7}", "prod"));
+  await field(page, "Examples and drafts").selectOption("warm-but-busy");
+  await click(page, "Drafts");
+  await expect(field(page, "Name of the draft")).toHaveValue("CachePolicy prod/default");
+  await retype(field(page, "Name of the draft"), "<b>mine</b>\n");
+  await expectAccessible(page);
+  await click(page.getByRole("dialog"), "Open");
+  await expect(floor(page)).toHaveValue("7");
+  await page.reload();
+  await expect(field(page, "Examples and drafts").locator(":checked")).toContainText("Draft: <b>mine</b>");
+  await click(page, "Drafts");
+  await page.getByRole("button", { name: "Delete" }).dblclick();
+  await expect(field(page, "Name of the draft")).toBeVisible();
+  await click(page, "Delete");
+  await click(page, "Delete for good");
+  await click(page, "Done");
+  await expect(page.getByRole("option", { name: /^Draft:/ })).toHaveCount(0);
+});
+
+test("a link and a reload keep Time, the baseline and a borrowed scenario", async ({ page, browser }) => {
+  await start(page, "#example=shared-system-prompt&lookup=2");
+  await paste(floor(page), policy("{evictionTTL: 1h}", "prod"));
+  await click(page, "Pin as baseline");
+  await retype(field(page, "evictionTTL"), "10m");
+  await field(page, "Time after the lookup").press("End");
+  await expectCode(page, "NO_HINT");
+  const shown = async (tab) => Promise.all([".introduction", ".verdict", ".compare"].map((part) => tab.locator(part).innerText()));
+  const before = await shown(page);
+  expect(before.join()).toMatch(/A shared system prompt[^]*later[^]*1h → 10m/);
+  await page.reload();
+  expect(await shown(page)).toEqual(before);
+  await click(page, "Share");
+  const other = await browser.newPage();
+  await other.goto(page.url());
+  expect(await shown(other)).toEqual(before);
+  await other.close();
+});
+
+test("dropped files are one input, and a trace is known by its content", async ({ page }) => {
+  await start(page);
+  await drop(page, ...example("unknown-keys").split("---\n").map((part, at) => [`${at}.jsonl`, part]));
   await expectCode(page, "UNKNOWN_MODEL");
-  await page.evaluate((text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-  }, example("lookups-time-out"));
-  await expectCode(page, "TIMEOUT");
+  await drop(page, ["trace.txt", gzipSync(smallTrace)]);
+  await expect(page.locator(".figure").first()).toBeVisible();
+  expect(await downloaded(page)).toBe(example("unknown-keys"));
+});
+
+test("a manifest can be pasted wherever the focus is, and one of its namespaces picked", async ({ page }) => {
+  await start(page);
+  const item = (namespace, minimumMatchedTokens) =>
+    ({ apiVersion: "inferencecache.io/v1alpha1", kind: "CachePolicy", metadata: { name: "p", namespace }, spec: { minimumMatchedTokens } });
+  for (const [at, target] of [page.locator("body"), floor(page), field(page, "requireChain"), field(page, "Examples and drafts")].entries()) {
+    await paste(target, JSON.stringify({ apiVersion: "v1", kind: "List", items: [item("a", at + 1), item("b", 99)] }));
+    await expect(floor(page)).toHaveValue(String(at + 1));
+  }
+  await expectFate(page, "vllm-1", "");
+  await field(page, "Namespace").selectOption("b");
+  await expect(floor(page)).toHaveValue("99");
+  await expectFate(page, "vllm-1", "minimumMatchedTokens");
 });
 
 test("blocked storage and a blocked clipboard are worked around", async ({ page }) => {
@@ -74,7 +137,7 @@ test("blocked storage and a blocked clipboard are worked around", async ({ page 
     navigator.clipboard.writeText = () => Promise.reject(new Error("blocked"));
   });
   await start(page);
-  await floor(page).fill("8");
+  await retype(floor(page), "8");
   await expectFate(page, "vllm-1", "");
   await expect(page.getByText("this draft is not saved")).toBeVisible();
   await click(page, "Share");

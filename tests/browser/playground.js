@@ -33,6 +33,31 @@ export async function start(page, fragment = "") {
 export const open = (page, content, name = "input.yaml") =>
   page.locator("input[type=file][data-open]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
 
+/** Replaces what a field holds, one key at a time. */
+export async function retype(input, words) {
+  await input.click();
+  await input.press("Control+a");
+  await input.press("Backspace");
+  await input.pressSequentially(words);
+}
+
+export const paste = (target, text) =>
+  target.evaluate((element, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+
+/** Each file is a name and its content. */
+export async function drop(page, ...files) {
+  const dataTransfer = await page.evaluateHandle((all) => {
+    const transfer = new DataTransfer();
+    for (const [name, bytes] of all) transfer.items.add(new File([new Uint8Array(bytes)], name));
+    return transfer;
+  }, files.map(([name, content]) => [name, [...Buffer.from(content)]]));
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
 export async function downloaded(page, button = "Download") {
   const [download] = await Promise.all([page.waitForEvent("download"), click(page, button)]);
   return readFileSync(await download.path(), "utf8");

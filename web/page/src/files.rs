@@ -2,14 +2,12 @@
 
 use std::cell::RefCell;
 
-use cpol_model::{File, FileId, Message};
+use cpol_model::{File, FileId};
 use cpol_ui::widgets::when;
 use gloo::file::Blob;
 use gloo::file::futures::read_as_bytes;
 use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
-
-use crate::To;
 
 thread_local! {
     /// Handles, not contents.
@@ -44,17 +42,20 @@ pub(crate) fn handle(FileId(number): FileId) -> Option<web_sys::File> {
     FILES.with_borrow(|files| files.get(number).cloned())
 }
 
-/// It clears the input, so that the same file can be picked again.
-pub(crate) fn open_button(label: &'static str, to: &To) -> Html {
+/// It clears the input, so that the same file can be picked again. `data-open` marks the page's
+/// main one for tools that drive it.
+pub(crate) fn open_button(label: &'static str, is_main: bool, to: &Callback<Vec<File>>) -> Html {
     let onchange = when(to, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let files = remember(&input.files()?);
         input.set_value("");
-        Some(Message::OpenFiles(files))
+        Some(files)
     });
     html! {
         <label class="button">
-            {label}<input type="file" class="unseen" multiple=true {onchange} />
+            {label}
+            <input type="file" class="unseen" multiple=true data-open={is_main.then_some("")}
+                {onchange} />
         </label>
     }
 }

@@ -44,7 +44,7 @@ pub(crate) fn Header(props: &HeaderProps) -> Html {
             </nav>
             <Library origin={props.origin.clone()} drafts={&props.drafts} {to} />
             <div class="tools">
-                {files::open_button("Open", to)}
+                {files::open_button("Open", true, &to.reform(Message::OpenFiles))}
                 {button("Share", "", to, Message::Share)}
                 {button("Download", "", to, Message::Download)}
                 {history("↶", "Undo", props.can_undo, Action::Undo)}

@@ -42,8 +42,9 @@ fn cards(session: &Session, outcome: &Outcome, to: &To, act: &Act) -> Html {
             <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
                 filter={query.lanes.filter.clone()} later={viewpoint.later}
                 always_details=true {act} />
-            if outcome.lanes.is_some() {
+            if let Some(lanes) = &outcome.lanes {
                 <Time horizon={outcome.horizon} later={viewpoint.later}
+                    answer={lanes.lookup.response.to_string()}
                     bands={session.bands.time.clone()} {act} />
                 <Compare comparison={outcome.comparison.clone()}
                     is_pinned={viewpoint.baseline.is_some()} is_stale={session.is_stale}
@@ -80,6 +81,8 @@ fn Heading(props: &HeadingProps) -> Html {
 struct TimeProps {
     horizon: Duration,
     later: Duration,
+    /// A narrow screen has the verdict out of sight.
+    answer: String,
     bands: Vec<Band>,
     act: Act,
 }
@@ -89,13 +92,14 @@ fn Time(props: &TimeProps) -> Html {
     let TimeProps {
         horizon,
         later,
+        answer,
         bands,
         act,
     } = props;
     let seconds = |duration: &Duration| duration.0 / Duration::SECOND.0;
     let wait = act.reform(|seconds| Action::Wait(Duration::seconds(seconds)));
     html! {
-        <div class="card">
+        <div class="card time">
             <div class="section-head">
                 <h2 class="eyebrow">{"Time"}</h2>
                 if *later == Duration::ZERO {
@@ -103,7 +107,7 @@ fn Time(props: &TimeProps) -> Html {
                         {"Slide to send the same lookup later, with nothing new reported."}
                     </span>
                 } else {
-                    <span class="help">{format!("Sent {later} later.")}</span>
+                    <span class="help">{format!("Sent {later} later, it gets {answer}.")}</span>
                     {button("Back to its own time", "link", &wait, 0)}
                 }
             </div>

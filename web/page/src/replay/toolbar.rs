@@ -44,7 +44,7 @@ pub(crate) fn Toolbar(props: &ToolbarProps) -> Html {
     html! {
         <div class="toolbar">
             <Select label="Traffic" {value} {options} {on_pick} />
-            {files::open_button("Open a trace", &props.to)}
+            {files::open_button("Open a trace", false, &props.to.reform(Message::OpenFiles))}
             {pin_button(props.is_pinned, props.is_stale, &props.to)}
             <button type="button" class="primary" disabled={props.traffic.is_none()}
                 onclick={send(&props.to, Message::Replay(replay::Message::Run))}>{"Run"}</button>
