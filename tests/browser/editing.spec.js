@@ -1,5 +1,5 @@
 import { example } from "../support/fixtures.js";
-import { click, downloaded, editLine, expect, expectCode, expectFate, field, lane, retype, start, tab, test } from "./playground.js";
+import { click, downloaded, editLine, expect, expectCode, expectFate, field, lane, retype, start, tab, test, verdict } from "./playground.js";
 
 test("policy controls edit the text in place, and undo spans controls and editor", async ({ page }) => {
   await start(page);
@@ -63,7 +63,7 @@ test("replicas, holds and segments are edited in the table", async ({ page }) =>
   await page.keyboard.press("Enter");
   await retype(field(page, "tokens in lease"), "1024");
   await page.keyboard.press("Enter");
-  await expect(page.getByText("holds 1,072 of 1,104 tokens")).toBeVisible();
+  await expect(verdict(page)).toContainText("holds 1,072 of 1,104 tokens");
   expect(await downloaded(page)).toContain("segments: {system: 48, lease: 1024, question: 40} # in tokens");
 });
 

@@ -51,7 +51,9 @@ for (const viewport of [{ width: 1280, height: 800 }, { width: 360, height: 740 
       expect(await isClear(lane(page, pod(62)).locator(".name > :last-child"))).toBe(true);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
       await page.screenshot({ path: info.outputPath("pods.png") });
-      await retype(field(page, "Find a replica"), "x17");
+      await retype(field(page, "Find a replica"), "x1");
+      await expect(page.locator("[data-replica]")).toHaveCount(11);
+      await page.keyboard.type("7");
       await expect(page.locator("[data-replica]")).toHaveCount(1);
     });
   });

@@ -75,6 +75,15 @@ test("a double click removes one replica, and an arrow key adds no segment", asy
   await expect(page.locator("[data-replica]")).toHaveCount(3);
 });
 
+test("a control keeps the focus when what it opens appears", async ({ page }) => {
+  await start(page);
+  for (const control of [page.locator(".compare button"), page.getByRole("button", { name: /the index$/ }), lane(page, "vllm-2")]) {
+    await control.press("Enter");
+    await expect(page.locator(".compare")).toContainText("the same as the baseline");
+    await expect(control).toBeFocused();
+  }
+});
+
 test("a refused name says why, and goes back", async ({ page }) => {
   await start(page);
   await tab(page, "Replicas");
@@ -97,9 +106,9 @@ test("the forms rename, describe, expect and remove", async ({ page }) => {
   await click(page, "Remove vllm-1");
   await tab(page, "Request");
   await click(page, "Remove system from the prompt of the request");
-  await expect(page.locator(".problems .warning")).not.toHaveCount(0);
+  await expect(page.locator(".problems .warning")).not.toHaveCount(1);
   await click(page, "Expect this answer");
-  await expect(page.locator(".problems .warning")).toHaveCount(0);
+  await expect(page.locator(".problems .warning")).toHaveCount(1);
   await click(page, "Remove lookup 1");
   await click(page, "Expect nothing");
   expect((await downloaded(page)).match(/lookup:|expect:|vllm-[01]|thread/g)).toEqual(["lookup:"]);

@@ -237,6 +237,7 @@ impl Model {
             // is evaluated after a pause, and saved then.
             if self.session.query.text.len() <= SAVED_AT_ONCE {
                 self.keep();
+                self.remember_tab();
             }
         }
         if changed != Changed::OnlyTheLook {

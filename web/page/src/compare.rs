@@ -45,7 +45,7 @@ pub(crate) fn Compare(props: &CompareProps) -> Html {
                 }
                 {pin_button(props.is_pinned, props.is_stale, &props.to)}
             </div>
-            {props.comparison.as_ref().map(|it| changes(it, &props.act))}
+            {props.comparison.as_ref().map(|it| changes(it, &props.act)).unwrap_or_default()}
         </div>
     }
 }

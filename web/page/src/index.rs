@@ -40,7 +40,7 @@ pub(crate) fn Index(props: &IndexProps) -> Html {
                     {if *is_open { "Hide the index" } else { "Show the index" }}
                 </button>
             </div>
-            {view.as_ref().map(|view| contents(view, *step, *later))}
+            {view.as_ref().map(|view| contents(view, *step, *later)).unwrap_or_default()}
         </div>
     }
 }

@@ -16,6 +16,7 @@ mod panels;
 mod reference;
 mod replay;
 mod results;
+mod store;
 mod theme;
 mod workers;
 

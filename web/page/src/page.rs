@@ -1,5 +1,6 @@
 //! The page as a whole. It holds the model, and hands each component its part.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use cpol_model::{Message, Model, Screen};
@@ -8,11 +9,10 @@ use cpol_ui::{Act, Host};
 use gloo::events::EventListener;
 use yew::prelude::*;
 
-use crate::browser::Window;
 use crate::copying::CopyByHand;
 use crate::header::{Footer, Header};
 use crate::reference::Reference;
-use crate::{To, listeners, panels, replay, results};
+use crate::{To, listeners, panels, replay, results, store};
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct PageProps {
@@ -20,7 +20,7 @@ pub(crate) struct PageProps {
 }
 
 pub(crate) struct Page {
-    model: Model,
+    model: Rc<RefCell<Model>>,
     /// Made once, because a new callback is a changed prop.
     to: To,
     act: Act,
@@ -29,16 +29,17 @@ pub(crate) struct Page {
 }
 
 impl Component for Page {
-    type Message = Message;
+    /// The model has changed.
+    type Message = ();
     type Properties = PageProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let to = context.link().callback(|message| message);
+        let (model, to) = store::start(
+            context.props().host.clone(),
+            context.link().callback(|()| ()),
+        );
         Self {
-            model: Model::new(Rc::new(Window::new(
-                context.props().host.clone(),
-                to.clone(),
-            ))),
+            model,
             act: to.reform(Message::Act),
             _listeners: listeners::listen(&to),
             hold_open: None,
@@ -46,18 +47,15 @@ impl Component for Page {
         }
     }
 
-    fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
-        self.model.update(message)
-    }
-
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        if self.model.has_unsaved_work() != self.hold_open.is_some() {
-            self.hold_open = self.model.has_unsaved_work().then(listeners::hold_open);
+        let is_unsaved = self.model.borrow().has_unsaved_work();
+        if is_unsaved != self.hold_open.is_some() {
+            self.hold_open = is_unsaved.then(listeners::hold_open);
         }
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Self { model, to, act, .. } = self;
+        let (model, Self { to, act, .. }) = (&*self.model.borrow(), self);
         let (session, screen) = (&model.session, model.screen());
         let results = match screen {
             Screen::Lookup => results::layout(session, to, act),

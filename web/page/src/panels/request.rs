@@ -42,7 +42,7 @@ pub(crate) fn RequestPanel(props: &RequestPanelProps) -> Html {
                     if form.is_some() { {"Lookup "}{*number} } else { {"No lookup yet"} }
                 </span>
                 {button("Add lookup", "", &edit, Edit::AddLookup)}
-                {form.as_ref().map(remove)}
+                {form.as_ref().map(remove).unwrap_or_default()}
             </div>
             if let Some(form) = form {
                 <div key={form.step}>

@@ -70,7 +70,7 @@ pub(crate) fn layout(
                 is_pinned={viewpoint.baseline.is_some()} is_stale={session.is_stale} to={page} />
             <Status running={replay.running()} stop={replay.stop.clone()} missing={traffic.err()}
                 {is_stale} {to} />
-            {comparison.map(|comparison| baseline(comparison))}
+            {comparison.map(|comparison| baseline(comparison)).unwrap_or_default()}
             <Problems all={problems.to_vec()} {act} />
             <div class={classes!("outcome", is_stale.then_some("stale"))}>
                 if let Some(run) = &replay.run {

@@ -53,7 +53,7 @@ pub(crate) fn Sweep(props: &SweepProps) -> Html {
                     on_input={to.reform(Message::SweepValues)} />
                 {button("Sweep", "", to, Message::Sweep)}
             </div>
-            {props.sweep.as_ref().map(|sweep| results(&sweep.swept, props))}
+            {props.sweep.as_ref().map(|sweep| results(&sweep.swept, props)).unwrap_or_default()}
         </div>
     }
 }

@@ -152,7 +152,7 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
                 {remove_button(id, act, Action::Edit(Edit::Discard(Named::Replica, at)))}
             </div>
             {cells(&form.controls, &format!("of {id}"), act)}
-            {for form.holds.iter().enumerate().map(hold)}
+            {form.holds.iter().enumerate().map(hold).collect::<Html>()}
             {left_out(unshown, "hold")}
         </div>
     }

@@ -40,8 +40,8 @@ pub(super) fn table(
         html! {
             <li>
                 {lane(&lanes.lookup, candidate, &columns, is_selected, act)}
-                {detail.filter(|_| is_selected).cloned()}
-                {hidden.map(|(_, count)| more(fate, *count, act))}
+                {detail.filter(|_| is_selected).cloned().unwrap_or_default()}
+                {hidden.map(|(_, count)| more(fate, *count, act)).unwrap_or_default()}
             </li>
         }
     });

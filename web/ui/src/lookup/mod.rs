@@ -77,7 +77,7 @@ pub fn Explained(props: &ExplainedProps) -> Html {
                 {lanes::table(lanes, selected, filter, inline.as_ref(), act)}
                 {stages::row("Fallbacks", Phase::Fallback, lookup)}
             </div>
-            {below}
+            {below.unwrap_or_default()}
         </>
     }
 }
