@@ -9,6 +9,7 @@ export function diff(old: Uint8Array, next: Uint8Array, scenario: Uint8Array): D
 export function replay(text: Uint8Array, trace: TraceInput): Replayed;
 export function sweep(text: Uint8Array, trace: TraceInput, field: string, values: string[]): Swept;
 export class TraceInput {
-  constructor(bytes: number);
+  constructor(name: string, bytes: number);
+  addTenant(tenant: string, trace: TraceInput): void;
   push(piece: Uint8Array): boolean;
 }

@@ -36,11 +36,23 @@ function textOf(input: Input): Uint8Array {
   return bytesOf(typeof input === "string" ? input.slice(0, MOST_BYTES) : input).subarray(0, MOST_BYTES);
 }
 
-function traceOf(input: Input): wasm.TraceInput {
+/** What a replay may be given besides its text and its trace. */
+export interface ReplayOptions {
+  /** Neighbours' traces, by tenant. Each is sent to a fleet of its own and to the same server. */
+  tenantTraces?: Record<string, Input>;
+}
+
+function fileOf(name: string, input: Input): wasm.TraceInput {
   const bytes = bytesOf(input);
-  const trace = new wasm.TraceInput(bytes.length);
+  const trace = new wasm.TraceInput(name, bytes.length);
   let at = 0;
   while (at < bytes.length && trace.push(bytes.subarray(at, at + PIECE_BYTES))) at += PIECE_BYTES;
+  return trace;
+}
+
+function traceOf(input: Input, { tenantTraces = {} }: ReplayOptions): wasm.TraceInput {
+  const trace = fileOf("trace", input);
+  for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, fileOf(tenant, neighbour));
   return trace;
 }
 
@@ -59,15 +71,15 @@ export function diff(old: Input, next: Input, scenario: Input): Diff {
   return wasm.diff(textOf(old), textOf(next), textOf(scenario));
 }
 
-/** Sends a trace in Mooncake's JSON Lines format through the server. */
-export function replay(text: Input, trace: Input): Replayed {
-  return wasm.replay(textOf(text), traceOf(trace));
+/** Sends a Mooncake or Qwen-Bailian trace through a fleet. Its bytes may be gzipped. */
+export function replay(text: Input, trace: Input, options: ReplayOptions = {}): Replayed {
+  return wasm.replay(textOf(text), traceOf(trace, options));
 }
 
 /** Replays once for each value of a policy field, or for a usual range if there are none. */
-export function sweep(text: Input, trace: Input, field: string, values: readonly (string | number | boolean)[] = []): Swept {
+export function sweep(text: Input, trace: Input, field: string, values: readonly (string | number | boolean)[] = [], options: ReplayOptions = {}): Swept {
   if (typeof field !== "string" || !Array.isArray(values)) {
     throw new TypeError(`sweep takes a field's name and an array of values, but was given ${typeOf(field)} and ${typeOf(values)}.`);
   }
-  return wasm.sweep(textOf(text), traceOf(trace), field, values.map(String));
+  return wasm.sweep(textOf(text), traceOf(trace, options), field, values.map(String));
 }

@@ -5,12 +5,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use cpol_base::limits::FILE_BYTES;
-use cpol_core::{Source, Trace, TraceReader};
-use cpol_traffic::Workload;
+use cpol_core::Source;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
-fn name(path: &Path) -> String {
+pub(crate) fn name(path: &Path) -> String {
     if path == "-" {
         "<stdin>".to_owned()
     } else {
@@ -18,11 +17,11 @@ fn name(path: &Path) -> String {
     }
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> String {
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> String {
     format!("cannot read {}: {error}", name(path))
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if path == "-" {
         Box::new(io::stdin())
     } else {
@@ -97,59 +96,4 @@ fn search(folder: &Path, found: &mut Vec<Found>) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// What a replay sends, and the policy that it is sent under.
-#[derive(clap::Args)]
-pub(crate) struct Traffic {
-    /// A trace in Mooncake's JSON Lines format
-    #[arg(
-        long,
-        value_name = "FILE",
-        required_unless_present = "workload",
-        conflicts_with = "workload"
-    )]
-    trace: Option<PathBuf>,
-    /// A built-in synthetic workload, in place of a trace
-    #[arg(long, value_name = "NAME", value_parser = Workload::NAMES.to_vec())]
-    workload: Option<String>,
-    /// The seed of the workload
-    #[arg(long, default_value_t = 1, conflicts_with = "trace")]
-    seed: u64,
-    /// Manifests and at most one Replay; with none, every default. `-` is standard input
-    #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
-}
-
-impl Traffic {
-    pub(crate) fn workload(&self) -> Option<Workload> {
-        self.workload.as_deref().and_then(Workload::from_name)
-    }
-
-    pub(crate) fn read(&self) -> Result<(Vec<Source>, Trace), String> {
-        let mut sources = sources(&self.files)?;
-        if sources.is_empty() {
-            sources.push(Source::new("", "{apiVersion: cpol/v1, kind: Replay}"));
-        }
-        let trace = match &self.trace {
-            Some(path) => read_trace(path).map_err(|error| unreadable(path, &error))?,
-            None => self
-                .workload()
-                .map(|workload| workload.trace(self.seed))
-                .unwrap_or_default(),
-        };
-        Ok((sources, trace))
-    }
-}
-
-fn read_trace(path: &Path) -> io::Result<Trace> {
-    let (mut file, mut reader, mut piece) =
-        (open(path)?, TraceReader::new(name(path)), vec![0; 1 << 16]);
-    reader.expect_bytes(path.metadata().map_or(0, |metadata| metadata.len()));
-    loop {
-        let length = file.read(&mut piece)?;
-        if length == 0 || !reader.push(&piece[..length]) {
-            return Ok(reader.finish());
-        }
-    }
 }

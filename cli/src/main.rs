@@ -6,6 +6,7 @@ mod input;
 mod json;
 mod output;
 mod progress;
+mod traffic;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;

@@ -58,10 +58,6 @@ pub(crate) fn paint(style: Style, text: impl Display) -> String {
     painted
 }
 
-pub(crate) fn percent(share: f64) -> String {
-    format!("{:.1}%", share * 100.0)
-}
-
 pub(crate) fn to_stderr(text: impl Display) {
     // There is nowhere left to report a failure to.
     let _ = writeln!(anstream::stderr(), "{text}");

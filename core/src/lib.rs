@@ -38,7 +38,10 @@ pub mod report {
         ReplicaChange, ReplicaScore, RequestFacts, Resolved, ResolvedPolicy, ResolvedQuota,
         ResolvedValue, Response, ScoreFactors, Segment, StageResult, Stored, StoredObject, Tested,
     };
-    pub use cpol_fleet::report::{Analysis, Period, Replayed, Sizing, Summary, SweepPoint, Swept};
+    pub use cpol_fleet::report::{
+        Analysis, Condition, Effect, EventMark, Period, Replayed, ReplicaLoad, Sizing, Summary,
+        SweepPoint, Swept, TenantAnalysis, TenantSummary, TraceFacts, Ttft, Verdict,
+    };
     pub use cpol_input::kind::Kind;
     pub use cpol_input::policy::{Field, ValueSource};
     pub use cpol_input::scenario::Form;

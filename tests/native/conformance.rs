@@ -137,3 +137,39 @@ fn replays_agree_exactly() {
         )
     });
 }
+
+#[test]
+fn small_fleets_agree_exactly() {
+    assert_all_agree("fleets.jsonl", 240, |case| {
+        let trace = cpol_tests::trace(case["trace"].to_string().as_bytes());
+        let (plan, diagnostics) = cpol_fleet::Plan::read(&source(&joined(case)), &trace);
+        let Some(plan) = plan else {
+            return Some(format!("{diagnostics:?}"));
+        };
+        let outcome = plan.run(&plan.spec.resolve(), &mut |_| {}).unwrap();
+        let rows = case["trace"].as_array().unwrap().iter();
+        let mut recorded: Vec<_> = rows.zip(case["requests"].as_array().unwrap()).collect();
+        recorded.sort_by_key(|(row, _)| row["timestamp"].as_i64());
+        let mut requests = outcome.fates.iter().zip(recorded).enumerate();
+        let request = requests.find_map(|(at, (fate, (_, expected)))| {
+            let replica = format!("replica-{}", fate.replica);
+            let actual =
+                json!(
+                    fate.code
+                        .map(|code| (replica, code, fate.reused_tokens, fate.ttft_micros))
+                );
+            Some(format!("request {at}{}", differs(&actual, expected)?))
+        });
+        request.or_else(|| differs(&json!(plan.summary(&outcome)), &case["expected"]))
+    });
+}
+
+#[test]
+#[ignore = "needs the Mooncake traces: set CPOL_TRACES, and pass --include-ignored"]
+fn whole_fleets_agree_exactly() {
+    assert_all_agree("whole-fleets.jsonl", 7, |case| {
+        let trace = real_trace(case["trace"].as_str().unwrap(), None);
+        let result = cpol_core::replay(&source(&joined(case)), &trace, &mut |_| {});
+        differs(&json!(result.summary), &case["expected"])
+    });
+}

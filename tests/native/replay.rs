@@ -54,7 +54,7 @@ fn a_trace_reads_the_same_however_it_was_saved_or_cut() {
         messy.clone().into_bytes(),
         messy.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ] {
-        let mut reader = TraceReader::new("");
+        let mut reader = TraceReader::new("trace");
         assert!(bytes.chunks(1).all(|byte| reader.push(byte)));
         assert_eq!(replay(&text, &reader.finish()), clean);
     }
@@ -76,7 +76,7 @@ fn a_bad_trace_is_an_error_with_its_line() {
             2,
             "whole number",
         ),
-        (format!("[{good}]"), Code::InvalidTrace, 1, "JSON array"),
+        (format!("[{good}"), Code::InvalidTrace, 2, "cut short"),
         (" \n".to_owned(), Code::InvalidTrace, 1, "empty"),
         (line(0, (1 << 21) + 1, &[1]), Code::Limit, 1, "2,097,152"),
         (
@@ -166,6 +166,7 @@ fn a_sweep_shows_the_ttl_cliff_and_a_late_request_explains_it() {
     assert!(sweep(&["1d"]).diagnostics[0].help.contains("24h"));
     let late = explain_request(&text, &chat, chat.requests() - 1, &mut |_| {}).unwrap();
     let causes: Vec<_> = late
+        .lookup
         .candidates
         .iter()
         .map(|candidate| candidate.cause)
@@ -226,7 +227,7 @@ fn replays_of_one_plan_run_on_threads_and_agree_with_the_sweep() {
             .spec
             .with(&[Setting::admit(field, value).unwrap()])
             .resolve();
-        let (summary, _) = plan.run(&chat, &policy, &mut |_| {});
+        let summary = plan.summary(&plan.run(&policy, &mut |_| {}).unwrap());
         summary.share(summary.reused_tokens)
     };
     let values = ["5m", "2h"];

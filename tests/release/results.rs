@@ -32,7 +32,7 @@ fn run(case: &Value) -> Value {
     let file = |name: &str| Source::new(name, text(name));
     let sources = [file("text")];
     let trace = || cpol_tests::trace(text("trace").as_bytes());
-    let result = match text("function") {
+    let mut result = match text("function") {
         "check" => json!(cpol_core::check(&sources)),
         "resolve" => json!(cpol_core::resolve(&sources)),
         "evaluate" => json!(cpol_core::evaluate(&sources)),
@@ -48,6 +48,11 @@ fn run(case: &Value) -> Value {
         )),
         other => panic!("there is no function {other}"),
     };
+    if let ("replay" | "sweep", Some(found)) =
+        (text("function"), result["diagnostics"].as_array_mut())
+    {
+        found.retain(|one| one["severity"] != "note");
+    }
     // The released result was read from text too, which can round a float's last digit.
     serde_json::from_str(&result.to_string()).unwrap()
 }

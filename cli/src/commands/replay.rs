@@ -1,16 +1,26 @@
-use cpol_core::report::{Analysis, Summary};
+use std::collections::BTreeMap;
+
+use cpol_core::report::{
+    Analysis, Condition, ReplicaLoad, Summary, TenantAnalysis, TenantSummary, Ttft,
+};
+use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
 
 use super::eval::index_line;
 use crate::Outcome;
-use crate::input::Traffic;
-use crate::output::{Output, STRONG, paint, percent, plain};
+use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
 use crate::progress::with_progress;
+use crate::traffic::Traffic;
 
-/// Send a request trace through the server, and measure cache reuse and balance
+const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+/// The most bars in a replica's line.
+const WIDEST_LOAD: usize = 30;
+
+/// Send a request trace through a fleet, and measure reuse, waiting and balance
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  cpol replay --trace conversation.jsonl policy.yaml\n  cpol replay \
+         --trace chat.jsonl.gz --tenant-trace batch=batch.jsonl policies.yaml\n  cpol replay \
          --workload chat --csv > timeline.csv"
 )]
 pub(crate) struct Args {
@@ -28,16 +38,14 @@ impl Args {
         out.present(&result, &result.diagnostics, &sources, |out| {
             match result.summary.as_ref().zip(result.analysis.as_ref()) {
                 Some((_, analysis)) if self.csv => {
-                    out.line(cpol_fleet::timeline_csv(analysis).trim_end());
+                    out.line(cpol_fleet::timeline_csv(analysis).trim_end())
                 }
-                Some((summary, analysis)) => print(
-                    out,
-                    self.traffic
-                        .workload()
-                        .map_or("Trace", |workload| workload.title()),
-                    summary,
-                    analysis,
-                ),
+                Some((summary, analysis)) => {
+                    if let Some(workload) = self.traffic.workload() {
+                        out.line(workload.title());
+                    }
+                    print(out, summary, analysis);
+                }
                 None => {}
             }
         });
@@ -45,53 +53,53 @@ impl Args {
     }
 }
 
-fn print(out: &mut Output, title: &str, summary: &Summary, analysis: &Analysis) {
-    out.line(format_args!(
-        "{title}: {}, {}",
-        counted(summary.requests, "request"),
-        counted(summary.input_tokens, "prompt token")
-    ));
-    out.line(format_args!("\n{}", paint(STRONG, "prompt tokens reused")));
-    let reuse = [
-        ("this policy", summary.reused_tokens),
-        ("round-robin", analysis.round_robin_reused_tokens),
-        ("one unlimited cache", analysis.ideal_reused_tokens),
-    ];
-    out.table(&reuse.map(|(name, tokens)| {
-        plain([
-            name.to_owned(),
-            percent(summary.share(tokens)),
-            grouped(tokens),
-        ])
-    }));
-    let mut counts = |title: &str, rows: Vec<(&String, &u64)>| {
-        out.line(format_args!("\n{}", paint(STRONG, title)));
-        let row = |(name, count): (&String, &u64)| {
-            plain([
-                name.clone(),
-                percent(*count as f64 / summary.requests as f64),
-                grouped(count),
-            ])
-        };
-        out.table(&rows.into_iter().map(row).collect::<Vec<_>>());
-    };
-    counts("reason codes", summary.reason_codes.iter().collect());
-    let mut replicas: Vec<_> = summary.requests_by_replica.iter().collect();
-    // Shorter first, so that 10 comes after 9.
-    replicas.sort_by_key(|(name, _)| name.len());
-    counts(
+fn section(out: &mut Output, title: &str) {
+    out.line(format_args!("\n{}", paint(STRONG, title)));
+}
+
+fn print(out: &mut Output, summary: &Summary, analysis: &Analysis) {
+    for trace in &analysis.traces {
+        out.line(paint(PLAIN, &trace.summary));
+    }
+    out.line(paint(FAINT, &analysis.assumptions));
+    section(out, &analysis.verdict.summary);
+    print_totals(out, summary, analysis);
+    if !analysis.tenants.is_empty() {
+        section(out, "each tenant");
+        print_tenants(out, &analysis.tenants);
+    }
+    print_counts(
+        out,
+        "reason codes",
+        &summary.reason_codes,
+        summary.reason_codes.values().sum(),
+    );
+    if analysis.gone_hints > 0 {
+        out.line(format_args!(
+            "  {} named a pod that was gone",
+            counted(analysis.gone_hints, "hint")
+        ));
+    }
+    section(
+        out,
         &format!(
-            "requests by replica (the busiest has {:.2}× the mean)",
+            "load by replica (the busiest has {:.2}× the mean)",
             analysis.imbalance
         ),
-        replicas,
     );
-    if !analysis.best_replica_lost_at.is_empty() {
-        counts(
-            "where the replica with the most to reuse was lost",
-            analysis.best_replica_lost_at.iter().collect(),
-        );
+    print_replicas(out, &analysis.replicas);
+    out.line(format_args!("  {}", paint(PLAIN, &analysis.balance)));
+    if !analysis.events.is_empty() {
+        section(out, "events");
+        let events = analysis
+            .events
+            .iter()
+            .map(|event| plain([format!("at {}s", event.at_seconds), event.label.clone()]));
+        out.table(&events.collect::<Vec<_>>());
     }
+    let title = "where the replica with the most to reuse was lost";
+    print_counts(out, title, &analysis.best_replica_lost_at, summary.requests);
+
     let sizing = &analysis.sizing;
     let cap = sizing
         .cap_reached_seconds
@@ -108,4 +116,142 @@ fn print(out: &mut Output, title: &str, summary: &Summary, analysis: &Analysis) 
         grouped(sizing.heap_mib),
         grouped(sizing.pod_mib)
     ));
+}
+
+fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
+    let share = |tokens| percent(summary.share(tokens));
+    let row = |name: &str, reused: u64, costs: Option<(u64, Ttft)>| {
+        let mut row = plain([name.to_owned(), share(reused)]);
+        if let Some((loaded, ttft)) = costs {
+            row.extend(plain([share(reused - loaded), share(loaded)]));
+            row.extend(plain([ttft.mean, ttft.p50, ttft.p90, ttft.p99].map(time)));
+        }
+        row
+    };
+    let columns = [
+        "",
+        "reused",
+        "on GPU",
+        "offloaded",
+        "first token: mean",
+        "p50",
+        "p90",
+        "p99",
+    ];
+    let round_robin =
+        Some(analysis.round_robin_loaded_tokens).zip(analysis.round_robin_ttft_micros);
+    out.table(&[
+        heading(
+            &columns[..if round_robin.is_some() {
+                columns.len()
+            } else {
+                2
+            }],
+        ),
+        row(
+            "this policy",
+            summary.reused_tokens,
+            summary.loaded_tokens.zip(summary.ttft_micros),
+        ),
+        row(
+            "round-robin",
+            analysis.round_robin_reused_tokens,
+            round_robin,
+        ),
+        row("one unlimited cache", analysis.ideal_reused_tokens, None),
+    ]);
+    let preemptions = summary.preemptions.map_or(String::new(), |count| {
+        format!(", {}", counted(count, "preemption"))
+    });
+    out.line(format_args!(
+        "  {} served, {}{preemptions}",
+        counted(summary.requests, "request"),
+        counted(summary.input_tokens, "prompt token")
+    ));
+    if let Some(caveat) = &analysis.time_caveat {
+        out.line(format_args!("  {}", paint(FAINT, caveat)));
+    }
+}
+
+fn print_tenants(out: &mut Output, tenants: &[TenantAnalysis]) {
+    let reuse =
+        |totals: &TenantSummary| percent(totals.reused_tokens as f64 / totals.input_tokens as f64);
+    let mut rows = vec![heading(&[
+        "",
+        "requests",
+        "reused",
+        "round-robin",
+        "mean first token",
+        "round-robin",
+        "routing",
+    ])];
+    rows.extend(tenants.iter().map(|tenant| {
+        let (routed, round_robin) = (&tenant.routed, &tenant.round_robin);
+        plain([
+            tenant.tenant.clone(),
+            grouped(routed.requests),
+            reuse(routed),
+            reuse(round_robin),
+            time(routed.ttft_micros.mean),
+            time(round_robin.ttft_micros.mean),
+            tenant.verdict.effect.to_string(),
+        ])
+    }));
+    out.table(&rows);
+}
+
+fn print_counts(out: &mut Output, title: &str, counts: &BTreeMap<String, u64>, total: u64) {
+    if !counts.is_empty() {
+        section(out, title);
+        let row = |(name, count): (&String, &u64)| {
+            plain([
+                name.clone(),
+                percent(*count as f64 / total as f64),
+                grouped(count),
+            ])
+        };
+        out.table(&counts.iter().map(row).collect::<Vec<_>>());
+    }
+}
+
+fn print_replicas(out: &mut Output, replicas: &[ReplicaLoad]) {
+    let peak = |peaks: &[Option<u32>]| peaks.iter().copied().max().flatten();
+    let highest = replicas
+        .iter()
+        .filter_map(|replica| peak(&replica.peak_unfinished))
+        .max()
+        .unwrap_or(0);
+    let bar = |peak: Option<u32>| match peak {
+        None => ' ',
+        Some(0) => '·',
+        Some(peak) => BARS[(peak as usize * BARS.len()).div_ceil(highest as usize) - 1],
+    };
+    let has_waits = replicas
+        .iter()
+        .any(|replica| replica.mean_wait_micros.is_some());
+    let over_time = format!("unfinished, up to {}", grouped(highest));
+    let mut rows = vec![heading(&[
+        "",
+        "requests",
+        if has_waits { "mean wait" } else { "" },
+        &over_time,
+    ])];
+    rows.extend(replicas.iter().map(|replica| {
+        let peaks = &replica.peak_unfinished;
+        let condition = Some(replica.condition).filter(|condition| *condition != Condition::Normal);
+        plain([
+            replica.label.clone(),
+            grouped(replica.requests),
+            replica.mean_wait_micros.map(time).unwrap_or_default(),
+            peaks
+                .chunks(peaks.len().div_ceil(WIDEST_LOAD))
+                .map(peak)
+                .map(bar)
+                .collect(),
+            condition
+                .map(|condition| condition.to_string())
+                .unwrap_or_default(),
+        ])
+    }));
+    out.table(&rows);
 }

@@ -1,9 +1,11 @@
+use cpol_core::report::{SweepPoint, Swept, Ttft};
+use cpol_fleet::{Sweep, percent, time};
 use cpol_syntax::words::grouped;
 
 use crate::Outcome;
-use crate::input::Traffic;
-use crate::output::{Output, heading, percent, plain};
-use crate::progress::with_progress;
+use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::progress::in_parallel;
+use crate::traffic::Traffic;
 
 /// Replay once for each value of one policy field
 #[derive(clap::Args)]
@@ -28,35 +30,88 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read()?;
-        let swept = with_progress(|progress| {
-            cpol_core::sweep(&sources, &trace, &self.field, &self.values, progress)
-        });
+        let sweep = Sweep::prepare(&sources, &trace, &self.field, &self.values);
+        let trials = in_parallel(sweep.count(), |at, progress| sweep.run(at, progress));
+        let swept = sweep.finish(trials.into_iter().flatten().collect());
         out.present(&swept, &swept.diagnostics, &sources, |out| {
             match swept.field.filter(|_| swept.ok) {
                 Some(_) if self.csv => out.line(cpol_fleet::sweep_csv(&swept).trim_end()),
-                Some(field) => {
-                    let rows = swept.points.iter().map(|point| {
-                        plain([
-                            point.value.to_string(),
-                            percent(point.reuse),
-                            format!("{:.2}×", point.imbalance),
-                            grouped(point.peak_entries),
-                        ])
-                    });
-                    out.table(
-                        &std::iter::once(heading(&[
-                            field.as_str(),
-                            "reuse",
-                            "imbalance",
-                            "peak entries",
-                        ]))
-                        .chain(rows)
-                        .collect::<Vec<_>>(),
-                    );
-                }
+                Some(field) => print(out, field.as_str(), &swept),
                 None => {}
             }
         });
         Ok(swept.ok)
     }
+}
+
+fn print(out: &mut Output, field: &str, swept: &Swept) {
+    for trace in &swept.traces {
+        out.line(paint(PLAIN, &trace.summary));
+    }
+    if let Some((assumptions, verdict)) = swept.assumptions.as_ref().zip(swept.verdict.as_ref()) {
+        out.line(format_args!(
+            "{}\n\n{}",
+            paint(FAINT, assumptions),
+            paint(STRONG, &verdict.summary)
+        ));
+    }
+    let times =
+        |ttft: Option<Ttft>| ttft.map_or(Vec::new(), |ttft| plain([ttft.mean, ttft.p99].map(time)));
+    let mut names = heading(&[field, "reuse"]);
+    if swept.round_robin_ttft_micros.is_some() {
+        names.extend(heading(&[
+            "first token: mean",
+            "p99",
+            "routing",
+            "offloaded",
+        ]));
+    }
+    names.extend(heading(&["imbalance", "peak entries"]));
+    let mut rows = vec![names];
+    for point in &swept.points {
+        let mut row = plain([point.value.to_string(), percent(point.reuse)]);
+        row.extend(times(point.ttft_micros));
+        if point.ttft_micros.is_some() {
+            row.extend(plain([
+                point.verdict.effect.to_string(),
+                percent(point.loaded),
+            ]));
+        }
+        row.extend(plain([
+            format!("{:.2}×", point.imbalance),
+            grouped(point.peak_entries),
+            troubles(point),
+        ]));
+        rows.push(row);
+        for tenant in &point.tenants {
+            let reuse = tenant.routed.reused_tokens as f64 / tenant.routed.input_tokens as f64;
+            let mut row = plain([format!("  {}", tenant.tenant), percent(reuse)]);
+            row.extend(times(Some(tenant.routed.ttft_micros)));
+            row.extend(plain([tenant.verdict.effect.to_string()]));
+            rows.push(row);
+        }
+    }
+    let mut baseline = plain([
+        "round-robin".to_owned(),
+        percent(swept.round_robin_reuse.unwrap_or(0.0)),
+    ]);
+    baseline.extend(times(swept.round_robin_ttft_micros));
+    rows.push(baseline);
+    out.table(&rows);
+    if let Some(caveat) = &swept.time_caveat {
+        out.line(format_args!("  {}", paint(FAINT, caveat)));
+    }
+}
+
+fn troubles(point: &SweepPoint) -> String {
+    let counts = [
+        (point.overloaded.len() as u64, "overloaded"),
+        (point.idle.len() as u64, "idle"),
+        (point.gone_hints, "hints to gone pods"),
+    ];
+    let troubles = counts.into_iter().filter(|(count, _)| *count > 0);
+    troubles
+        .map(|(count, what)| format!("{what}: {}", grouped(count)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

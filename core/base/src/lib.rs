@@ -7,3 +7,4 @@ pub mod cost;
 pub mod limits;
 mod named;
 mod results;
+pub mod time_unit;

@@ -22,6 +22,16 @@ pub const MEMORY_BYTES: u64 = 1_000 << 20;
 
 pub const TRACE_BYTES: u64 = 1 << 30;
 pub const TRACE_LINE_BYTES: usize = 16 << 20;
+/// From a replay's start to the end of [`LAST_YEAR`].
+pub const REPLAY_MICROS: i64 = 5_522_428_800_000_000;
+pub const REPLAY_BLOCKS: u64 = 500_000_000;
+pub const REPLAY_STEPS: u64 = 2_000_000_000;
+pub const REPLAY_ENTRIES: u64 = 40_000_000;
+pub const CACHED_BLOCKS: u64 = 40_000_000;
+/// `cpol/v1`'s bounds lie past all that its first release could finish in a minute and 4 GiB.
+pub const V1_BLOCKS: u64 = 20_000_000_000;
+pub const V1_NEW_BLOCKS: u64 = 1_500_000_000;
+pub const V1_ENTRIES: u64 = 130_000_000;
 
 /// Per severity. More would only bury the first ones.
 pub const DIAGNOSTICS: usize = 200;

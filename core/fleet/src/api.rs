@@ -1,36 +1,33 @@
-//! The entry points for a replay.
+//! The entry point for a replay.
 
-use cpol_explain::report::Lookup;
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
-use crate::Plan;
+use crate::plan::BASELINE_SHARE;
 use crate::report::Replayed;
+use crate::{Plan, Stopped};
 
-/// Replays `trace` under the objects and the Replay in `sources`; with no Replay, under its
-/// defaults. `progress` hears the share that is done, from 0 to 1.
+/// Replays `trace` under the objects and the Replay in `sources`; with no Replay, under the
+/// defaults of `cpol/v2`. `progress` hears the share that is done, from 0 to 1.
 pub fn replay(sources: &[Source], trace: &Trace, progress: &mut dyn FnMut(f64)) -> Replayed {
-    let (plan, diagnostics) = Plan::read(sources, trace);
-    let (summary, analysis) = plan
-        .map(|plan| plan.run(trace, &plan.spec.resolve(), progress))
-        .unzip();
+    let (plan, mut diagnostics) = Plan::read(sources, trace);
+    let results = plan.map(|plan| -> Result<_, Stopped> {
+        let baseline = plan.baseline(&mut |share| progress(share * BASELINE_SHARE))?;
+        let outcome = plan.run(&plan.spec.resolve(), &mut |share| {
+            progress(1.0 - (1.0 - share) * (1.0 - BASELINE_SHARE));
+        })?;
+        let analysis = plan.analysis(&outcome, &baseline);
+        diagnostics.extend(plan.warnings(&outcome, &baseline));
+        Ok((plan.summary(&outcome), analysis))
+    });
+    let results =
+        results.and_then(|results| results.map_err(|error| diagnostics.push(*error)).ok());
+    diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+    let (summary, analysis) = results.unzip();
     Replayed {
         ok: summary.is_some(),
         diagnostics,
         summary,
         analysis,
     }
-}
-
-/// `None` if the input has an error, or the trace has no such request.
-pub fn explain_request(
-    sources: &[Source],
-    trace: &Trace,
-    request: usize,
-    progress: &mut dyn FnMut(f64),
-) -> Option<Lookup> {
-    let plan = Plan::read(sources, trace)
-        .0
-        .filter(|_| request < trace.requests())?;
-    Some(plan.explain(trace, request, progress))
 }

@@ -1,21 +1,15 @@
-//! Sends a trace's requests through the server to the engines, one at a time.
+//! A tenant's gateway: it asks the server, and follows the hint or falls back.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-use cpol_base::clock::{Duration, Instant, Ticks};
-use cpol_input::replay::Setup;
+use cpol_input::replay::{Fallback, replica_number};
+use cpol_server::Server;
 use cpol_server::hash::BlockHash;
-use cpol_server::index::{Journal, ReplicaId};
-use cpol_server::lookup::{Check, Dropped, Observer, ReasonCode, Stage};
-use cpol_server::message::{Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier};
-use cpol_server::{Rules, Server};
-use cpol_traffic::Requests;
-use hashbrown::HashMap;
+use cpol_server::index::ReplicaId;
+use cpol_server::lookup::{Check, Dropped, Observer, Offer, ReasonCode, Stage};
+use cpol_server::message::Request;
 
-use crate::engine::Engine;
-
-const STATS_INTERVAL: Duration = Duration::seconds(10);
+use crate::Plan;
 
 /// Why a request did not go to the replica that would have reused the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,13 +30,25 @@ impl Loss {
     }
 }
 
-/// What became of one request.
-pub(super) struct Served {
-    pub code: ReasonCode,
+/// A live replica when a request is routed. Only the gateway's judge may read what it holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Standing {
     pub replica: usize,
-    pub reused_blocks: usize,
-    /// If another replica would have reused more: how much, and why it was not chosen.
-    pub missed: Option<(usize, Loss)>,
+    pub unfinished: usize,
+    /// The prompt's leading blocks that are on its GPU.
+    pub on_gpu: usize,
+    /// The same, with those that follow them in its offload tier.
+    pub held: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Routing {
+    /// Among the standings.
+    pub place: usize,
+    pub code: Option<ReasonCode>,
+    pub is_followed: bool,
+    pub names_a_gone_pod: bool,
+    pub missed: Option<(u32, Loss)>,
 }
 
 /// Hears the fate of the replica that would reuse the most.
@@ -67,213 +73,79 @@ impl<H: Clone> Observer<H> for Best {
     }
 }
 
-pub(super) struct Gateway<'a, H> {
-    pub server: Server<H>,
-    setup: &'a Setup,
-    trace: &'a Requests,
-    pub names: Vec<String>,
-    /// The engine behind each replica that has reported an entry, and so can be offered.
-    numbers: HashMap<ReplicaId, usize>,
-    engines: Vec<Engine<H>>,
-    /// When each engine's unfinished requests end.
-    ends: Vec<BinaryHeap<Reverse<Instant>>>,
-    next_in_turn: usize,
-    /// The block size, as often as the longest chain so far needs it.
-    counts: Vec<i32>,
+#[derive(Clone, Default)]
+pub(crate) struct Gateway {
+    routings: u64,
+    turns: u64,
 }
 
-fn keys(setup: &Setup) -> Keys<'_> {
-    Keys {
-        tenant: &setup.tenant,
-        model: "model",
-        scheme: "vllm",
-        adapter: "",
-    }
-}
-
-/// `counts` may be longer than `chain`.
-pub(crate) fn request<'r, H>(
-    setup: &'r Setup,
-    chain: &'r [H],
-    counts: &'r [i32],
-) -> Request<'r, H> {
-    let request = Request::new(keys(setup), Blocks::chain(chain, &counts[..chain.len()]));
-    match (chain.is_empty(), setup.settings.block_size) {
-        (false, _) => request,
-        // No token list falls short of a one-token block, but text fails at the same stage.
-        (true, 1) => Request {
-            has_text: true,
-            ..request
-        },
-        (true, _) => Request {
-            tokens: cpol_server::message::Tokens::short_of_a_block(1),
-            ..request
-        },
-    }
-}
-
-impl<'a, H: BlockHash> Gateway<'a, H> {
-    pub(crate) fn new(setup: &'a Setup, rules: Rules, trace: &'a Requests) -> Self {
-        let mut server = Server::new(setup.settings, Instant::DEFAULT_START);
-        server.govern(&setup.tenant, rules);
-        let names = (0..setup.replicas)
-            .map(|number| format!("replica-{number}"))
-            .collect();
-        let ends = vec![BinaryHeap::new(); setup.replicas];
-        Self {
-            server,
-            setup,
-            trace,
-            names,
-            numbers: HashMap::new(),
-            engines: Engine::fleet(setup),
-            ends,
-            next_in_turn: 0,
-            counts: Vec::new(),
+impl Gateway {
+    pub(crate) fn take_turns(&mut self, standings: &[Standing]) -> Routing {
+        let place = (self.turns % standings.len() as u64) as usize;
+        self.turns += 1;
+        Routing {
+            place,
+            ..Routing::default()
         }
     }
 
-    /// Moves the clock on. Stats replace each other and reports without prefixes evict nothing
-    /// here, so of all the rounds of stats on the way only the last one matters.
-    pub(crate) fn advance_to(&mut self, micros: i64, journal: &mut impl Journal<H>) {
-        let arrival =
-            Instant(self.server.start.0 + i128::from(micros) * 1_000).max(self.server.now());
-        let at = Ticks {
-            start: self.server.start,
-            interval: STATS_INTERVAL,
-        }
-        .last_until(arrival);
-        if at > self.server.now() {
-            self.server.advance_to(at, journal);
-            for (replica, ends) in self.names.iter().zip(&mut self.ends) {
-                while ends.peek().is_some_and(|Reverse(end)| *end <= at) {
-                    ends.pop();
-                }
-                let pressure =
-                    (ends.len() as f64 / self.setup.max_concurrency as f64).min(1.0) as f32;
-                let load = Some(Load {
-                    hit_rate: 0.0,
-                    pressure,
-                });
-                self.server.index.report(
-                    &Report {
-                        replica,
-                        keys: keys(self.setup),
-                        at,
-                        prefixes: &[],
-                        load,
-                    },
-                    journal,
-                );
-            }
-        }
-        self.server.advance_to(arrival, journal);
-    }
-
-    /// Call [`Self::advance_to`] first.
-    pub(crate) fn serve(
+    pub(crate) fn ask<H: BlockHash>(
         &mut self,
-        request: usize,
-        chain: &[H],
-        journal: &mut impl Journal<H>,
-    ) -> Served {
-        let (setup, per_id) = (self.setup, self.setup.blocks_per_id());
-        self.counts.resize(
-            self.counts.len().max(chain.len()),
-            setup.settings.block_size as i32,
-        );
-        let reusable = self
-            .engines
-            .iter()
-            .map(|engine| engine.reusable(chain, per_id));
-        let (most, Reverse(best)) = reusable
-            .zip((0..).map(Reverse))
-            .max()
-            .unwrap_or((0, Reverse(0usize)));
+        plan: &Plan,
+        server: &mut Server<H>,
+        request: &Request<H>,
+        standings: &[Standing],
+    ) -> Routing {
+        let (rules, places) = (&plan.setup.gateway, 0..standings.len());
+        let best = standings[places
+            .clone()
+            .min_by_key(|place| Reverse(standings[*place].held))
+            .unwrap_or(0)];
         let mut watcher = Best {
-            replica: self.server.index.replica_id(&self.names[best]),
+            replica: server.index.replica_id(&plan.names[best.replica]),
             dropped_at: None,
         };
-        let answer = self
-            .server
-            .lookup(&self::request(setup, chain, &self.counts), &mut watcher);
+        let answer = server.lookup(request, &mut watcher);
 
-        let is_followed = request as u64 >= setup.warmup && setup.follow.contains(&answer.code);
-        let top = answer.offers.first().filter(|_| is_followed);
-        let replica = top
-            .and_then(|top| self.numbers.get(&top.replica).copied())
-            .unwrap_or_else(|| {
-                let replica = self.next_in_turn;
-                self.next_in_turn = (replica + 1) % setup.replicas;
-                replica
-            });
-        let reused_blocks = self.engines[replica].reusable(chain, per_id);
-        self.run_on(replica, request, chain, reused_blocks, journal);
-
-        let lost_at = watcher.dropped_at.map_or(
-            if is_followed {
-                Loss::Outranked
-            } else {
-                Loss::NotFollowed
-            },
-            Loss::Dropped,
-        );
-        Served {
-            code: answer.code,
-            replica,
-            reused_blocks,
-            missed: (most > reused_blocks).then(|| (most - reused_blocks, lost_at)),
-        }
-    }
-
-    fn run_on(
-        &mut self,
-        number: usize,
-        request: usize,
-        chain: &[H],
-        reused_blocks: usize,
-        journal: &mut impl Journal<H>,
-    ) {
-        let (setup, replica, at) = (self.setup, &*self.names[number], self.server.now());
-        self.engines[number].touch(request, chain, setup.blocks_per_id());
-        let reported = if setup.report_reuse {
-            chain
-        } else {
-            &chain[reused_blocks..]
+        let place_of = |offer: &Offer| {
+            let number = replica_number(server.index.replica_name(offer.replica))?;
+            standings
+                .binary_search_by_key(&number, |standing| standing.replica)
+                .ok()
         };
-        if !reported.is_empty() {
-            let prefixes = &[Held {
-                blocks: Blocks::chain(reported, &self.counts[..reported.len()]),
-                tier: Tier::T1,
-                adapter: "",
-            }];
-            let report = Report {
-                replica,
-                keys: keys(setup),
-                at,
-                prefixes,
-                load: None,
-            };
-            self.numbers
-                .insert(self.server.index.report(&report, journal), number);
-        }
-        let hashes = &self.engines[number].make_room(self.trace, setup);
-        self.server.index.event(
-            &Event {
-                kind: EventType::PrefixEvicted,
-                replica,
-                keys: keys(setup),
-                at,
-                hashes,
-            },
-            journal,
-        );
+        let has_room = |standing: &Standing| {
+            rules.max_in_flight == 0 || (standing.unfinished as u64) < rules.max_in_flight
+        };
+        let is_heeded = self.routings >= rules.warmup && rules.follow.contains(&answer.code);
+        self.routings += 1;
+        let offered = answer
+            .offers
+            .iter()
+            .filter(|_| is_heeded)
+            .filter_map(place_of)
+            .find(|place| has_room(&standings[*place]));
+        let place = offered.unwrap_or_else(|| match rules.fallback {
+            Fallback::RoundRobin => self.take_turns(standings).place,
+            Fallback::LeastLoaded => places
+                .min_by_key(|place| standings[*place].unfinished)
+                .unwrap_or(0),
+        });
 
-        let row = self.trace.rows[request];
-        let computed =
-            u64::from(row.input_tokens) - (reused_blocks * setup.settings.block_size) as u64;
-        let micros = computed * 1_000_000 / setup.prefill_tokens_per_second
-            + u64::from(row.output_tokens) * setup.decode_ms_per_token * 1_000;
-        self.ends[number].push(Reverse(Instant(at.0 + i128::from(micros) * 1_000)));
+        let loss = match watcher.dropped_at {
+            Some(stage) => Loss::Dropped(stage),
+            None if is_heeded && has_room(&best) => Loss::Outranked,
+            None => Loss::NotFollowed,
+        };
+        let missed = best.held - standings[place].held;
+        Routing {
+            place,
+            code: Some(answer.code),
+            is_followed: offered.is_some(),
+            names_a_gone_pod: answer
+                .offers
+                .first()
+                .is_some_and(|top| place_of(top).is_none()),
+            missed: (missed > 0).then_some((missed as u32, loss)),
+        }
     }
 }

@@ -1,20 +1,34 @@
-//! Sends a request trace through the same index and lookup, with a simple model of the gateway and
-//! the engines. It measures reuse and balance; it does not predict latency.
+//! Sends a request trace through the same index and lookup, with a model of the gateway and the
+//! engines. `cpol/v2`'s engines are vLLM's, step for step; `cpol/v1`'s never queue.
 //!
-//! - A replay is a pure function of a [`Plan`], a trace and a policy, all `Send + Sync`.
+//! - A replay is a pure function of a [`Plan`], which holds its trace, and a policy. Both are
+//!   `Send + Sync`.
+//! - Round-robin asks no server, so one baseline serves every policy.
 //! - It keeps no history. To explain one request, it is run again up to that request.
+//! - Every verdict, warning and sentence is decided here. The page and the command only show them.
 
+mod analysis;
 mod api;
+mod budget;
 mod csv;
-mod engine;
+mod explain;
 mod gateway;
+mod immediate;
+mod lru;
+mod outcome;
 mod plan;
+mod queueing;
 pub mod report;
+mod roster;
+mod run;
 mod sweep;
-mod tally;
+mod world;
 
-pub use api::{explain_request, replay};
+pub use analysis::words::{percent, time};
+pub use api::replay;
 pub use csv::{sweep_csv, timeline_csv};
+pub use explain::explain_request;
 pub use gateway::Loss;
-pub use plan::Plan;
-pub use sweep::{sweep, usual_values};
+pub use outcome::{Fate, Outcome};
+pub use plan::{Plan, Stopped};
+pub use sweep::{Sweep, Trial, sweep, usual_values};

@@ -3,10 +3,11 @@
 use cpol_base::named_enum;
 use cpol_syntax::shape::Shape;
 
+use crate::replay::Version;
 use crate::shapes;
 
 pub(crate) const KUBERNETES_VERSION: &str = "inferencecache.io/v1alpha1";
-const CPOL_VERSION: &str = "cpol/v1";
+const SCENARIO_VERSION: &str = "cpol/v1";
 
 named_enum! {
     /// A kind of document that cpol reads.
@@ -23,8 +24,12 @@ named_enum! {
 /// What cpol's own crates know of a kind. Inherent methods would be public in `cpol-core`.
 pub trait KindExt {
     fn is_kubernetes(&self) -> bool;
+    /// The newest.
     fn api_version(self) -> &'static str;
+    /// At its newest version.
     fn shape(self) -> &'static Shape;
+    /// `None` if it is not served at that version.
+    fn shape_at(self, version: &str) -> Option<&'static Shape>;
 }
 
 impl KindExt for Kind {
@@ -33,10 +38,17 @@ impl KindExt for Kind {
     }
 
     fn api_version(self) -> &'static str {
-        if self.is_kubernetes() {
-            KUBERNETES_VERSION
-        } else {
-            CPOL_VERSION
+        match self {
+            Self::CachePolicy | Self::CacheTenant => KUBERNETES_VERSION,
+            Self::Scenario => SCENARIO_VERSION,
+            Self::Replay => Version::V2.as_str(),
+        }
+    }
+
+    fn shape_at(self, version: &str) -> Option<&'static Shape> {
+        match self {
+            Self::Replay => Version::from_name(version).map(Version::shape),
+            _ => (version == self.api_version()).then(|| self.shape()),
         }
     }
 

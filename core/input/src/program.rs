@@ -14,7 +14,7 @@ use crate::kind::Kind;
 use crate::manifest::{self, Object};
 use crate::parsed::Parsed;
 use crate::policy::Field;
-use crate::replay::Setup;
+use crate::replay::{Setup, Version};
 use crate::scenario::{self, Action, Scenario};
 use crate::shapes::manifest::{KIND, METADATA, NAMESPACE};
 use crate::shapes::scenario::DELETE;
@@ -89,6 +89,9 @@ impl Program {
                 "Paste a manifest, or start from an example.",
             ));
         }
+        if let Some(replay) = &mut program.replay {
+            replay.settle_tenant(&program.store);
+        }
         program.admit_steps(findings);
         if findings.errors() == 0 {
             program.warn_of_unused_policies(findings);
@@ -145,15 +148,25 @@ impl Program {
         }
     }
 
-    pub fn warn_of_unused_policies(&self, findings: &mut Findings) {
+    fn warn_of_unused_policies(&self, findings: &mut Findings) {
+        let has_neighbours = |replay: &Setup| {
+            replay.version == Version::V2 && self.store.policies().nth(1).is_some()
+        };
+        // Only the trace can say which tenants those are.
+        if !self.replay.as_ref().is_some_and(has_neighbours) {
+            let replayed = self.replay.as_ref().map(|replay| replay.tenant.clone());
+            self.warn_of_policies_outside(replayed.as_slice(), findings);
+        }
+    }
+
+    /// Of each policy that governs neither a lookup nor one of the `replayed` tenants.
+    pub fn warn_of_policies_outside(&self, replayed: &[String], findings: &mut Findings) {
         let lookups = self
             .scenario
             .iter()
             .flat_map(Scenario::lookups)
             .map(|(_, lookup)| &*lookup.keys.tenant);
-        let tenants: Vec<&str> = lookups
-            .chain(self.replay.iter().map(|replay| &*replay.tenant))
-            .collect();
+        let tenants: Vec<&str> = lookups.chain(replayed.iter().map(String::as_str)).collect();
         let asked: HashSet<&str> = tenants.iter().copied().collect();
         let applied = self.scenario.iter().flat_map(Scenario::applied);
         for object in self

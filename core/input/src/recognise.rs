@@ -60,7 +60,7 @@ fn recognise_in<'a>(
     if version.is_empty() || name.is_empty() {
         return report_missing_header(root, findings);
     }
-    if let Some(kind) = Kind::from_name(name).filter(|kind| kind.api_version() == version) {
+    if let Some(kind) = Kind::from_name(name).filter(|kind| kind.shape_at(version).is_some()) {
         return found.push(Recognised {
             kind,
             root: root.clone(),

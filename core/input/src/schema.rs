@@ -1,10 +1,11 @@
 //! JSON Schema for the four kinds, for editors.
 
-use cpol_syntax::shape::Dialect;
 use cpol_syntax::shape::schema::Writer;
+use cpol_syntax::shape::{Dialect, Shape};
 use serde_json::{Map, Value, json};
 
 use crate::kind::{Kind, KindExt};
+use crate::replay::Version;
 
 /// A JSON Schema (draft 7) that accepts a CachePolicy, a CacheTenant, a Scenario or a Replay.
 pub fn schema() -> String {
@@ -38,14 +39,26 @@ fn any_of_kinds(kinds: &[Kind]) -> Value {
 }
 
 fn of_kind(kind: Kind) -> Value {
+    let newest = at_version(kind, kind.api_version(), kind.shape());
+    if kind != Kind::Replay {
+        return newest;
+    }
+    json!({
+        "if": {"properties": {"apiVersion": {"const": Version::V1}}, "required": ["apiVersion"]},
+        "then": at_version(kind, Version::V1.as_str(), Version::V1.shape()),
+        "else": newest,
+    })
+}
+
+fn at_version(kind: Kind, version: &str, shape: &Shape) -> Value {
     let dialect = if kind.is_kubernetes() {
         Dialect::Kubernetes
     } else {
         Dialect::Cpol
     };
     let embedded = any_of_kinds(&[Kind::CachePolicy, Kind::CacheTenant]);
-    let mut schema = Writer { dialect, embedded }.shape(kind.shape());
-    schema["properties"]["apiVersion"] = json!({"const": kind.api_version()});
+    let mut schema = Writer { dialect, embedded }.shape(shape);
+    schema["properties"]["apiVersion"] = json!({"const": version});
     schema["properties"]["kind"] = json!({"const": kind});
     schema
 }

@@ -67,6 +67,15 @@ named_enum! {
         ExpectationFailed = "expectation-failed",
         InvalidTrace = "invalid-trace",
         MoreDiagnostics = "more-diagnostics",
+        TraceBlockSize = "trace-block-size",
+        TraceTimeUnit = "trace-time-unit",
+        OlderModel = "older-model",
+        RefusedRequests = "refused-requests",
+        OverloadedFleet = "overloaded-fleet",
+        IdleReplicas = "idle-replicas",
+        IndexAtCap = "index-at-cap",
+        UntestedTtl = "untested-ttl",
+        LateEvent = "late-event",
         FutureTimestamp = "future-timestamp",
     }
 }

@@ -1,81 +1,123 @@
-//! A request trace, in compact rows.
+//! What trace files say, in compact rows.
 
-use cpol_base::clock::Duration;
-use cpol_server::hash::{BlockHash, chained, hash_pair};
-use cpol_syntax::diagnostic::Diagnostic;
+use std::sync::Arc;
+
+use cpol_base::named_enum;
+use cpol_syntax::diagnostic::{Code, Diagnostic, Finding};
+use cpol_syntax::source::{Place, Span};
+
+use crate::time::Time;
+use crate::{Workload, ids};
+
+named_enum! {
+    #[derive(Default)]
+    Format {
+        #[default]
+        Mooncake = "Mooncake",
+        Bailian = "Qwen-Bailian",
+        Synthetic = "synthetic",
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
-pub struct Row {
-    /// From the trace's own zero, until `Requests::settle` moves that to the first request.
-    pub micros: i64,
+pub(crate) struct Row {
+    pub time: Time,
     pub input_tokens: u32,
     pub output_tokens: u32,
-    first_id: u32,
-    id_count: u32,
+    /// Where its ids start in [`Recording::ids`].
+    pub first_id: u32,
+    pub id_count: u32,
+    /// Its place in [`Recording::tenants`], if it names one.
+    pub tenant: Option<u32>,
+    pub line: u32,
 }
 
-/// Requests in time order. Make one with [`TraceReader`](crate::TraceReader).
+/// One file, in file order.
+#[derive(Debug, Default)]
+pub(crate) struct Recording {
+    pub name: String,
+    pub format: Format,
+    pub rows: Vec<Row>,
+    pub ids: Vec<u8>,
+    pub tenants: Vec<String>,
+    /// A replay reports it and does not run.
+    pub error: Option<Diagnostic>,
+}
+
+impl Recording {
+    pub(crate) fn push(&mut self, time: Time, tokens: (u32, u32), ids: &[u64]) -> &mut Row {
+        let first_id = self.ids.len() as u32;
+        for id in ids {
+            ids::push(&mut self.ids, *id);
+        }
+        self.rows.push_mut(Row {
+            time,
+            input_tokens: tokens.0,
+            output_tokens: tokens.1,
+            first_id,
+            id_count: ids.len() as u32,
+            tenant: None,
+            line: 1,
+        })
+    }
+
+    pub(crate) fn error_at(
+        &self,
+        (line, column): (u32, u32),
+        code: Code,
+        message: &str,
+        help: &str,
+    ) -> Diagnostic {
+        let place = Place {
+            file: &self.name,
+            line,
+            column: column.max(1),
+        };
+        Finding::new(code, Span::default(), message, help).error_at(place)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub recording: Arc<Recording>,
+    /// What made it, with which seed, if it is no file.
+    pub workload: Option<(Workload, u64)>,
+    /// The tenant of all its rows, whatever they say.
+    pub tenant: Option<String>,
+}
+
+/// Requests to replay. Make one with [`TraceReader`](crate::TraceReader). A clone shares its rows.
 #[derive(Clone, Debug, Default)]
-pub struct Trace(Requests);
+pub struct Trace {
+    pub(crate) parts: Vec<Part>,
+}
 
 impl Trace {
+    pub(crate) fn of(recording: Recording, workload: Option<(Workload, u64)>) -> Self {
+        let part = Part {
+            recording: Arc::new(recording),
+            workload,
+            tenant: None,
+        };
+        Self { parts: vec![part] }
+    }
+
     /// How many requests it has.
     pub fn requests(&self) -> usize {
-        self.0.rows.len()
-    }
-}
-
-/// The inside of a [`Trace`], which `cpol-core` keeps from its users.
-#[derive(Clone, Debug, Default)]
-pub struct Requests {
-    pub rows: Vec<Row>,
-    ids: Vec<u64>,
-    /// What was wrong with the trace. A replay reports these and does not run.
-    pub errors: Vec<Diagnostic>,
-}
-
-impl Requests {
-    pub fn of(trace: &Trace) -> &Self {
-        &trace.0
-    }
-
-    pub(super) fn push(&mut self, micros: i64, input_tokens: u32, output_tokens: u32, ids: &[u64]) {
-        self.rows.push(Row {
-            micros,
-            input_tokens,
-            output_tokens,
-            first_id: self.ids.len() as u32,
-            id_count: ids.len() as u32,
-        });
-        self.ids.extend_from_slice(ids);
-    }
-
-    /// Puts the rows in time order, ties in file order, and starts the clock at the first.
-    pub(super) fn settle(mut self) -> Trace {
-        self.rows.sort_by_key(|row| row.micros);
-        let zero = self.rows.first().map_or(0, |first| first.micros);
-        self.rows.iter_mut().for_each(|row| row.micros -= zero);
-        Trace(self)
-    }
-
-    pub fn duration(&self) -> Duration {
-        Duration(
-            self.rows
-                .last()
-                .map_or(0, |last| last.micros.saturating_mul(1_000)),
-        )
-    }
-
-    /// The hashes of a request's blocks, where each id stands for `per_id` of them.
-    pub fn chain<H: BlockHash>(&self, request: usize, block_size: usize, per_id: usize) -> Vec<H> {
-        let row = self.rows[request];
-        let ids = &self.ids[row.first_id as usize..][..row.id_count as usize];
-        let blocks = (row.input_tokens as usize / block_size).min(ids.len().saturating_mul(per_id));
-        let contents = ids
+        self.parts
             .iter()
-            .flat_map(|id| (0..per_id as u64).map(|part| hash_pair(*id, part)));
-        let mut chain = Vec::with_capacity(blocks);
-        chain.extend(chained(contents.take(blocks)).map(H::from));
-        chain
+            .map(|part| part.recording.rows.len())
+            .sum()
+    }
+
+    /// Adds a neighbour's traffic: every request of `trace`, sent as `tenant` to a fleet of its
+    /// own and to the same server.
+    pub fn with_tenant(mut self, tenant: &str, trace: Self) -> Self {
+        let as_tenant = |part| Part {
+            tenant: Some(tenant.to_owned()),
+            ..part
+        };
+        self.parts.extend(trace.parts.into_iter().map(as_tenant));
+        self
     }
 }

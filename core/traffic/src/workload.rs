@@ -4,10 +4,12 @@
 use cpol_base::named_enum;
 use cpol_server::hash::hash_pair;
 
-use crate::{Requests, Trace};
+use crate::time::Time;
+use crate::trace::Recording;
+use crate::{Format, Trace};
 
 const HOUR_MS: u64 = 3_600_000;
-const TOKENS_PER_ID: u64 = 512;
+pub(crate) const TOKENS_PER_ID: usize = 512;
 
 named_enum! {
     Workload {
@@ -15,6 +17,13 @@ named_enum! {
         Rag = "rag",
         SingleTurn = "single-turn",
     }
+}
+
+/// How much is sent, as factors.
+#[derive(Clone, Copy)]
+struct Load {
+    requests: u64,
+    length: u64,
 }
 
 /// Counts through a hash, which gives the same numbers on every platform.
@@ -47,30 +56,53 @@ impl Workload {
         }
     }
 
+    /// The Replay that it meets picks its load: a light one under `cpol/v1`, and otherwise one at
+    /// which the default fleet's engines queue and evict.
     pub fn trace(self, seed: u64) -> Trace {
-        let (mut trace, mut dice) = (
-            Requests::default(),
-            Dice {
-                seed: hash_pair(seed, self as u64),
-                rolls: 0,
+        Trace::of(
+            self.record(
+                seed,
+                Load {
+                    requests: 1,
+                    length: 1,
+                },
+            ),
+            Some((self, seed)),
+        )
+    }
+
+    pub(crate) fn at_full_load(self, seed: u64) -> Recording {
+        self.record(
+            seed,
+            Load {
+                requests: 2,
+                length: 4,
             },
-        );
+        )
+    }
+
+    fn record(self, seed: u64, Load { requests, length }: Load) -> Recording {
+        let mut recording = Recording {
+            name: self.as_str().to_owned(),
+            format: Format::Synthetic,
+            ..Recording::default()
+        };
+        let mut dice = Dice {
+            seed: hash_pair(seed, self as u64),
+            rolls: 0,
+        };
         let mut send = |dice: &mut Dice, millis: u64, ids: &[u64]| {
-            let tokens = ids.len() as u64 * TOKENS_PER_ID + dice.between(0, 15);
-            trace.push(
-                millis as i64 * 1_000,
-                tokens as u32,
-                dice.between(50, 600) as u32,
-                ids,
-            );
+            let input = (ids.len() * TOKENS_PER_ID) as u64 + dice.between(0, 15);
+            let tokens = (input as u32, dice.between(50, 600) as u32);
+            recording.push(Time::Whole(millis as i64), tokens, ids);
         };
         match self {
             Self::Chat => {
                 let system = dice.id();
-                for _ in 0..900 {
+                for _ in 0..900 * requests {
                     let (mut millis, mut ids) = (dice.between(0, HOUR_MS), vec![system]);
                     for _ in 0..dice.between(1, 9) {
-                        ids.extend(dice.new_ids(1, 2));
+                        ids.extend(dice.new_ids(length, 2 * length));
                         if millis < HOUR_MS {
                             send(&mut dice, millis, &ids);
                         }
@@ -80,8 +112,10 @@ impl Workload {
             }
             Self::Rag => {
                 let header = dice.new_ids(2, 2);
-                let documents: Vec<Vec<u64>> = (0..600).map(|_| dice.new_ids(3, 8)).collect();
-                for _ in 0..3_000 {
+                let documents: Vec<Vec<u64>> = (0..600)
+                    .map(|_| dice.new_ids(3 * length, 8 * length))
+                    .collect();
+                for _ in 0..3_000 * requests {
                     // A bound that is itself random makes the first documents the popular ones.
                     let bound = dice.between(0, documents.len() as u64 - 1);
                     let ids = [
@@ -95,12 +129,13 @@ impl Workload {
                 }
             }
             Self::SingleTurn => {
-                for _ in 0..3_000 {
-                    let (millis, ids) = (dice.between(0, HOUR_MS), dice.new_ids(1, 6));
+                for _ in 0..3_000 * requests {
+                    let (millis, ids) =
+                        (dice.between(0, HOUR_MS), dice.new_ids(length, 6 * length));
                     send(&mut dice, millis, &ids);
                 }
             }
         }
-        trace.settle()
+        recording
     }
 }

@@ -60,23 +60,35 @@ pub fn diff(old: &[u8], new: &[u8], scenario: &[u8]) -> Result<JsValue, JsValue>
 
 /// A trace on its way in, a piece at a time, so that wasm never holds the whole file.
 #[wasm_bindgen]
-pub struct TraceInput(TraceReader);
+pub struct TraceInput {
+    reader: TraceReader,
+    neighbours: Vec<(String, Trace)>,
+}
 
 #[wasm_bindgen]
 impl TraceInput {
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: f64) -> Self {
-        let mut reader = TraceReader::new("trace");
+    pub fn new(name: &str, bytes: f64) -> Self {
+        let mut reader = TraceReader::new(name);
         reader.expect_bytes(bytes as u64);
-        Self(reader)
+        Self {
+            reader,
+            neighbours: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, piece: &[u8]) -> bool {
-        self.0.push(piece)
+        self.reader.push(piece)
+    }
+
+    #[wasm_bindgen(js_name = addTenant)]
+    pub fn add_tenant(&mut self, tenant: String, trace: Self) {
+        self.neighbours.push((tenant, trace.finish()));
     }
 
     fn finish(self) -> Trace {
-        self.0.finish()
+        let add = |all: Trace, (tenant, trace): (String, Trace)| all.with_tenant(&tenant, trace);
+        self.neighbours.into_iter().fold(self.reader.finish(), add)
     }
 }
 

@@ -154,6 +154,7 @@ impl Job for RequestJob {
 
     fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Option<Lookup> {
         cpol_fleet::explain_request(&sources(&self.text), trace, self.request, progress)
+            .map(|explained| explained.lookup)
     }
 }
 

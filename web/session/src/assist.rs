@@ -117,6 +117,7 @@ pub fn complete(text: &str, word_start: usize) -> Vec<Suggestion> {
         (_, Some(name)) if name == API_VERSION.name => vec![
             Kind::CachePolicy.api_version(),
             Kind::Scenario.api_version(),
+            Kind::Replay.api_version(),
         ],
         _ => Vec::new(),
     };

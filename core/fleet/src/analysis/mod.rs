@@ -1,0 +1,138 @@
+//! Turns a run and its baseline into results.
+
+mod load;
+mod totals;
+mod warnings;
+pub(crate) mod words;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+pub(crate) use load::labels;
+
+use crate::report::{Analysis, EventMark, Period, Sizing, TenantAnalysis};
+use crate::{Outcome, Plan};
+
+impl Plan {
+    pub fn analysis(&self, outcome: &Outcome, baseline: &Outcome) -> Analysis {
+        let (routed, round_robin) = (self.grand_totals(outcome), self.grand_totals(baseline));
+        let mut lost_at = BTreeMap::new();
+        for (_, loss) in outcome.fates.iter().filter_map(|fate| fate.missed) {
+            *lost_at.entry(loss.as_str().to_owned()).or_default() += 1;
+        }
+        let routings = self.routings_by_replica(outcome);
+        let busiest = routings.values().copied().max().unwrap_or(0);
+        let replicas = self.replica_loads(outcome);
+        let mark = |change| EventMark {
+            label: self.describe_change(change),
+            at_seconds: change.micros as f64 / 1e6,
+        };
+        Analysis {
+            verdict: self.verdict(&routed, &round_robin),
+            assumptions: self.assumptions(),
+            time_caveat: self.time_caveat(),
+            traces: self.trace_facts(),
+            round_robin_reused_tokens: round_robin.reused_tokens,
+            round_robin_loaded_tokens: round_robin.loaded_tokens,
+            round_robin_ttft_micros: self.is_queueing().then_some(round_robin.ttft_micros),
+            ideal_reused_tokens: self.ideal_tokens(0..self.schedule.count()),
+            imbalance: (busiest * routings.len() as u64) as f64
+                / routings.values().sum::<u64>().max(1) as f64,
+            best_replica_lost_at: lost_at,
+            gone_hints: outcome.periods.iter().map(|period| period.gone_hints).sum(),
+            timeline: (0..outcome.periods.len())
+                .map(|at| self.period(at, outcome, baseline))
+                .collect(),
+            balance: words::balance(&replicas),
+            replicas,
+            events: self.roster.changes[..outcome.changes]
+                .iter()
+                .map(mark)
+                .collect(),
+            tenants: self.tenants(outcome, baseline),
+            sizing: Sizing {
+                heap_mib: outcome.heap_mib(),
+                pod_mib: pod_mib(outcome.peak_entries),
+                max_entries: self.setup.settings.max_entries,
+                cap_reached_seconds: outcome.cap_reached_micros.map(|micros| micros as f64 / 1e6),
+            },
+        }
+    }
+
+    fn ideal_tokens(&self, requests: impl Iterator<Item = usize>) -> u64 {
+        requests
+            .map(|at| u64::from(self.ideal_blocks[at]))
+            .sum::<u64>()
+            * self.block_size() as u64
+    }
+
+    fn period(&self, at: usize, outcome: &Outcome, baseline: &Outcome) -> Period {
+        let requests = || {
+            outcome
+                .requests_in(at)
+                .filter(|at| self.is_served(&self.schedule.request(*at)))
+        };
+        let (routed, round_robin) = (
+            self.totals(outcome, requests()),
+            self.totals(baseline, requests()),
+        );
+        let (log, has_times) = (
+            &outcome.periods[at],
+            self.is_queueing() && routed.requests > 0,
+        );
+        let mut evictions = log.index.evictions;
+        if let Some(before) = outcome.periods[..at].last() {
+            evictions.ttl -= before.index.evictions.ttl;
+            evictions.cap -= before.index.evictions.cap;
+            evictions.quota -= before.index.evictions.quota;
+        }
+        let missed = |at: &usize| outcome.fates[*at].missed.map(|(blocks, _)| blocks);
+        Period {
+            end_seconds: log.end_seconds,
+            requests: routed.requests,
+            input_tokens: routed.input_tokens,
+            reused_tokens: routed.reused_tokens,
+            loaded_tokens: routed.loaded_tokens,
+            round_robin_reused_tokens: round_robin.reused_tokens,
+            ideal_reused_tokens: self.ideal_tokens(requests()),
+            mean_ttft_micros: has_times.then_some(routed.ttft_micros.mean),
+            round_robin_mean_ttft_micros: has_times.then_some(round_robin.ttft_micros.mean),
+            reason_codes: totals::reason_codes(std::slice::from_ref(log)),
+            gone_hints: log.gone_hints,
+            entries: log.index.entries,
+            evictions,
+            telling_request: requests().min_by_key(|at| Reverse(missed(at))),
+            slowest_request: requests()
+                .min_by_key(|at| Reverse(outcome.fates[*at].ttft_micros))
+                .filter(|_| has_times),
+        }
+    }
+
+    fn tenants(&self, outcome: &Outcome, baseline: &Outcome) -> Vec<TenantAnalysis> {
+        let of_tenant = |(name, requests): (&String, Vec<usize>)| {
+            let [routed, round_robin] =
+                [outcome, baseline].map(|run| self.totals(run, requests.iter().copied()));
+            TenantAnalysis {
+                tenant: name.clone(),
+                verdict: self.verdict(&routed, &round_robin),
+                routed,
+                round_robin,
+                ideal_reused_tokens: self.ideal_tokens(requests.into_iter()),
+            }
+        };
+        self.served_by_tenant()
+            .into_iter()
+            .flatten()
+            .map(of_tenant)
+            .collect()
+    }
+}
+
+/// The operators' guide gives 256 MiB for 100,000 entries, then 512 MiB for each 500,000.
+fn pod_mib(entries: u64) -> u64 {
+    if entries <= 100_000 {
+        256
+    } else {
+        512 * entries.div_ceil(500_000)
+    }
+}

@@ -1,0 +1,142 @@
+//! A cache of prompt blocks: LRU, touched from a request's last block to its first.
+//!
+//! In that order a block is never less recent than those behind it, so the cache always holds
+//! leading blocks, and the oldest request gives up its tail first. The cache is therefore kept per
+//! trace id, as how many of that id's blocks each request still in the cache has touched.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use cpol_traffic::{Prompt, Schedule};
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+
+#[derive(Clone, Copy)]
+struct Touch {
+    request: u32,
+    blocks: u32,
+}
+
+/// The oldest touch is the widest, and each later one covers fewer blocks.
+struct Touches {
+    oldest: Touch,
+    later: Vec<Touch>,
+}
+
+#[derive(Default)]
+pub(crate) struct Lru {
+    /// In blocks.
+    room: u64,
+    held: u64,
+    /// By the key of an id's first block.
+    touches: HashMap<u64, Touches>,
+    requests: VecDeque<u32>,
+    /// The request that is being evicted, and how many of its blocks are left.
+    leaving: (Prompt, usize),
+}
+
+/// The blocks of each of a prompt's ids.
+fn stretches(prompt: &Prompt) -> impl Iterator<Item = Range<usize>> {
+    let (blocks, per_id) = (prompt.blocks, prompt.blocks_per_id);
+    (0..blocks)
+        .step_by(per_id)
+        .map(move |first| first..blocks.min(first + per_id))
+}
+
+impl Lru {
+    pub(crate) fn new(room: u64) -> Self {
+        Self {
+            room,
+            ..Self::default()
+        }
+    }
+
+    /// How many leading blocks of `prompt` are cached.
+    pub(crate) fn held(&self, prompt: &Prompt) -> usize {
+        for blocks in stretches(prompt) {
+            let touches = self.touches.get(&prompt.key(blocks.start));
+            let held = touches.map_or(0, |touches| touches.oldest.blocks as usize);
+            if held < blocks.len() {
+                return blocks.start + held;
+            }
+        }
+        prompt.blocks
+    }
+
+    pub(crate) fn touch(&mut self, prompt: &Prompt) {
+        if self.room == 0 {
+            return;
+        }
+        for blocks in stretches(prompt) {
+            let touch = Touch {
+                request: prompt.request as u32,
+                blocks: blocks.len() as u32,
+            };
+            let untouched = || Touches {
+                oldest: Touch { blocks: 0, ..touch },
+                later: Vec::new(),
+            };
+            let touches = self
+                .touches
+                .entry(prompt.key(blocks.start))
+                .or_insert_with(untouched);
+            touches
+                .later
+                .retain(|earlier| earlier.blocks > touch.blocks);
+            if let Some(more) = touch.blocks.checked_sub(touches.oldest.blocks) {
+                self.held += u64::from(more);
+                touches.oldest = touch;
+            } else {
+                touches.later.push(touch);
+            }
+        }
+        self.requests.push_back(prompt.request as u32);
+    }
+
+    /// Drops the blocks that are over the room, least recent first, and tells `dropped` of them.
+    pub(crate) fn trim(
+        &mut self,
+        schedule: &Schedule,
+        mut dropped: impl FnMut(&Prompt, Range<usize>),
+    ) {
+        while self.held > self.room {
+            let (prompt, left) = &mut self.leaving;
+            let Some(last) = left.checked_sub(1) else {
+                let Some(oldest) = self.requests.pop_front() else {
+                    break;
+                };
+                *prompt = schedule.prompt(oldest as usize);
+                *left = prompt.blocks;
+                continue;
+            };
+            let first = last - last % prompt.blocks_per_id;
+            let mut entry = match self.touches.entry(prompt.key(first)) {
+                Entry::Occupied(entry) if entry.get().oldest.request as usize == prompt.request => {
+                    entry
+                }
+                // A later request has touched these blocks, and so all before them.
+                _ => {
+                    *left = 0;
+                    continue;
+                }
+            };
+            let Touches { oldest, later } = entry.get_mut();
+            let still_needed = later.first().map_or(0, |touch| touch.blocks);
+            let count = u64::from(oldest.blocks - still_needed).min(self.held - self.room);
+            oldest.blocks -= count as u32;
+            self.held -= count;
+            let kept = first + oldest.blocks as usize;
+            dropped(prompt, kept..kept + count as usize);
+            *left = if oldest.blocks > still_needed {
+                kept
+            } else {
+                first
+            };
+            if oldest.blocks == 0 {
+                entry.remove();
+            } else if oldest.blocks == still_needed {
+                *oldest = later.remove(0);
+            }
+        }
+    }
+}

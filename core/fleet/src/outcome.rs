@@ -1,0 +1,149 @@
+//! What happened in one run, before it is added up.
+
+use cpol_server::Rules;
+use cpol_server::index::IndexTotals;
+use cpol_server::lookup::ReasonCode;
+
+use crate::{Loss, Plan};
+
+const PERIODS: usize = 60;
+const MIB: u64 = 1 << 20;
+
+/// A tenant's place in the schedule, and a replica's number in its fleet.
+pub(crate) type Pod = (usize, usize);
+
+/// What became of a request after its last routing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fate {
+    pub replica: u32,
+    /// `None` if it was refused, or if no server was asked.
+    pub code: Option<ReasonCode>,
+    /// If another replica held more: how many blocks more, and why it was not chosen.
+    pub missed: Option<(u32, Loss)>,
+    pub reused_tokens: u32,
+    pub loaded_tokens: u32,
+    /// From its arrival to its admission.
+    pub wait_micros: u64,
+    /// 0 until it has had a token, and where engines never queue.
+    pub ttft_micros: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PeriodLog {
+    pub end_seconds: f64,
+    pub first_request: usize,
+    /// Lookups, by reason code.
+    pub codes: [u64; ReasonCode::ALL.len()],
+    pub gone_hints: u64,
+    /// At its end.
+    pub index: IndexTotals,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ReplicaLog {
+    /// For each period.
+    pub routed: Vec<u32>,
+    /// For each period in which it was live.
+    pub peak_unfinished: Vec<Option<u32>>,
+    /// The routings that an even spread would have given it.
+    pub even_share: f64,
+}
+
+/// One run of a [`Plan`], which turns it into results.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// By request.
+    pub fates: Vec<Fate>,
+    pub(crate) rules: Vec<Rules>,
+    pub(crate) periods: Vec<PeriodLog>,
+    current: usize,
+    /// By tenant and number.
+    pub(crate) replicas: Vec<Vec<ReplicaLog>>,
+    pub(crate) preemptions: u64,
+    /// How many of the roster's changes ran.
+    pub(crate) changes: usize,
+    pub(crate) peak_entries: u64,
+    peak_heap_bytes: u64,
+    pub(crate) cap_reached_micros: Option<i64>,
+}
+
+impl Outcome {
+    pub(crate) fn new(plan: &Plan, rules: Vec<Rules>) -> Self {
+        let seconds = plan.duration_micros() as f64 / 1e6;
+        let periods = if seconds > 0.0 {
+            plan.served().take(PERIODS).count()
+        } else {
+            1
+        };
+        let period = |number| PeriodLog {
+            end_seconds: seconds * number as f64 / periods as f64,
+            ..PeriodLog::default()
+        };
+        Self {
+            fates: vec![Fate::default(); plan.schedule.count()],
+            rules,
+            periods: (1..=periods).map(period).collect(),
+            replicas: vec![Vec::new(); plan.schedule.tenants.len()],
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn period(&mut self) -> &mut PeriodLog {
+        &mut self.periods[self.current]
+    }
+
+    /// The last microsecond inside the open period, if that ends before `arrival`.
+    pub(crate) fn period_ending_before(&self, arrival: i64) -> Option<i64> {
+        let end = self.periods[self.current].end_seconds;
+        (end < arrival as f64 / 1e6 && self.current + 1 < self.periods.len())
+            .then(|| ((end * 1e6).ceil() as i64 - 1).min(arrival))
+    }
+
+    pub(crate) fn next_period(&mut self, first_request: usize) {
+        self.current += 1;
+        self.period().first_request = first_request;
+    }
+
+    /// The numbers of the requests that arrived in a period.
+    pub(crate) fn requests_in(&self, period: usize) -> std::ops::Range<usize> {
+        let next = self.periods.get(period + 1);
+        self.periods[period].first_request..next.map_or(self.fates.len(), |next| next.first_request)
+    }
+
+    /// Replicas are first heard of in order of number.
+    pub(crate) fn note_load(&mut self, (tenant, replica): Pod, unfinished: usize) {
+        let (logs, periods) = (&mut self.replicas[tenant], self.periods.len());
+        if replica == logs.len() {
+            logs.push(ReplicaLog {
+                routed: vec![0; periods],
+                peak_unfinished: vec![None; periods],
+                even_share: 0.0,
+            });
+        }
+        let peak = &mut logs[replica].peak_unfinished[self.current];
+        *peak = (*peak).max(Some(unfinished as u32));
+    }
+
+    pub(crate) fn note_routing(&mut self, pod: Pod, unfinished: usize) {
+        self.note_load(pod, unfinished);
+        self.replicas[pod.0][pod.1].routed[self.current] += 1;
+    }
+
+    pub(crate) fn note_index(&mut self, index: IndexTotals, micros: i64, max_entries: u64) {
+        self.period().index = index;
+        self.peak_entries = self.peak_entries.max(index.entries);
+        let heap_bytes = 50 * MIB + 500 * index.prefixes + 50 * (index.entries - index.prefixes);
+        self.peak_heap_bytes = self.peak_heap_bytes.max(heap_bytes);
+        if index.evictions.cap > 0 || (index.entries > 0 && index.entries == max_entries) {
+            self.cap_reached_micros.get_or_insert(micros);
+        }
+    }
+
+    pub(crate) fn index(&self) -> IndexTotals {
+        self.periods[self.current].index
+    }
+
+    pub(crate) fn heap_mib(&self) -> u64 {
+        self.peak_heap_bytes.div_ceil(MIB)
+    }
+}

@@ -1,0 +1,373 @@
+//! vLLM's scheduler: it batches the running requests, admits waiting ones and preempts.
+
+use std::collections::VecDeque;
+
+use cpol_server::hash::BlockHash;
+use cpol_traffic::Prompt;
+
+use super::pool::{BlockId, Pool};
+use super::subscriber::Subscriber;
+use crate::gateway::Standing;
+use crate::lru::Lru;
+use crate::outcome::Pod;
+use crate::world::{Probe, World};
+use crate::{Outcome, Plan};
+
+/// A request that has reached the front of an engine's queue.
+struct Sequence {
+    prompt: Prompt,
+    arrival: i64,
+    input: usize,
+    /// Its input, and its output so far.
+    length: usize,
+    final_length: usize,
+    computed: usize,
+    /// Its full blocks.
+    hashed: Vec<BlockId>,
+    /// The tokens that all its blocks have room for.
+    room: usize,
+    was_admitted: bool,
+}
+
+impl Sequence {
+    fn new(request: usize, plan: &Plan) -> Self {
+        let row = plan.schedule.request(request);
+        let input = row.input_tokens as usize;
+        Self {
+            prompt: plan.schedule.prompt(request),
+            arrival: row.micros,
+            input,
+            length: input,
+            final_length: input + row.output_tokens.max(1) as usize,
+            computed: 0,
+            hashed: Vec::new(),
+            room: 0,
+            was_admitted: false,
+        }
+    }
+
+    fn has_had_a_token(&self) -> bool {
+        self.length > self.input
+    }
+
+    /// How many blocks it must take to grow by `tokens`.
+    fn lacks(&self, tokens: usize, block_size: usize) -> u64 {
+        match (self.computed + tokens).saturating_sub(self.room) {
+            0 => 0,
+            beyond => beyond.div_ceil(block_size) as u64,
+        }
+    }
+
+    fn release(&mut self, pool: &mut Pool, block_size: usize) {
+        pool.release(
+            &self.hashed,
+            (self.room / block_size - self.hashed.len()) as u64,
+        );
+        self.hashed.clear();
+        (self.computed, self.room) = (0, 0);
+    }
+}
+
+/// The cache of one engine, and whoever listens to it.
+struct Memory<H> {
+    block_size: usize,
+    pool: Pool,
+    subscriber: Option<Subscriber<H>>,
+    /// Blocks handled since the step began.
+    work: u64,
+}
+
+impl<H: BlockHash> Memory<H> {
+    fn grow(&mut self, sequence: &mut Sequence, tokens: usize) {
+        let lacking = sequence.lacks(tokens, self.block_size);
+        if lacking > 0 {
+            match &mut self.subscriber {
+                Some(subscriber) => self.pool.take(lacking, |slot| subscriber.removed(slot)),
+                None => self.pool.take(lacking, |_| {}),
+            }
+            sequence.room += lacking as usize * self.block_size;
+            self.work += lacking;
+        }
+        sequence.computed += tokens;
+        let before = sequence.hashed.len();
+        if sequence.computed >= (before + 1) * self.block_size {
+            self.pool.hash(
+                &sequence.prompt,
+                sequence.computed / self.block_size,
+                &mut sequence.hashed,
+            );
+            self.announce(sequence, before..sequence.hashed.len());
+        }
+    }
+
+    fn announce(&mut self, sequence: &Sequence, blocks: std::ops::Range<usize>) {
+        if let Some(subscriber) = &mut self.subscriber {
+            let slot = |block: &BlockId| self.pool.slot(*block);
+            let (parent, contents) = (
+                sequence.hashed[..blocks.start].last(),
+                sequence.prompt.contents(blocks.start),
+            );
+            subscriber.stored(
+                parent.map(slot),
+                sequence.hashed[blocks].iter().map(slot).zip(contents),
+            );
+        }
+    }
+}
+
+/// A step that is being put together.
+struct Step {
+    budget: u64,
+    loaded_tokens: u64,
+    /// The place among the running, and the length in blocks, of each hit.
+    hits: Vec<(usize, usize)>,
+}
+
+impl Step {
+    fn allowance(&self, sequence: &Sequence) -> usize {
+        ((sequence.length - sequence.computed) as u64).min(self.budget) as usize
+    }
+}
+
+pub(super) struct Engine<H> {
+    memory: Memory<H>,
+    offloaded: Lru,
+    /// In order of admission.
+    running: Vec<Sequence>,
+    /// The front of the waiting queue, the first last.
+    at_the_front: Vec<Sequence>,
+    behind: VecDeque<u32>,
+    /// How many of the running grew in the step in flight. 0 while it is idle.
+    growing: usize,
+}
+
+impl<H: BlockHash> Engine<H> {
+    pub(super) fn new(plan: &Plan, tenant: usize, is_heard: bool) -> Self {
+        let fleet = &plan.setup.fleet;
+        Self {
+            memory: Memory {
+                block_size: plan.block_size(),
+                pool: Pool::new(
+                    plan.blocks_in(fleet.cache_tokens),
+                    plan.schedule.blocks_per_id(tenant),
+                ),
+                subscriber: is_heard.then(Subscriber::new),
+                work: 0,
+            },
+            offloaded: Lru::new(plan.blocks_in(fleet.offload_tokens)),
+            running: Vec::new(),
+            at_the_front: Vec::new(),
+            behind: VecDeque::new(),
+            growing: 0,
+        }
+    }
+
+    pub(super) fn unfinished(&self) -> usize {
+        self.running.len() + self.at_the_front.len() + self.behind.len()
+    }
+
+    pub(super) fn can_start(&self) -> bool {
+        self.growing == 0 && self.unfinished() > 0
+    }
+
+    pub(super) fn standing(&self, replica: usize, prompt: Option<&Prompt>) -> Standing {
+        let on_gpu = prompt.map_or(0, |prompt| self.memory.pool.held(prompt));
+        let held = prompt
+            .map_or(0, |prompt| self.offloaded.held(prompt))
+            .max(on_gpu);
+        Standing {
+            replica,
+            unfinished: self.unfinished(),
+            on_gpu,
+            held,
+        }
+    }
+
+    pub(super) fn enqueue(&mut self, request: usize) {
+        self.behind.push_back(request as u32);
+    }
+
+    /// The unfinished requests that have had no token.
+    pub(super) fn unanswered(&self) -> impl Iterator<Item = usize> {
+        let begun = self.running.iter().chain(&self.at_the_front);
+        let begun = begun
+            .filter(|sequence| !sequence.has_had_a_token())
+            .map(|sequence| sequence.prompt.request);
+        begun.chain(self.behind.iter().map(|request| *request as usize))
+    }
+
+    /// Returns when the step ends. Nothing will reach the engine before `horizon`.
+    pub(super) fn start_step<P: Probe>(
+        &mut self,
+        now: i64,
+        horizon: i64,
+        world: &mut World<P>,
+    ) -> i64 {
+        let fleet = &world.plan.setup.fleet;
+        let mut step = Step {
+            budget: fleet.max_batch_tokens,
+            loaded_tokens: 0,
+            hits: Vec::new(),
+        };
+        let preempted = self.grow_the_running(&mut step);
+        let decoding = self.growing;
+        world.outcome.preemptions += preempted;
+        while preempted == 0
+            && step.budget > 0
+            && (self.running.len() as u64) < fleet.max_seqs
+            && self.admit(&mut step, now, world.plan, &mut world.outcome)
+        {}
+        for &(place, hit) in step.hits.iter().filter(|_| fleet.report_reuse) {
+            self.memory.announce(&self.running[place], 0..hit);
+        }
+        world.spend(std::mem::take(&mut self.memory.work));
+
+        let spent = fleet.max_batch_tokens - step.budget;
+        let micros = fleet.decode_ms_per_token * 1_000
+            + spent * 1_000_000 / fleet.prefill_tokens_per_second
+            + step.loaded_tokens * 1_000_000 / fleet.load_tokens_per_second;
+        let is_plain = preempted == 0 && self.growing == decoding && spent == decoding as u64;
+        let repeats = if is_plain {
+            self.repeat_step(((horizon - now) as u64 / micros).saturating_sub(1))
+        } else {
+            0
+        };
+        now.saturating_add_unsigned(micros * (1 + repeats))
+    }
+
+    /// Returns how many were preempted.
+    fn grow_the_running(&mut self, step: &mut Step) -> u64 {
+        let (mut preempted, memory) = (0, &mut self.memory);
+        while step.budget > 0
+            && let Some(sequence) = self.running.get_mut(self.growing)
+        {
+            let tokens = step.allowance(sequence);
+            if sequence.lacks(tokens, memory.block_size) <= memory.pool.free() {
+                memory.grow(sequence, tokens);
+                step.budget -= tokens as u64;
+                self.growing += 1;
+            } else if let Some(mut last) = self.running.pop() {
+                last.release(&mut memory.pool, memory.block_size);
+                self.at_the_front.push(last);
+                preempted += 1;
+            }
+        }
+        preempted
+    }
+
+    /// Admits the first waiting request, if there is one and all of it would fit.
+    fn admit(&mut self, step: &mut Step, now: i64, plan: &Plan, outcome: &mut Outcome) -> bool {
+        let next = || Some(Sequence::new(self.behind.pop_front()? as usize, plan));
+        let Some(mut sequence) = self.at_the_front.pop().or_else(next) else {
+            return false;
+        };
+        let Memory {
+            block_size,
+            ref mut pool,
+            ref mut work,
+            ..
+        } = self.memory;
+        // The last token is always computed, for the sake of its logits.
+        let most = (sequence.length - 1) / block_size;
+        pool.find_hit(&sequence.prompt, most, &mut sequence.hashed);
+        let hit = sequence.hashed.len();
+        let in_use = sequence
+            .hashed
+            .iter()
+            .filter(|block| !pool.is_free(**block))
+            .count();
+        *work += hit as u64 / 16;
+        if (sequence.length.div_ceil(block_size) - in_use) as u64 > pool.free() {
+            sequence.hashed.clear();
+            self.at_the_front.push(sequence);
+            return false;
+        }
+        pool.share(&sequence.hashed);
+        let loaded = self
+            .offloaded
+            .held(&sequence.prompt)
+            .min(most)
+            .saturating_sub(hit)
+            * block_size;
+        (sequence.room, sequence.computed) = (hit * block_size, hit * block_size + loaded);
+        if !std::mem::replace(&mut sequence.was_admitted, true) {
+            let fate = &mut outcome.fates[sequence.prompt.request];
+            (fate.reused_tokens, fate.loaded_tokens) = (sequence.computed as u32, loaded as u32);
+            fate.wait_micros = (now - sequence.arrival) as u64;
+        }
+        let tokens = step.allowance(&sequence);
+        self.memory.grow(&mut sequence, tokens);
+        step.budget -= tokens as u64;
+        step.loaded_tokens += loaded as u64;
+        step.hits
+            .extend((hit > 0).then_some((self.running.len(), hit)));
+        self.running.push(sequence);
+        self.growing += 1;
+        true
+    }
+
+    /// A step that only decodes is followed by its like, until a block fills or a request ends.
+    /// Takes up to `most` of those with it, and returns how many.
+    fn repeat_step(&mut self, most: u64) -> u64 {
+        if self
+            .memory
+            .subscriber
+            .as_ref()
+            .is_some_and(Subscriber::has_news)
+        {
+            return 0;
+        }
+        let quiet_steps = |sequence: &Sequence| {
+            let is_decoding = sequence.has_had_a_token() && sequence.computed == sequence.length;
+            let until_full = (sequence.room - sequence.computed).saturating_sub(1);
+            if is_decoding {
+                until_full.min(sequence.final_length - sequence.length - 1) as u64
+            } else {
+                0
+            }
+        };
+        let growing = &mut self.running[..self.growing];
+        let repeats = growing.iter().map(quiet_steps).fold(most, u64::min);
+        for sequence in growing {
+            sequence.computed += repeats as usize;
+            sequence.length += repeats as usize;
+        }
+        repeats
+    }
+
+    /// Returns how many requests have finished.
+    pub(super) fn end_step<P: Probe<Hash = H>>(
+        &mut self,
+        pod: Pod,
+        now: i64,
+        world: &mut World<P>,
+    ) -> usize {
+        let (memory, mut finished) = (&mut self.memory, 0);
+        let grown = &mut self.running[..std::mem::take(&mut self.growing)];
+        for sequence in grown
+            .iter_mut()
+            .filter(|sequence| sequence.computed == sequence.length)
+        {
+            if !sequence.has_had_a_token() {
+                world.outcome.fates[sequence.prompt.request].ttft_micros =
+                    (now - sequence.arrival) as u64;
+                self.offloaded.touch(&sequence.prompt);
+                self.offloaded.trim(&world.plan.schedule, |_, _| {});
+            }
+            sequence.length += 1;
+            if sequence.length == sequence.final_length {
+                sequence.release(&mut memory.pool, memory.block_size);
+                finished += 1;
+            }
+        }
+        if finished > 0 {
+            self.running
+                .retain(|sequence| sequence.length < sequence.final_length);
+        }
+        if let Some(subscriber) = memory.subscriber.as_mut().filter(|it| it.has_news()) {
+            world.advance_to(now);
+            subscriber.deliver(pod, world);
+        }
+        finished
+    }
+}

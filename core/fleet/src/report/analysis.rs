@@ -1,0 +1,218 @@
+//! The totals beside their baselines, over time, and in words.
+
+use std::collections::BTreeMap;
+
+use cpol_base::{named_enum, results};
+use cpol_server::index::Evictions;
+use cpol_syntax::Value;
+use serde::Serialize;
+
+use super::{TenantSummary, Ttft};
+
+named_enum! {
+    /// What routing did to the time to first token, against round-robin. It is `mixed` if the mean
+    /// and the 99th percentile disagree, and `unknown` in `cpol/v1`, which has no times.
+    #[non_exhaustive]
+    #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+    Effect {
+        Helped = "helped",
+        Hurt = "hurt",
+        Mixed = "mixed",
+        Negligible = "negligible",
+        Unknown = "unknown",
+    }
+}
+
+named_enum! {
+    /// How a replica fared. An idle one got under a tenth of an even share. On an overloaded one,
+    /// one request in ten waited over 10 s to be admitted, or pressure reached 1.
+    #[non_exhaustive]
+    #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+    Condition {
+        Normal = "normal",
+        Idle = "idle",
+        Overloaded = "overloaded",
+    }
+}
+
+results! {
+    /// The totals beside their baselines, and over time.
+    pub struct Analysis {
+        /// Whether routing helped.
+        pub verdict: Verdict,
+        /// The model and the settings in force, in one line.
+        pub assumptions: String,
+        /// What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+        pub time_caveat: Option<String>,
+        /// How each file or workload was read, the neighbours' last.
+        pub traces: Vec<TraceFacts>,
+        /// Tokens that the same fleet reuses if the gateway ignores the server.
+        pub round_robin_reused_tokens: u64,
+        /// Those of them that come from the offload tier.
+        pub round_robin_loaded_tokens: u64,
+        /// The times to first token then. Absent in `cpol/v1`.
+        pub round_robin_ttft_micros: Option<Ttft>,
+        /// Tokens that one unlimited cache for each tenant reuses.
+        pub ideal_reused_tokens: u64,
+        /// The busiest replica's requests over the mean. 1 is even.
+        pub imbalance: f64,
+        /// For requests that another replica would have served with more reuse: the stage that
+        /// dropped the best one, or `outranked` or `notFollowed` if none did.
+        #[cfg_attr(feature = "typescript", ts(type = "Partial<Record<Loss, number>>"))]
+        pub best_replica_lost_at: BTreeMap<String, u64>,
+        /// Answers whose first replica was gone.
+        pub gone_hints: u64,
+        /// Up to 60 periods, in order.
+        pub timeline: Vec<Period>,
+        /// Each that ever ran, by tenant and number.
+        pub replicas: Vec<ReplicaLoad>,
+        /// Which of them were idle or overloaded, in a sentence.
+        pub balance: String,
+        /// The Replay's events that ran, in order.
+        pub events: Vec<EventMark>,
+        /// Only if the trace has several: each one that had a request served.
+        pub tenants: Vec<TenantAnalysis>,
+        /// What the real server would need.
+        pub sizing: Sizing,
+    }
+
+    /// Whether routing helped.
+    pub struct Verdict {
+        /// For programs.
+        pub effect: Effect,
+        /// One sentence, with reuse and time against round-robin's.
+        pub summary: String,
+    }
+
+    /// How one file or workload was read.
+    pub struct TraceFacts {
+        /// The name of the file or the workload.
+        pub name: String,
+        /// The neighbour whose traffic it is.
+        pub tenant: Option<String>,
+        /// `Mooncake`, `Qwen-Bailian` or `synthetic`.
+        pub format: String,
+        /// Its rows, refused or not.
+        pub requests: u64,
+        /// When its first request comes in the replay.
+        pub start_seconds: f64,
+        /// From its first request to its last.
+        pub duration_seconds: f64,
+        /// Absent if all come at once.
+        pub requests_per_second: Option<f64>,
+        /// Tokens for each id.
+        pub block_size: u64,
+        /// Whether that was worked out from the rows.
+        pub block_size_worked_out: bool,
+        /// `s`, `ms`, `us` or `ns`. Absent if its times are RFC 3339.
+        pub time_unit: Option<String>,
+        /// Whether that was worked out from the rows.
+        pub time_unit_worked_out: bool,
+        /// All of this in one line.
+        pub summary: String,
+    }
+
+    /// One of the equal stretches from the first request to the last. The last one runs on until
+    /// every request has ended.
+    #[derive(Default)]
+    pub struct Period {
+        /// Since the first request.
+        pub end_seconds: f64,
+        /// How many arrived in it and were served.
+        pub requests: u64,
+        /// The tokens in their prompts.
+        pub input_tokens: u64,
+        /// Those of them that an engine had cached.
+        pub reused_tokens: u64,
+        /// Those of the reused that came from the offload tier.
+        pub loaded_tokens: u64,
+        /// The tokens reused if the gateway ignores the server.
+        pub round_robin_reused_tokens: u64,
+        /// The same with one unlimited cache for each tenant.
+        pub ideal_reused_tokens: u64,
+        /// Of its requests. Absent if it has none, and in `cpol/v1`.
+        pub mean_ttft_micros: Option<u64>,
+        /// The same if the gateway ignores the server.
+        pub round_robin_mean_ttft_micros: Option<u64>,
+        /// How many of its lookups got each.
+        #[cfg_attr(feature = "typescript", ts(type = "Partial<Record<ReasonCode, number>>"))]
+        pub reason_codes: BTreeMap<String, u64>,
+        /// Answers whose first replica was gone.
+        pub gone_hints: u64,
+        /// At its end.
+        pub entries: u64,
+        /// During it.
+        pub evictions: Evictions,
+        /// The position in time order, from 0, of its request that missed the most reuse.
+        pub telling_request: Option<usize>,
+        /// That of its request with the longest time to first token. Absent in `cpol/v1`.
+        pub slowest_request: Option<usize>,
+    }
+
+    /// One replica's load over time.
+    pub struct ReplicaLoad {
+        /// Whose fleet it is in.
+        pub tenant: String,
+        /// Such as `replica-0`.
+        pub replica_id: String,
+        /// Its id, after its tenant if there are several.
+        pub label: String,
+        /// How it fared.
+        pub condition: Condition,
+        /// Its routings.
+        pub requests: u64,
+        /// How long those that it served waited to be admitted. Absent in `cpol/v1`.
+        pub mean_wait_micros: Option<u64>,
+        /// Its routings in each period.
+        pub routed: Vec<u32>,
+        /// The most requests that it had waiting or running in each period; absent where it was
+        /// not live.
+        pub peak_unfinished: Vec<Option<u32>>,
+    }
+
+    /// An event, for marking on a plot.
+    pub struct EventMark {
+        /// Since the first request.
+        pub at_seconds: f64,
+        /// Such as `replica-2 restarts`.
+        pub label: String,
+    }
+
+    /// One tenant beside its baselines.
+    pub struct TenantAnalysis {
+        /// Its `tenantId`.
+        pub tenant: String,
+        /// Whether routing helped it.
+        pub verdict: Verdict,
+        /// Under the policies.
+        pub routed: TenantSummary,
+        /// If its gateway ignores the server.
+        pub round_robin: TenantSummary,
+        /// Tokens that one unlimited cache reuses.
+        pub ideal_reused_tokens: u64,
+    }
+
+    /// The real server's memory under this traffic.
+    pub struct Sizing {
+        /// The real server's expected heap at its largest.
+        pub heap_mib: u64,
+        /// The pod that its operators' guide recommends for the peak; extrapolated past 1,500,000
+        /// entries.
+        pub pod_mib: u64,
+        /// The cap; 0 is unbounded.
+        #[cfg_attr(feature = "typescript", ts(type = "number | bigint"))]
+        #[serde(serialize_with = "whole")]
+        pub max_entries: u64,
+        /// Since the first request; absent if it never was.
+        pub cap_reached_seconds: Option<f64>,
+    }
+}
+
+/// A cap can be too large for a JavaScript number.
+#[allow(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "serde passes a reference"
+)]
+fn whole<S: serde::Serializer>(number: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    Value::Int(number.cast_signed()).serialize(serializer)
+}

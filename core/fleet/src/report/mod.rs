@@ -1,0 +1,30 @@
+//! A replay's results. Times compare policies on one fleet, and are no forecast for real hardware.
+
+mod analysis;
+mod request;
+mod summary;
+mod sweep;
+
+pub use analysis::{
+    Analysis, Condition, Effect, EventMark, Period, ReplicaLoad, Sizing, TenantAnalysis,
+    TraceFacts, Verdict,
+};
+use cpol_base::results;
+use cpol_syntax::diagnostic::Diagnostic;
+pub use request::{EngineHolding, ExplainedRequest};
+pub use summary::{Summary, TenantSummary, Ttft};
+pub use sweep::{SweepPoint, Swept};
+
+results! {
+    /// What a trace does under a policy.
+    pub struct Replayed {
+        /// False if any diagnostic is an error.
+        pub ok: bool,
+        /// Errors first, then warnings, then notes.
+        pub diagnostics: Vec<Diagnostic>,
+        /// Absent if there was an error.
+        pub summary: Option<Summary>,
+        /// Present with `summary`.
+        pub analysis: Option<Analysis>,
+    }
+}

@@ -1,0 +1,61 @@
+//! A sweep's results.
+
+use cpol_base::results;
+use cpol_input::policy::Field;
+use cpol_syntax::Value;
+use cpol_syntax::diagnostic::Diagnostic;
+
+use super::{TenantAnalysis, TraceFacts, Ttft, Verdict};
+
+results! {
+    /// One replay for each of several values of a field.
+    #[derive(Default)]
+    pub struct Swept {
+        /// False if any diagnostic is an error.
+        pub ok: bool,
+        /// Errors first. A warning that only some values earn names them.
+        pub diagnostics: Vec<Diagnostic>,
+        /// Absent if there is no such field.
+        pub field: Option<Field>,
+        /// In the order of the values.
+        pub points: Vec<SweepPoint>,
+        /// Which value did best, and whether that beats round-robin. Present with `points`.
+        pub verdict: Option<Verdict>,
+        /// Reused tokens over input tokens if the gateway ignores the server.
+        pub round_robin_reuse: Option<f64>,
+        /// The times to first token then. Absent in `cpol/v1`.
+        pub round_robin_ttft_micros: Option<Ttft>,
+        /// The model and the settings in force, in one line.
+        pub assumptions: Option<String>,
+        /// What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+        pub time_caveat: Option<String>,
+        /// How each file or workload was read.
+        pub traces: Vec<TraceFacts>,
+    }
+
+    /// One replay of a sweep.
+    pub struct SweepPoint {
+        /// The field's value in it.
+        pub value: Value,
+        /// Reused tokens over input tokens.
+        pub reuse: f64,
+        /// The part of that which came from the offload tier, over input tokens too.
+        pub loaded: f64,
+        /// Absent in `cpol/v1`.
+        pub ttft_micros: Option<Ttft>,
+        /// Whether routing helped.
+        pub verdict: Verdict,
+        /// The busiest replica's requests over the mean.
+        pub imbalance: f64,
+        /// The labels of the idle replicas.
+        pub idle: Vec<String>,
+        /// The labels of the overloaded replicas.
+        pub overloaded: Vec<String>,
+        /// Answers whose first replica was gone.
+        pub gone_hints: u64,
+        /// The most that the index held.
+        pub peak_entries: u64,
+        /// Only if the trace has several.
+        pub tenants: Vec<TenantAnalysis>,
+    }
+}

@@ -1,0 +1,337 @@
+//! What the engines talk to: the server, each tenant's gateway, and the record of the run.
+
+use cpol_base::clock::Instant;
+use cpol_server::hash::BlockHash;
+use cpol_server::index::{Index, Journal, PartitionId, ReplicaId};
+use cpol_server::message::{Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier, Tokens};
+use cpol_server::{Rules, Server};
+use cpol_traffic::Prompt;
+
+use crate::budget::{self, MOST_WORK, Overrun};
+use crate::gateway::{Gateway, Routing, Standing};
+use crate::outcome::{Fate, Pod};
+use crate::{Outcome, Plan, Stopped};
+
+pub(crate) const STATS_MICROS: i64 = 10_000_000;
+
+/// Watches a run. `()` sees nothing, for free.
+pub(crate) trait Probe {
+    type Hash: BlockHash;
+    type Journal: Journal<Self::Hash>;
+
+    /// Hears the index's next change, which comes after the arrival of `request`.
+    fn journal(&mut self, request: usize, server: &Server<Self::Hash>) -> &mut Self::Journal;
+    fn before_lookup(
+        &mut self,
+        _request: usize,
+        _server: &Server<Self::Hash>,
+        _lookup: &Request<Self::Hash>,
+    ) {
+    }
+    fn routed(&mut self, _request: usize, _standings: &[Standing], _routing: &Routing) {}
+    fn has_seen_enough(&self, _outcome: &Outcome) -> bool {
+        false
+    }
+}
+
+impl Probe for () {
+    type Hash = u64;
+    type Journal = Self;
+
+    fn journal(&mut self, _: usize, _: &Server<u64>) -> &mut Self {
+        self
+    }
+}
+
+pub(crate) struct World<'a, P: Probe> {
+    pub plan: &'a Plan,
+    pub outcome: Outcome,
+    pub latest_request: usize,
+    pub overrun: Option<Overrun>,
+    server: Option<Server<P::Hash>>,
+    probe: &'a mut P,
+    gateways: Vec<Gateway>,
+    micros: i64,
+    work: u64,
+    /// The block size, as often as the longest chain so far needs it.
+    counts: Vec<i32>,
+}
+
+fn keys(plan: &Plan, tenant: usize) -> Keys<'_> {
+    Keys {
+        tenant: &plan.schedule.tenants[tenant],
+        model: "model",
+        scheme: "vllm",
+        adapter: "",
+    }
+}
+
+impl<'a, P: Probe> World<'a, P> {
+    pub(crate) fn new(plan: &'a Plan, rules: Option<Vec<Rules>>, probe: &'a mut P) -> Self {
+        let server = rules.as_ref().map(|rules| {
+            let mut server = Server::new(plan.setup.settings, Instant::DEFAULT_START);
+            for (tenant, rules) in plan.schedule.tenants.iter().zip(rules) {
+                server.govern(tenant, *rules);
+            }
+            server
+        });
+        Self {
+            plan,
+            outcome: Outcome::new(plan, rules.unwrap_or_default()),
+            latest_request: 0,
+            overrun: None,
+            server,
+            probe,
+            gateways: vec![Gateway::default(); plan.schedule.tenants.len()],
+            micros: 0,
+            work: 0,
+            counts: Vec::new(),
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Outcome, Stopped> {
+        self.note_index();
+        match self.overrun {
+            Some(overrun) => Err(overrun.error(self.plan)),
+            None => Ok(self.outcome),
+        }
+    }
+
+    /// Without one, nobody listens to what the engines cache.
+    pub(crate) fn has_server(&self) -> bool {
+        self.server.is_some()
+    }
+
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.overrun.is_some() || self.probe.has_seen_enough(&self.outcome)
+    }
+
+    pub(crate) fn spend(&mut self, blocks: u64) {
+        self.work += blocks;
+        if self.work > MOST_WORK {
+            self.overrun = Some(Overrun::Work);
+        }
+    }
+
+    /// Runs the sweep, if one is due on the way.
+    pub(crate) fn advance_to(&mut self, micros: i64) {
+        if let Some(server) = self.server.as_mut().filter(|_| micros > self.micros) {
+            self.micros = micros;
+            let instant = Instant(server.start.0 + i128::from(micros) * 1_000);
+            let journal = self.probe.journal(self.latest_request, server);
+            server.advance_to(instant, journal);
+        }
+    }
+
+    pub(crate) fn note_index(&mut self) {
+        if let Some(server) = &self.server {
+            let totals = server.index.totals();
+            self.outcome
+                .note_index(totals, self.micros, server.settings.max_entries);
+            if totals.entries > budget::most_entries(self.plan) {
+                self.overrun = Some(Overrun::Entries);
+            }
+        }
+    }
+
+    fn count_up_to(&mut self, blocks: usize) {
+        self.counts
+            .resize(self.counts.len().max(blocks), self.plan.block_size() as i32);
+    }
+
+    /// Picks one of the live replicas, which `standings` lists in order of number. `chain` is the
+    /// prompt's, if there is a server.
+    pub(crate) fn route(
+        &mut self,
+        prompt: &Prompt,
+        chain: &[P::Hash],
+        standings: &[Standing],
+    ) -> usize {
+        self.count_up_to(chain.len());
+        let (plan, request) = (self.plan, prompt.request);
+        let tenant = plan.schedule.request(request).tenant;
+        let gateway = &mut self.gateways[tenant];
+        let routing = match &mut self.server {
+            Some(server) => {
+                let lookup = lookup(plan, tenant, chain, &self.counts);
+                self.probe.before_lookup(request, server, &lookup);
+                gateway.ask(plan, server, &lookup, standings)
+            }
+            None => gateway.take_turns(standings),
+        };
+        self.probe.routed(request, standings, &routing);
+
+        let (chosen, outcome) = (standings[routing.place], &mut self.outcome);
+        outcome.fates[request] = Fate {
+            replica: chosen.replica as u32,
+            code: routing.code,
+            missed: routing.missed,
+            ..Fate::default()
+        };
+        outcome.note_routing((tenant, chosen.replica), chosen.unfinished + 1);
+        for standing in standings {
+            outcome.replicas[tenant][standing.replica].even_share += 1.0 / standings.len() as f64;
+        }
+        if let Some(code) = routing.code {
+            outcome.period().codes[code as usize] += 1;
+        }
+        outcome.period().gone_hints += u64::from(routing.names_a_gone_pod);
+        chosen.replica
+    }
+
+    fn send(
+        &mut self,
+        (tenant, replica): Pod,
+        held: Option<(&[P::Hash], Tier)>,
+        load: Option<Load>,
+    ) {
+        self.count_up_to(held.map_or(0, |(hashes, _)| hashes.len()));
+        let Some(server) = &mut self.server else {
+            return;
+        };
+        let held = held.map(|(hashes, tier)| Held {
+            blocks: Blocks::chain(hashes, &self.counts[..hashes.len()]),
+            tier,
+            adapter: "",
+        });
+        let report = Report {
+            replica: &self.plan.names[replica],
+            keys: keys(self.plan, tenant),
+            at: server.now(),
+            prefixes: held.as_slice(),
+            load,
+        };
+        let journal = self.probe.journal(self.latest_request, server);
+        server.index.report(&report, journal);
+    }
+
+    pub(crate) fn report_stats(&mut self, pod: Pod, unfinished: usize) {
+        let pressure =
+            (unfinished as f64 / self.plan.setup.fleet.max_concurrency as f64).min(1.0) as f32;
+        self.send(
+            pod,
+            None,
+            Some(Load {
+                hit_rate: 0.0,
+                pressure,
+            }),
+        );
+    }
+
+    pub(crate) fn report_stored(&mut self, pod: Pod, hashes: &[P::Hash]) {
+        self.send(pod, Some((hashes, Tier::T1)), None);
+    }
+
+    /// One report for each of `hashes`, from last to first. Those that set off no eviction can go
+    /// as one, which is nearly all: they renew entries.
+    pub(crate) fn report_offloaded(&mut self, pod: Pod, hashes: &[P::Hash]) {
+        if hashes.len() == 1 || self.has_room_for(pod, hashes) {
+            self.send(pod, Some((hashes, Tier::T2)), None);
+            self.note_index();
+        } else {
+            let (front, back) = hashes.split_at(hashes.len() / 2);
+            self.report_offloaded(pod, back);
+            self.report_offloaded(pod, front);
+        }
+    }
+
+    fn has_room_for(&self, (tenant, replica): Pod, hashes: &[P::Hash]) -> bool {
+        let Some(Server {
+            index, settings, ..
+        }) = &self.server
+        else {
+            return true;
+        };
+        let place = index.locate(keys(self.plan, tenant));
+        let cap = Some(settings.max_entries).filter(|cap| *cap > 0);
+        let under_cap = cap.map(|cap| cap.saturating_sub(index.totals().entries));
+        let quota = self.outcome.rules[tenant].quota;
+        let under_quota = quota.map(|quota| quota.saturating_sub(index.tenant_prefixes(place)));
+        let room = under_cap
+            .into_iter()
+            .chain(under_quota)
+            .min()
+            .unwrap_or(u64::MAX);
+        let holder = place
+            .partition
+            .zip(index.replica_id(&self.plan.names[replica]));
+        room >= hashes.len() as u64
+            || holder.is_some_and(|holder| lacks_at_most(index, holder, hashes, room))
+    }
+
+    fn announce(&mut self, (tenant, replica): Pod, kind: EventType, hashes: &[P::Hash]) {
+        if let Some(server) = &mut self.server {
+            let event = Event {
+                kind,
+                replica: &self.plan.names[replica],
+                keys: keys(self.plan, tenant),
+                at: server.now(),
+                hashes,
+            };
+            let journal = self.probe.journal(self.latest_request, server);
+            server.index.event(&event, journal);
+        }
+    }
+
+    pub(crate) fn report_evicted(&mut self, pod: Pod, hashes: &[P::Hash]) {
+        self.announce(pod, EventType::PrefixEvicted, hashes);
+    }
+
+    /// The index loses its entries and stats, as if every replica that ever ran had cleared them.
+    pub(crate) fn restart_server(&mut self) {
+        for tenant in 0..self.outcome.replicas.len() {
+            for replica in 0..self.outcome.replicas[tenant].len() {
+                self.announce((tenant, replica), EventType::AllCleared, &[]);
+                self.spend(1);
+            }
+        }
+    }
+}
+
+fn lacks_at_most<H: BlockHash>(
+    index: &Index<H>,
+    (partition, replica): (PartitionId, ReplicaId),
+    mut hashes: &[H],
+    mut most: u64,
+) -> bool {
+    while let Some(hash) = hashes.first() {
+        let held = match index.entry(partition, replica, hash) {
+            Some(entry) => index
+                .stretches(entry, hashes)
+                .map(|stretch| stretch.length)
+                .sum(),
+            None if most == 0 => return false,
+            None => {
+                most -= 1;
+                1
+            }
+        };
+        hashes = &hashes[held..];
+    }
+    true
+}
+
+/// `counts` may be longer than `chain`.
+fn lookup<'r, H>(
+    plan: &'r Plan,
+    tenant: usize,
+    chain: &'r [H],
+    counts: &'r [i32],
+) -> Request<'r, H> {
+    let request = Request::new(
+        keys(plan, tenant),
+        Blocks::chain(chain, &counts[..chain.len()]),
+    );
+    match (chain.is_empty(), plan.block_size()) {
+        (false, _) => request,
+        // No token list falls short of a one-token block, but text fails at the same stage.
+        (true, 1) => Request {
+            has_text: true,
+            ..request
+        },
+        (true, _) => Request {
+            tokens: Tokens::short_of_a_block(1),
+            ..request
+        },
+    }
+}

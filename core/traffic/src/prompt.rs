@@ -1,0 +1,76 @@
+//! The blocks of one request.
+
+use cpol_server::hash::{BlockHash, chained, hash_pair};
+
+use crate::ids::Ids;
+
+/// A request's blocks. The first [`Self::blocks`] come from the trace's ids. Any later one is the
+/// request's own: the rest of its input, and its output.
+#[derive(Clone, Debug, Default)]
+pub struct Prompt {
+    pub request: usize,
+    pub blocks: usize,
+    pub blocks_per_id: usize,
+    pub(crate) ids: Vec<u64>,
+    /// For each id, a hash of it and all before it.
+    paths: Vec<u64>,
+}
+
+impl Prompt {
+    pub(crate) fn new(request: usize, id_bytes: &[u8], blocks: usize, per_id: usize) -> Self {
+        let count = blocks.div_ceil(per_id);
+        let mut ids = Vec::with_capacity(count);
+        ids.extend(Ids(id_bytes).take(count));
+        let mut path = 0;
+        let extend_path = |id: &u64| {
+            path = hash_pair(path, *id);
+            path
+        };
+        let paths = ids.iter().map(extend_path).collect();
+        Self {
+            request,
+            blocks,
+            blocks_per_id: per_id,
+            ids,
+            paths,
+        }
+    }
+
+    /// Equal for two blocks just when their fingerprints are, and far cheaper to come by.
+    pub fn key(&self, block: usize) -> u64 {
+        let path = if block < self.blocks {
+            self.paths[block / self.blocks_per_id]
+        } else {
+            hash_pair(self.own_id(), u64::MAX)
+        };
+        path.wrapping_add(block as u64)
+    }
+
+    fn own_id(&self) -> u64 {
+        u64::MAX - self.request as u64
+    }
+
+    /// The content hashes of the blocks from `first` on, without end.
+    pub fn contents(&self, first: usize) -> impl Iterator<Item = u64> {
+        let (mut id, mut part) = (first / self.blocks_per_id, first % self.blocks_per_id);
+        (first..).map(move |block| {
+            if block >= self.blocks {
+                return hash_pair(self.own_id(), block as u64);
+            }
+            let content = hash_pair(self.ids[id], part as u64);
+            (id, part) = if part + 1 == self.blocks_per_id {
+                (id + 1, 0)
+            } else {
+                (id, part + 1)
+            };
+            content
+        })
+    }
+
+    /// The fingerprints that the gateway looks up.
+    pub fn chain<H: BlockHash>(&self) -> Vec<H> {
+        let mut chain = Vec::with_capacity(self.blocks);
+        chain.extend(chained(self.contents(0).take(self.blocks)).map(H::from));
+        chain
+    }
+}

@@ -1,0 +1,311 @@
+//! A trace with its units settled: requests in time order, each with its tenant.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cpol_base::limits;
+use cpol_base::time_unit::TimeUnit;
+use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
+use cpol_syntax::words::quoted;
+
+use crate::row::FORMAT;
+use crate::trace::{Part, Recording, Row};
+use crate::{Prompt, Reading, Trace};
+
+/// What the Replay says of how its trace is to be read.
+#[derive(Clone, Copy, Debug)]
+pub struct Terms<'a> {
+    pub block_size: Option<usize>,
+    pub time_unit: Option<TimeUnit>,
+    pub server_block_size: usize,
+    /// Of a row that names none.
+    pub tenant: &'a str,
+    /// For the `cpol/v1` model, which ignores `tenant_id` and has lighter workloads.
+    pub is_for_v1: bool,
+    /// Of one tenant's whole fleet.
+    pub prefill_tokens_per_second: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// Since the first.
+    pub micros: i64,
+    /// Its place in [`Schedule::tenants`].
+    pub tenant: usize,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Arrival {
+    micros: i64,
+    recording: u32,
+    row: u32,
+    tenant: u32,
+}
+
+/// Requests are numbered from 0 in time order, ties in the order of files and rows.
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    recordings: Vec<Arc<Recording>>,
+    arrivals: Vec<Arrival>,
+    block_size: usize,
+    /// For each tenant, the server's blocks in one of its ids.
+    blocks_per_id: Vec<usize>,
+    /// In bytewise order.
+    pub tenants: Vec<String>,
+    pub readings: Vec<Reading>,
+}
+
+impl Schedule {
+    /// `None` if one of the diagnostics is an error.
+    pub fn new(trace: &Trace, terms: &Terms) -> (Option<Self>, Vec<Diagnostic>) {
+        let errors = trace
+            .parts
+            .iter()
+            .filter_map(|part| part.recording.error.clone());
+        let mut found: Vec<Diagnostic> = errors.collect();
+        if trace.parts.is_empty() {
+            found.push(Recording::default().error_at(
+                (1, 1),
+                Code::InvalidTrace,
+                "the trace is empty",
+                FORMAT,
+            ));
+        }
+        if !found.is_empty() {
+            return (None, found);
+        }
+        let mut schedule = Self {
+            block_size: terms.server_block_size,
+            ..Self::default()
+        };
+        let (mut tenants, mut first_clock) = (BTreeMap::new(), None);
+        for part in &trace.parts {
+            if let Err(error) =
+                schedule.add(part, terms, (&mut tenants, &mut first_clock), &mut found)
+            {
+                found.push(*error);
+            }
+        }
+        schedule.settle(tenants);
+        (no_errors(&found).then_some(schedule), found)
+    }
+
+    fn add(
+        &mut self,
+        part: &Part,
+        terms: &Terms,
+        (tenants, first_clock): (&mut BTreeMap<String, Tenant>, &mut Option<Clock>),
+        found: &mut Vec<Diagnostic>,
+    ) -> Result<(), Box<Diagnostic>> {
+        let recording = match part.workload {
+            Some((workload, seed)) if !terms.is_for_v1 => Arc::new(workload.at_full_load(seed)),
+            _ => part.recording.clone(),
+        };
+        let refuse =
+            |code, message: &str, help| Box::new(recording.error_at((1, 1), code, message, help));
+        if terms.is_for_v1 && part.tenant.is_some() {
+            let help = "Write `apiVersion: cpol/v2` in the Replay.";
+            return Err(refuse(
+                Code::Conflict,
+                "a `cpol/v1` Replay has one tenant, and so no neighbours",
+                help,
+            ));
+        }
+        let block_size = recording.block_size(terms, found);
+        let (time_unit, is_dated) = recording.time_unit(terms);
+        let unit = time_unit.0.unwrap_or(TimeUnit::Micros);
+        let clock = Clock::of(&recording, unit, is_dated)?;
+        let zero = clock.zero_beside(*first_clock.get_or_insert(clock));
+
+        let per_id = block_size.0 / self.block_size;
+        self.arrivals.reserve_exact(recording.rows.len());
+        for (at, row) in recording.rows.iter().enumerate() {
+            let named = row
+                .tenant
+                .filter(|_| !terms.is_for_v1)
+                .map(|at| &*recording.tenants[at as usize]);
+            let name = part.tenant.as_deref().or(named).unwrap_or(terms.tenant);
+            let next = Tenant {
+                number: tenants.len() as u32,
+                per_id,
+            };
+            let tenant = tenants
+                .get(name)
+                .copied()
+                .unwrap_or_else(|| *tenants.entry(name.to_owned()).or_insert(next));
+            if tenant.per_id != per_id {
+                let message = format!(
+                    "the tenant {} already has a trace with another block size",
+                    quoted(name)
+                );
+                return Err(refuse(
+                    Code::Conflict,
+                    &message,
+                    "Give this one a tenant of its own.",
+                ));
+            }
+            self.arrivals.push(Arrival {
+                micros: row.time.micros(unit) - zero,
+                recording: self.recordings.len() as u32,
+                row: at as u32,
+                tenant: tenant.number,
+            });
+        }
+        let reading = Reading {
+            name: recording.name.clone(),
+            tenant: part.tenant.clone(),
+            format: recording.format,
+            requests: recording.rows.len(),
+            start_micros: clock.first - zero,
+            duration_micros: clock.last - clock.first,
+            block_size,
+            time_unit,
+        };
+        found.extend(recording.doubt_time_unit(&reading, terms));
+        self.readings.push(reading);
+        self.recordings.push(recording);
+        Ok(())
+    }
+
+    /// Puts requests and tenants in their orders, and starts the clock at the first request.
+    fn settle(&mut self, tenants: BTreeMap<String, Tenant>) {
+        let mut places = vec![0; tenants.len()];
+        for (place, (name, tenant)) in tenants.into_iter().enumerate() {
+            places[tenant.number as usize] = place as u32;
+            self.tenants.push(name);
+            self.blocks_per_id.push(tenant.per_id);
+        }
+        self.arrivals
+            .sort_unstable_by_key(|arrival| (arrival.micros, arrival.recording, arrival.row));
+        let zero = self.arrivals.first().map_or(0, |first| first.micros);
+        for arrival in &mut self.arrivals {
+            arrival.micros -= zero;
+            arrival.tenant = places[arrival.tenant as usize];
+        }
+        for reading in &mut self.readings {
+            reading.start_micros -= zero;
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.arrivals.len()
+    }
+
+    /// The server's blocks in one of this tenant's ids.
+    pub fn blocks_per_id(&self, tenant: usize) -> usize {
+        self.blocks_per_id[tenant]
+    }
+
+    fn row(&self, request: usize) -> (&Recording, &Row) {
+        let arrival = self.arrivals[request];
+        let recording = &self.recordings[arrival.recording as usize];
+        (recording, &recording.rows[arrival.row as usize])
+    }
+
+    pub fn request(&self, request: usize) -> Request {
+        let (arrival, (_, row)) = (self.arrivals[request], self.row(request));
+        Request {
+            micros: arrival.micros,
+            tenant: arrival.tenant as usize,
+            input_tokens: row.input_tokens,
+            output_tokens: row.output_tokens,
+        }
+    }
+
+    /// How many full blocks of its input the request has ids for.
+    pub fn prompt_blocks(&self, request: usize) -> usize {
+        let (per_id, (_, row)) = (
+            self.blocks_per_id(self.request(request).tenant),
+            self.row(request),
+        );
+        (row.input_tokens as usize / self.block_size)
+            .min(per_id.saturating_mul(row.id_count as usize))
+    }
+
+    /// The request's ids, and whatever follows them.
+    pub(crate) fn id_bytes(&self, request: usize) -> &[u8] {
+        let (recording, row) = self.row(request);
+        &recording.ids[row.first_id as usize..]
+    }
+
+    pub fn prompt(&self, request: usize) -> Prompt {
+        let per_id = self.blocks_per_id(self.request(request).tenant);
+        Prompt::new(
+            request,
+            self.id_bytes(request),
+            self.prompt_blocks(request),
+            per_id,
+        )
+    }
+
+    /// An error at the request's line.
+    pub fn error_at(&self, request: usize, code: Code, message: &str, help: &str) -> Diagnostic {
+        let (recording, row) = self.row(request);
+        recording.error_at((row.line, 1), code, message, help)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Tenant {
+    /// In order of appearance.
+    number: u32,
+    per_id: usize,
+}
+
+/// The span of one file's times, in microseconds.
+#[derive(Clone, Copy)]
+struct Clock {
+    first: i64,
+    last: i64,
+    is_dated: bool,
+}
+
+impl Clock {
+    fn of(recording: &Recording, unit: TimeUnit, is_dated: bool) -> Result<Self, Box<Diagnostic>> {
+        let (mut first, mut last) = (i64::MAX, i64::MIN);
+        for row in &recording.rows {
+            let micros = row.time.micros(unit);
+            (first, last) = (first.min(micros), last.max(micros));
+            if last.saturating_sub(first) >= limits::REPLAY_MICROS
+                || micros.unsigned_abs() > 9_000_000_000_000_000_000
+            {
+                let message = format!(
+                    "line {} of the trace: taken as `{unit}`, this `timestamp` takes the clock \
+                     past its limit, the year {}",
+                    row.line,
+                    limits::LAST_YEAR
+                );
+                let help = "Correct it, or give the unit as `trace.timeUnit` in the Replay.";
+                return Err(Box::new(recording.error_at(
+                    (row.line, 1),
+                    Code::Limit,
+                    &message,
+                    help,
+                )));
+            }
+        }
+        Ok(Self {
+            first,
+            last,
+            is_dated,
+        })
+    }
+
+    /// The time on this clock at which the `main` file's first request comes. Times stand as
+    /// written, but dated files that were recorded apart start together.
+    fn zero_beside(self, main: Self) -> i64 {
+        let overlaps = self.first <= main.last && main.first <= self.last;
+        let are_offsets = !self.is_dated && !main.is_dated;
+        let span = self
+            .last
+            .max(main.last)
+            .saturating_sub(self.first.min(main.first));
+        if overlaps || (are_offsets && span < limits::REPLAY_MICROS) {
+            main.first
+        } else {
+            self.first
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Cuts text into its rows: by lines, or by braces where a row may span lines or share one.
+
+use cpol_base::limits;
+use cpol_syntax::diagnostic::Code;
+
+use crate::row::Refusal;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A line and a column, from 1.
+pub(crate) type Position = (u32, u32);
+pub(crate) type Outcome = Result<(), (Position, Refusal)>;
+/// Hears each row's text and where it starts.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8], Position) -> Outcome;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Layout {
+    #[default]
+    Unknown,
+    /// The first row's brace has come. If its line ends there, the rows are pretty-printed.
+    Opened,
+    Lines,
+    Braces,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Within {
+    #[default]
+    Json,
+    String,
+    Escape,
+}
+
+#[derive(Default)]
+pub(crate) struct Splitter {
+    layout: Layout,
+    row: Vec<u8>,
+    row_start: Position,
+    lines_done: u32,
+    columns_done: u32,
+    depth: u32,
+    within: Within,
+    is_in_array: bool,
+}
+
+impl Splitter {
+    pub(crate) fn position(&self) -> Position {
+        (self.lines_done + 1, self.columns_done + 1)
+    }
+
+    pub(crate) fn push(&mut self, mut bytes: &[u8], sink: Sink) -> Outcome {
+        while self.layout != Layout::Lines {
+            let Some(&byte) = bytes.first() else {
+                return Ok(());
+            };
+            self.layout = match (self.layout, byte) {
+                (Layout::Unknown, b'{') => Layout::Opened,
+                (Layout::Unknown, b'[') | (Layout::Opened, b'\n') => Layout::Braces,
+                (Layout::Braces, _) => Layout::Braces,
+                (same, _) if is_blank(byte) => same,
+                _ => {
+                    self.columns_done = 0;
+                    self.layout = Layout::Lines;
+                    break;
+                }
+            };
+            self.push_between_braces(byte, sink)?;
+            bytes = &bytes[1..];
+        }
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.make_room(piece.trim_ascii_end().len(), self.position())?;
+            self.row.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                self.end_line(sink)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn make_room(&self, more: usize, position: Position) -> Outcome {
+        if self.row.len() + more <= limits::TRACE_LINE_BYTES {
+            return Ok(());
+        }
+        let message = "this request is longer than the limit of 16 MiB".to_owned();
+        Err((
+            position,
+            Refusal {
+                code: Code::Limit,
+                message,
+            },
+        ))
+    }
+
+    fn end_line(&mut self, sink: Sink) -> Outcome {
+        // Files that were joined have a mark at each seam.
+        let line = self.row.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.row);
+        sink(line.trim_ascii_end(), self.position())?;
+        self.row.clear();
+        self.lines_done += 1;
+        Ok(())
+    }
+
+    fn push_between_braces(&mut self, byte: u8, sink: Sink) -> Outcome {
+        let position = self.position();
+        if byte == b'\n' {
+            (self.lines_done, self.columns_done) = (self.lines_done + 1, 0);
+        } else {
+            self.columns_done += 1;
+        }
+        if self.depth == 0 {
+            match (byte, self.is_in_array) {
+                (b'{', _) => self.row_start = position,
+                (b'[', false) | (b']', true) => self.is_in_array = !self.is_in_array,
+                (b',', true) => {}
+                _ if is_blank(byte) => {}
+                _ => {
+                    return Err((
+                        position,
+                        Refusal::invalid("this is not a request: expected `{`"),
+                    ));
+                }
+            }
+            if byte != b'{' {
+                return Ok(());
+            }
+        }
+        self.make_room(1, self.row_start)?;
+        self.row.push(byte);
+        match (self.within, byte) {
+            (Within::Json, b'{') => self.depth += 1,
+            (Within::Json, b'}') => self.depth -= 1,
+            (Within::Json, b'"') | (Within::Escape, _) => self.within = Within::String,
+            (Within::String, b'"') => self.within = Within::Json,
+            (Within::String, b'\\') => self.within = Within::Escape,
+            _ => {}
+        }
+        if self.depth == 0 {
+            sink(&self.row, self.row_start)?;
+            self.row.clear();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(&mut self, sink: Sink) -> Outcome {
+        if self.layout == Layout::Lines {
+            return self.end_line(sink);
+        }
+        sink(&self.row, self.row_start)?;
+        if self.is_in_array {
+            return Err((
+                self.position(),
+                Refusal::invalid("the JSON array is cut short"),
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn is_blank(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || BYTE_ORDER_MARK.contains(&byte)
+}

@@ -1,0 +1,190 @@
+//! Settles a file's block size and time unit, and doubts them where the file does not bear them
+//! out.
+
+use std::cmp::Reverse;
+
+use cpol_base::limits;
+use cpol_base::time_unit::TimeUnit;
+use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
+use cpol_syntax::words::{counted, grouped};
+
+use crate::time::unit_as_date;
+use crate::trace::{Recording, Row};
+use crate::{Format, Terms, workload};
+
+const WEEK_SECONDS: f64 = 7.0 * 86_400.0;
+/// Fewer rows than this have no rate to speak of.
+const FEWEST_FOR_A_RATE: usize = 10;
+
+/// How a unit came to be known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The Replay says it.
+    Written,
+    /// The traffic leaves no choice.
+    Inherent,
+    WorkedOut,
+}
+
+/// How one file or workload is read.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub name: String,
+    /// The neighbour whose traffic it is.
+    pub tenant: Option<String>,
+    pub format: Format,
+    pub requests: usize,
+    /// When its first request comes in the replay.
+    pub start_micros: i64,
+    pub duration_micros: i64,
+    pub block_size: (usize, Origin),
+    /// `None` if its times are all RFC 3339.
+    pub time_unit: (Option<TimeUnit>, Origin),
+}
+
+fn fits(row: &Row, size: usize) -> bool {
+    let (tokens, ids) = (row.input_tokens as usize, row.id_count as usize);
+    ids == tokens / size || ids == tokens.div_ceil(size)
+}
+
+impl Recording {
+    fn fitting(&self, size: usize) -> usize {
+        self.rows.iter().filter(|row| fits(row, size)).count()
+    }
+
+    fn is_mostly(&self, rows: usize) -> bool {
+        10 * rows as u64 >= 9 * self.rows.len() as u64
+    }
+
+    fn best_block_size(&self, server: usize) -> usize {
+        let usual = if self.format == Format::Bailian {
+            16
+        } else {
+            512
+        };
+        let powers = (0..=limits::PROMPT_TOKENS.ilog2()).map(|power| 1 << power);
+        let merit = |size: &usize| {
+            (
+                self.fitting(*size),
+                size.is_multiple_of(server),
+                Reverse(size.abs_diff(usual)),
+            )
+        };
+        powers.chain([server]).max_by_key(merit).unwrap_or(usual)
+    }
+
+    pub(crate) fn block_size(&self, terms: &Terms, found: &mut Vec<Diagnostic>) -> (usize, Origin) {
+        let server = terms.server_block_size;
+        let (size, origin) = match terms.block_size {
+            _ if self.format == Format::Synthetic => (workload::TOKENS_PER_ID, Origin::Inherent),
+            Some(size) => (size, Origin::Written),
+            None => (self.best_block_size(server), Origin::WorkedOut),
+        };
+        if !size.is_multiple_of(server) {
+            let message = format!(
+                "an id of this trace stands for {}, which is not a multiple of \
+                 `server.blockSize`, {server}",
+                counted(size, "token")
+            );
+            let help = format!("Use a `server.blockSize` that divides {size}.");
+            found.push(self.error_at((1, 1), Code::InvalidValue, &message, &help));
+        }
+        let fitting = self.fitting(size);
+        if let Some(misfit) = self.rows.iter().find(|row| !fits(row, size))
+            && !self.is_mostly(fitting)
+        {
+            let message = format!(
+                "the trace is read at {} to an id, but only {} of its {} fit that: this one has \
+                 {} for {}",
+                counted(size, "token"),
+                grouped(fitting),
+                counted(self.rows.len(), "row"),
+                counted(misfit.id_count, "id"),
+                counted(misfit.input_tokens, "token"),
+            );
+            let best = self.best_block_size(server);
+            let help = if self.is_mostly(self.fitting(best)) {
+                format!(
+                    "Its rows fit {best}. Write `trace: {{blockSize: {best}}}` in the Replay, \
+                     or leave `blockSize` out."
+                )
+            } else {
+                "No usual size fits, so reuse may be misjudged. Set `trace.blockSize` to the \
+                 tokens that one id stands for."
+                    .to_owned()
+            };
+            found.push(warning(self.error_at(
+                (misfit.line, 1),
+                Code::TraceBlockSize,
+                &message,
+                &help,
+            )));
+        }
+        (size, origin)
+    }
+
+    /// With whether its times are dates.
+    pub(crate) fn time_unit(&self, terms: &Terms) -> ((Option<TimeUnit>, Origin), bool) {
+        let numbers = self.rows.iter().filter_map(|row| row.time.number());
+        let Some(earliest) = numbers.reduce(f64::min) else {
+            return ((None, Origin::Inherent), true);
+        };
+        let as_date = unit_as_date(earliest);
+        let (unit, origin) = match (self.format, terms.time_unit.or(as_date)) {
+            (Format::Synthetic, _) => (TimeUnit::Millis, Origin::Inherent),
+            (_, Some(unit)) if terms.time_unit.is_some() => (unit, Origin::Written),
+            (_, Some(unit)) => (unit, Origin::WorkedOut),
+            (Format::Bailian, None) => (TimeUnit::Seconds, Origin::WorkedOut),
+            (Format::Mooncake, None) => (TimeUnit::Millis, Origin::WorkedOut),
+        };
+        ((Some(unit), origin), as_date == Some(unit))
+    }
+
+    /// A warning if a unit that was worked out gives a rate far from any real fleet's.
+    pub(crate) fn doubt_time_unit(&self, reading: &Reading, terms: &Terms) -> Option<Diagnostic> {
+        let (Some(unit), Origin::WorkedOut) = reading.time_unit else {
+            return None;
+        };
+        let seconds = reading.duration_micros as f64 / 1e6;
+        let tokens: f64 = self
+            .rows
+            .iter()
+            .map(|row| f64::from(row.input_tokens))
+            .sum();
+        let capacity = terms.prefill_tokens_per_second * self.tenants.len().max(1) as f64;
+        let times_capacity = tokens / seconds / capacity;
+        let (oddity, step) = if seconds > WEEK_SECONDS {
+            (
+                format!("lasts {}", counted((seconds / 86_400.0).round(), "day")),
+                1,
+            )
+        } else if seconds > 0.0 && self.rows.len() >= FEWEST_FOR_A_RATE && times_capacity > 10.0 {
+            (
+                format!(
+                    "comes {} times as fast as the fleet can prefill",
+                    grouped(times_capacity.round())
+                ),
+                -1,
+            )
+        } else {
+            return None;
+        };
+        let likely = TimeUnit::NAMES.get((unit as usize).wrapping_add_signed(step));
+        let message = format!("with its timestamps taken as `{unit}`, the trace {oddity}");
+        let help = format!(
+            "Give their unit in the Replay, as in `trace: {{timeUnit: {}}}`.",
+            likely.unwrap_or(&unit.as_str())
+        );
+        Some(warning(self.error_at(
+            (1, 1),
+            Code::TraceTimeUnit,
+            &message,
+            &help,
+        )))
+    }
+}
+
+fn warning(mut diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.severity = Severity::Warning;
+    diagnostic
+}
