@@ -56,9 +56,11 @@ pub fn timeline_csv(analysis: &Analysis) -> String {
 }
 
 pub fn sweep_csv(swept: &Swept) -> String {
+    let field = swept.field.map_or("value", |field| field.as_str());
+    let times = "meanTtftMicros,p99TtftMicros,roundRobinMeanTtftMicros,roundRobinP99TtftMicros";
     let mut lines = vec![format!(
-        "{},reuse,imbalance,peakEntries,loaded,roundRobinReuse,effect,meanTtftMicros,p99TtftMicros,roundRobinMeanTtftMicros,roundRobinP99TtftMicros,idleReplicas,overloadedReplicas,goneHints\n",
-        swept.field.map_or("value", |field| field.as_str()),
+        "{field},reuse,imbalance,peakEntries,loaded,roundRobinReuse,effect,{times},{}\n",
+        "idleReplicas,overloadedReplicas,goneHints"
     )];
     for point in &swept.points {
         let times = [point.ttft_micros, swept.round_robin_ttft_micros];

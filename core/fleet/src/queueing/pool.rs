@@ -2,6 +2,8 @@
 //!
 //! Blocks without a hash are all alike, so they are only counted. Hashes come in runs, so they are
 //! found a group at a time: one probe of a table serves up to [`WIDEST`] neighbouring blocks.
+//! A block is kept in its hash's slot, so that a run lies together in memory. Only a second block
+//! with the same hash needs a spare place.
 
 use std::ops::Range;
 
@@ -27,7 +29,7 @@ impl Slot {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BlockId(u32);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Block {
     slot: Slot,
     users: u32,
@@ -36,9 +38,20 @@ struct Block {
     /// Its neighbours in the free queue, while it has no user.
     previous: u32,
     next: u32,
+    /// Of this place as a slot: the block that got its hash first.
+    first: u32,
 }
 
-#[derive(Clone, Copy)]
+const VACANT: Block = Block {
+    slot: Slot(0),
+    users: 0,
+    twin: NONE,
+    previous: ENDS,
+    next: ENDS,
+    first: NONE,
+};
+
+#[derive(Clone, Copy, Default)]
 struct Group {
     /// Of its first block.
     key: u64,
@@ -60,8 +73,6 @@ pub(super) struct Pool {
     groups: Vec<Group>,
     spare_groups: Vec<u32>,
     by_key: HashMap<u64, u32>,
-    /// For each slot, the block that got its hash first.
-    firsts: Vec<u32>,
 }
 
 impl Pool {
@@ -69,17 +80,17 @@ impl Pool {
         let width = (1..=WIDEST)
             .rfind(|width| blocks_per_id.is_multiple_of(*width))
             .unwrap_or(1);
+        let shift = width.next_power_of_two().ilog2();
         Self {
             width,
-            shift: width.next_power_of_two().ilog2(),
+            shift,
             blank: blocks,
             queued: 0,
-            blocks: vec![Block::default()],
+            blocks: vec![VACANT; 1 << shift],
             spare_blocks: Vec::new(),
-            groups: Vec::new(),
+            groups: vec![Group::default()],
             spare_groups: Vec::new(),
             by_key: HashMap::new(),
-            firsts: Vec::new(),
         }
     }
 
@@ -130,7 +141,7 @@ impl Pool {
 
     pub(super) fn find_hit(&self, prompt: &Prompt, most: usize, hit: &mut Vec<BlockId>) {
         self.walk(prompt, most, |slots| {
-            hit.extend(self.firsts[slots].iter().copied().map(BlockId))
+            hit.extend(self.blocks[slots].iter().map(|slot| BlockId(slot.first)))
         });
     }
 
@@ -157,14 +168,18 @@ impl Pool {
         for _ in blank..count {
             let block = self.blocks[ENDS as usize].next;
             self.dequeue(block);
-            removed(self.unhash(block));
-            self.spare_blocks.push(block);
+            let slot = self.unhash(block);
+            removed(slot);
+            if slot.0 != block {
+                self.spare_blocks.push(block);
+            }
         }
     }
 
+    #[inline]
     fn unhash(&mut self, block: u32) -> Slot {
         let Block { slot, twin, .. } = self.blocks[block as usize];
-        let mut earlier = self.firsts[slot.index()];
+        let mut earlier = self.blocks[slot.index()].first;
         if earlier != block {
             while self.blocks[earlier as usize].twin != block {
                 earlier = self.blocks[earlier as usize].twin;
@@ -172,7 +187,7 @@ impl Pool {
             self.blocks[earlier as usize].twin = twin;
             return slot;
         }
-        self.firsts[slot.index()] = twin;
+        self.blocks[slot.index()].first = twin;
         if twin == NONE {
             let number = slot.0 >> self.shift;
             let group = &mut self.groups[number as usize];
@@ -198,35 +213,49 @@ impl Pool {
     }
 
     fn group(&mut self, key: u64) -> u32 {
-        *self.by_key.entry(key).or_insert_with(|| {
-            let group = Group { key, present: 0 };
-            if let Some(number) = self.spare_groups.pop() {
-                self.groups[number as usize] = group;
-                return number;
-            }
-            self.groups.push(group);
-            self.firsts.resize(self.groups.len() << self.shift, NONE);
+        if let Some(&number) = self.by_key.get(&key) {
+            return number;
+        }
+        let number = self.unused_group();
+        self.groups[number as usize].key = key;
+        self.by_key.insert(key, number);
+        number
+    }
+
+    fn unused_group(&mut self) -> u32 {
+        self.spare_groups.pop().unwrap_or_else(|| {
+            self.groups.push(Group::default());
+            self.blocks.resize(self.groups.len() << self.shift, VACANT);
             self.groups.len() as u32 - 1
         })
     }
 
     fn add_block(&mut self, slot: Slot) -> BlockId {
+        let mut last = self.blocks[slot.index()].first;
+        if last == NONE {
+            self.blocks[slot.index()] = Block {
+                slot,
+                users: 1,
+                first: slot.0,
+                ..VACANT
+            };
+            return BlockId(slot.0);
+        }
         let id = self.spare_blocks.pop().unwrap_or_else(|| {
-            self.blocks.push(Block::default());
-            self.blocks.len() as u32 - 1
+            let first = self.unused_group() << self.shift;
+            self.spare_blocks
+                .extend(first + 1..first + (1 << self.shift));
+            first
         });
         self.blocks[id as usize] = Block {
             slot,
             users: 1,
-            twin: NONE,
-            ..Block::default()
+            ..VACANT
         };
-        let mut link = &mut self.firsts[slot.index()];
-        while *link != NONE {
-            let earlier = *link as usize;
-            link = &mut self.blocks[earlier].twin;
+        while self.blocks[last as usize].twin != NONE {
+            last = self.blocks[last as usize].twin;
         }
-        *link = id;
+        self.blocks[last as usize].twin = id;
         BlockId(id)
     }
 
