@@ -29,11 +29,35 @@ replicaId: string, };
  */
 export type Analysis = {
 /**
+ * Whether routing helped.
+ */
+verdict: Verdict,
+/**
+ * The model and the settings in force, in one line.
+ */
+assumptions: string,
+/**
+ * What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+ */
+timeCaveat: string | null,
+/**
+ * How each file or workload was read, the neighbours' last.
+ */
+traces: Array<TraceFacts>,
+/**
  * Tokens that the same fleet reuses if the gateway ignores the server.
  */
 roundRobinReusedTokens: number,
 /**
- * Tokens that one unlimited cache reuses.
+ * Those of them that come from the offload tier.
+ */
+roundRobinLoadedTokens: number,
+/**
+ * The times to first token then. Absent in `cpol/v1`.
+ */
+roundRobinTtftMicros: Ttft | null,
+/**
+ * Tokens that one unlimited cache for each tenant reuses.
  */
 idealReusedTokens: number,
 /**
@@ -46,9 +70,29 @@ imbalance: number,
  */
 bestReplicaLostAt: Partial<Record<Loss, number>>,
 /**
+ * Answers whose first replica was gone.
+ */
+goneHints: number,
+/**
  * Up to 60 periods, in order.
  */
 timeline: Array<Period>,
+/**
+ * Each that ever ran, by tenant and number.
+ */
+replicas: Array<ReplicaLoad>,
+/**
+ * Which of them were idle or overloaded, in a sentence.
+ */
+balance: string,
+/**
+ * The Replay's events that ran, in order.
+ */
+events: Array<EventMark>,
+/**
+ * Only if the trace has several: each one that had a request served.
+ */
+tenants: Array<TenantAnalysis>,
 /**
  * What the real server would need.
  */
@@ -174,6 +218,12 @@ diagnostics: Array<Diagnostic>,
 objects: Array<StoredObject>, };
 
 /**
+ * How a replica fared. An idle one got under a tenth of an even share. On an overloaded one,
+ * one request in ten waited over 10 s to be admitted, or pressure reached 1.
+ */
+export type Condition = "normal" | "idle" | "overloaded";
+
+/**
  * A finding, with its place and a way out.
  */
 export type Diagnostic = {
@@ -247,6 +297,12 @@ lookups: Array<LookupChange>, };
 export type DroppingStage = "reservedTenant" | "timeout" | "requireChain" | "input" | "minimumPrefixTokens" | "scope" | "match" | "freshness" | "minimumMatchedTokens" | "routingFloorScore";
 
 /**
+ * What routing did to the time to first token, against round-robin. It is `mixed` if the mean
+ * and the 99th percentile disagree, and `unknown` in `cpol/v1`, which has no times.
+ */
+export type Effect = "helped" | "hurt" | "mixed" | "negligible" | "unknown";
+
+/**
  * The server's answers, explained.
  */
 export type Evaluation = {
@@ -278,6 +334,19 @@ lookups: Array<Lookup>,
  * After the last step.
  */
 index: IndexTotals, };
+
+/**
+ * An event, for marking on a plot.
+ */
+export type EventMark = {
+/**
+ * Since the first request.
+ */
+atSeconds: number,
+/**
+ * Such as `replica-2 restarts`.
+ */
+label: string, };
 
 /**
  * How much the server has evicted.
@@ -486,7 +555,8 @@ serving: number, };
 export type MissCause = "notReported" | "stale" | "sweep" | "cap" | "quota" | "prefixEvicted" | "allCleared" | "otherAdapter" | "otherScheme" | "otherModel" | "otherTenant" | "otherBlockSize";
 
 /**
- * One of the equal stretches of the trace's time.
+ * One of the equal stretches from the first request to the last. The last one runs on until
+ * every request has ended.
  */
 export type Period = {
 /**
@@ -494,7 +564,7 @@ export type Period = {
  */
 endSeconds: number,
 /**
- * How many arrived in it.
+ * How many arrived in it and were served.
  */
 requests: number,
 /**
@@ -506,17 +576,33 @@ inputTokens: number,
  */
 reusedTokens: number,
 /**
- * The same if the gateway ignores the server.
+ * Those of the reused that came from the offload tier.
+ */
+loadedTokens: number,
+/**
+ * The tokens reused if the gateway ignores the server.
  */
 roundRobinReusedTokens: number,
 /**
- * The same with one unlimited cache.
+ * The same with one unlimited cache for each tenant.
  */
 idealReusedTokens: number,
 /**
- * How many requests got each.
+ * Of its requests. Absent if it has none, and in `cpol/v1`.
+ */
+meanTtftMicros: number | null,
+/**
+ * The same if the gateway ignores the server.
+ */
+roundRobinMeanTtftMicros: number | null,
+/**
+ * How many of its lookups got each.
  */
 reasonCodes: Partial<Record<ReasonCode, number>>,
+/**
+ * Answers whose first replica was gone.
+ */
+goneHints: number,
 /**
  * At its end.
  */
@@ -528,7 +614,11 @@ evictions: Evictions,
 /**
  * The position in time order, from 0, of its request that missed the most reuse.
  */
-tellingRequest: number | null, };
+tellingRequest: number | null,
+/**
+ * That of its request with the longest time to first token. Absent in `cpol/v1`.
+ */
+slowestRequest: number | null, };
 
 /**
  * The part of the lookup that a stage belongs to.
@@ -592,7 +682,7 @@ export type Replayed = {
  */
 ok: boolean,
 /**
- * Errors first, then by position.
+ * Errors first, then warnings, then notes.
  */
 diagnostics: Array<Diagnostic>,
 /**
@@ -620,6 +710,44 @@ old: Fate,
  * Under the new one.
  */
 new: Fate, };
+
+/**
+ * One replica's load over time.
+ */
+export type ReplicaLoad = {
+/**
+ * Whose fleet it is in.
+ */
+tenant: string,
+/**
+ * Such as `replica-0`.
+ */
+replicaId: string,
+/**
+ * Its id, after its tenant if there are several.
+ */
+label: string,
+/**
+ * How it fared.
+ */
+condition: Condition,
+/**
+ * Its routings.
+ */
+requests: number,
+/**
+ * How long those that it served waited to be admitted. Absent in `cpol/v1`.
+ */
+meanWaitMicros: number | null,
+/**
+ * Its routings in each period.
+ */
+routed: Array<number>,
+/**
+ * The most requests that it had waiting or running in each period; absent where it was
+ * not live.
+ */
+peakUnfinished: Array<number | null>, };
 
 /**
  * A replica that is offered.
@@ -856,37 +984,57 @@ export type StoredObject =
 | { kind: "CacheTenant", namespace: string, name: string, spec: CacheTenantSpec };
 
 /**
- * A replay's totals.
+ * A replay's totals. Those that may be absent are not in `cpol/v1`.
  */
 export type Summary = {
 /**
- * How many were sent.
+ * How many were served.
  */
 requests: number,
 /**
- * The tokens in their prompts.
+ * How many had no input, or were too long for a GPU cache.
+ */
+refused?: number,
+/**
+ * The tokens in the prompts of those served.
  */
 inputTokens: number,
 /**
- * Those of them that an engine had cached.
+ * Those of them that an engine had cached, on its GPU or offloaded.
  */
 reusedTokens: number,
 /**
- * Codes that never came are left out.
+ * Those of the reused that came from the offload tier.
+ */
+loadedTokens?: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros?: Ttft,
+/**
+ * How often a running request lost its blocks to another.
+ */
+preemptions?: number,
+/**
+ * Over all lookups. Codes that never came are left out.
  */
 reasonCodes: Partial<Record<ReasonCode, number>>,
 /**
- * By the replica's id.
+ * Routings by the replica's id, summed over tenants.
  */
 requestsByReplica: Record<string, number>,
 /**
- * The most after any request.
+ * The most after any report and its evictions; in `cpol/v1`, after any request.
  */
 peakEntries: number,
 /**
  * At the end.
  */
-index: IndexTotals, };
+index: IndexTotals,
+/**
+ * Only if the trace has several: each one that had a request served.
+ */
+tenants?: { [key in string]: TenantSummary }, };
 
 /**
  * One replay of a sweep.
@@ -901,13 +1049,41 @@ value: Value,
  */
 reuse: number,
 /**
+ * The part of that which came from the offload tier, over input tokens too.
+ */
+loaded: number,
+/**
+ * Absent in `cpol/v1`.
+ */
+ttftMicros: Ttft | null,
+/**
+ * Whether routing helped.
+ */
+verdict: Verdict,
+/**
  * The busiest replica's requests over the mean.
  */
 imbalance: number,
 /**
- * The most after any request.
+ * The labels of the idle replicas.
  */
-peakEntries: number, };
+idle: Array<string>,
+/**
+ * The labels of the overloaded replicas.
+ */
+overloaded: Array<string>,
+/**
+ * Answers whose first replica was gone.
+ */
+goneHints: number,
+/**
+ * The most that the index held.
+ */
+peakEntries: number,
+/**
+ * Only if the trace has several.
+ */
+tenants: Array<TenantAnalysis>, };
 
 /**
  * One replay for each of several values of a field.
@@ -918,7 +1094,7 @@ export type Swept = {
  */
 ok: boolean,
 /**
- * Errors first, then by position.
+ * Errors first. A warning that only some values earn names them.
  */
 diagnostics: Array<Diagnostic>,
 /**
@@ -928,12 +1104,165 @@ field: Field | null,
 /**
  * In the order of the values.
  */
-points: Array<SweepPoint>, };
+points: Array<SweepPoint>,
+/**
+ * Which value did best, and whether that beats round-robin. Present with `points`.
+ */
+verdict: Verdict | null,
+/**
+ * Reused tokens over input tokens if the gateway ignores the server.
+ */
+roundRobinReuse: number | null,
+/**
+ * The times to first token then. Absent in `cpol/v1`.
+ */
+roundRobinTtftMicros: Ttft | null,
+/**
+ * The model and the settings in force, in one line.
+ */
+assumptions: string | null,
+/**
+ * What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+ */
+timeCaveat: string | null,
+/**
+ * How each file or workload was read.
+ */
+traces: Array<TraceFacts>, };
+
+/**
+ * One tenant beside its baselines.
+ */
+export type TenantAnalysis = {
+/**
+ * Its `tenantId`.
+ */
+tenant: string,
+/**
+ * Whether routing helped it.
+ */
+verdict: Verdict,
+/**
+ * Under the policies.
+ */
+routed: TenantSummary,
+/**
+ * If its gateway ignores the server.
+ */
+roundRobin: TenantSummary,
+/**
+ * Tokens that one unlimited cache reuses.
+ */
+idealReusedTokens: number, };
+
+/**
+ * One tenant's totals.
+ */
+export type TenantSummary = {
+/**
+ * How many were served.
+ */
+requests: number,
+/**
+ * The tokens in their prompts.
+ */
+inputTokens: number,
+/**
+ * Those of them that an engine had cached, on its GPU or offloaded.
+ */
+reusedTokens: number,
+/**
+ * Those of the reused that came from the offload tier.
+ */
+loadedTokens: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft, };
 
 /**
  * Where a replica keeps a block, from warmest to coldest. It never changes a score.
  */
 export type Tier = "CACHE_TIER_T1" | "CACHE_TIER_T2" | "CACHE_TIER_T3" | "CACHE_TIER_UNSPECIFIED";
+
+/**
+ * How one file or workload was read.
+ */
+export type TraceFacts = {
+/**
+ * The name of the file or the workload.
+ */
+name: string,
+/**
+ * The neighbour whose traffic it is.
+ */
+tenant: string | null,
+/**
+ * `Mooncake`, `Qwen-Bailian` or `synthetic`.
+ */
+format: string,
+/**
+ * Its rows, refused or not.
+ */
+requests: number,
+/**
+ * When its first request comes in the replay.
+ */
+startSeconds: number,
+/**
+ * From its first request to its last.
+ */
+durationSeconds: number,
+/**
+ * Absent if all come at once.
+ */
+requestsPerSecond: number | null,
+/**
+ * Tokens for each id.
+ */
+blockSize: number,
+/**
+ * Whether that was worked out from the rows.
+ */
+blockSizeWorkedOut: boolean,
+/**
+ * `s`, `ms`, `us` or `ns`. Absent if its times are RFC 3339.
+ */
+timeUnit: string | null,
+/**
+ * Whether that was worked out from the rows.
+ */
+timeUnitWorkedOut: boolean,
+/**
+ * All of this in one line.
+ */
+summary: string, };
+
+/**
+ * Times to first token, in microseconds. They compare policies on one fleet, and are no
+ * forecast for real hardware.
+ */
+export type Ttft = {
+/**
+ * Rounded down.
+ */
+mean: number,
+/**
+ * The median.
+ */
+p50: number,
+/**
+ * The value at rank `ceil(0.9 × requests)`.
+ */
+p90: number,
+/**
+ * The value at rank `ceil(0.99 × requests)`.
+ */
+p99: number,
+/**
+ * The longest.
+ */
+max: number, };
 
 /**
  * A scalar, typed as in a manifest.
@@ -944,3 +1273,16 @@ export type Value = boolean | number | string;
  * Where a resolved value comes from.
  */
 export type ValueSource = "written" | "default" | "clamped";
+
+/**
+ * Whether routing helped.
+ */
+export type Verdict = {
+/**
+ * For programs.
+ */
+effect: Effect,
+/**
+ * One sentence, with reuse and time against round-robin's.
+ */
+summary: string, };
