@@ -203,12 +203,29 @@ fn replay_and_sweep_read_a_trace() {
             .repeat(10);
     assert_eq!(
         cpol(&["replay", "--json", "--trace", "-"], &trace).json()["summary"]["reusedTokens"],
-        1024
+        // Two engines get a second request, whose last block is computed again.
+        2 * 496
     );
-    assert!(
-        cpol(&["replay", "--trace", "-"], &trace)
-            .out
-            .contains("one unlimited cache  90.0%")
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "batch", &trace);
+    let neighbour = format!("batch={}", folder.path().join("batch").display());
+    let printed = cpol(
+        &["replay", "--trace", "-", "--tenant-trace", &neighbour],
+        &trace,
+    )
+    .out;
+    for words in [
+        "one unlimited cache  90.0%",
+        "first token",
+        "no forecast",
+        "batch/replica-7",
+        "(worked out)",
+    ] {
+        assert!(printed.contains(words), "{printed}");
+    }
+    assert_eq!(
+        cpol(&["replay", "--trace", "-", "--tenant-trace", "batch"], "").status,
+        2
     );
     let swept = cpol(
         &[

@@ -95,7 +95,7 @@ async function replay(trace) {
     await page.waitForFunction(() => document.querySelector(".figure"), null, { polling: 20, timeout: 120_000 });
     wasm.push(performance.now() - start);
   }
-  row("the conversation trace in Chromium, against the command", quantile(wasm, 0.5), quantile(native, 0.5), "ms", 2);
+  row("the conversation trace in Chromium, against the command", quantile(wasm, 0.5), quantile(native, 0.5), "ms", 1.5);
   const memoryOf = async () => (await (await import("./cpol-worker.js")).default()).memory.buffer.byteLength / 2 ** 20;
   row("its wasm memory, against 512 MiB", Math.max(...(await Promise.all(page.workers().map((worker) => worker.evaluate(memoryOf))))), 512, "MiB", 1);
   row("the page's longest pause meanwhile, against 100 ms", await page.evaluate(() => window.longestGap), 100, "ms", 1);

@@ -166,7 +166,7 @@ pub(crate) fn against_the_peer() {
         "a 64-block lookup, against ChainIndex::find_matches",
         lookups,
         "ns",
-        Some(2.0),
+        Some(1.0),
     );
 }
 

@@ -1,4 +1,4 @@
-//! Traces, the engines' caches, and what a replay reports.
+//! `cpol/v1`'s replay, and trace files as they are saved.
 
 use std::io::Write;
 
@@ -6,7 +6,7 @@ use cpol_core::report::{Field, MissCause, Replayed};
 use cpol_core::{Code, Trace, TraceReader};
 use cpol_fleet::explain_request;
 use cpol_input::policy::Setting;
-use cpol_tests::{policy, source, trace};
+use cpol_tests::{policy, row, source, trace};
 use cpol_traffic::{Workload, is_trace};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -14,10 +14,7 @@ use proptest::prelude::*;
 use crate::generate::seeded;
 
 fn line(millis: impl std::fmt::Display, tokens: u64, ids: &[u64]) -> String {
-    format!(
-        "{{\"timestamp\": {millis}, \"input_length\": {tokens}, \"output_length\": 5, \
-         \"hash_ids\": {ids:?}}}\n"
-    )
+    row(millis, tokens, 5, ids)
 }
 
 fn setup(rest: &str) -> String {

@@ -1,7 +1,7 @@
 //! What must hold for any input. The fuzz targets and the seeded property tests both call these.
 
 use cpol_base::clock::{Duration, DurationError};
-use cpol_core::{Diagnostic, Severity, Source};
+use cpol_core::{Diagnostic, Severity, Source, TraceReader};
 use cpol_session::edit::{Edit, Named};
 use cpol_session::{Query, assist, quick_view};
 
@@ -151,5 +151,39 @@ pub fn scenario(bytes: &[u8]) {
             first.hold_count + 1,
             "{text}"
         );
+    }
+}
+
+/// A trace reads the same however it is cut, and is then replayed or refused with a place.
+pub fn trace(bytes: &[u8]) {
+    let mut reader = TraceReader::new("trace");
+    let size = 1 + bytes.len() % 7;
+    bytes
+        .chunks(size)
+        .take_while(|piece| reader.push(piece))
+        .for_each(drop);
+    let traces = [crate::trace(bytes), reader.finish()];
+    // Small caches refuse the requests that would take long.
+    let setup = crate::source(
+        "{apiVersion: cpol/v2, kind: Replay, fleet: {replicas: 2, cacheTokens: 4096}}",
+    );
+    let [whole, in_pieces] = traces.map(|trace| cpol_core::replay(&setup, &trace, &mut |_| {}));
+    assert_eq!(whole.summary, in_pieces.summary);
+    assert_eq!(
+        whole.ok,
+        whole
+            .diagnostics
+            .iter()
+            .all(|found| found.severity != Severity::Error)
+    );
+    for found in &whole.diagnostics {
+        assert!(
+            found.line >= 1 && found.column >= 1 && !found.help.is_empty(),
+            "{found:?}"
+        );
+    }
+    if let Some((summary, analysis)) = whole.summary.zip(whole.analysis) {
+        assert!(summary.reused_tokens <= analysis.ideal_reused_tokens);
+        assert!(analysis.ideal_reused_tokens <= summary.input_tokens);
     }
 }

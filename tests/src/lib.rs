@@ -85,6 +85,12 @@ pub fn scenario(rest: &str) -> String {
     )
 }
 
+/// One line of a trace.
+pub fn row(time: impl std::fmt::Display, input: u64, output: u64, ids: &[u64]) -> String {
+    let lengths = format!(r#""input_length": {input}, "output_length": {output}"#);
+    format!("{{\"timestamp\": {time}, {lengths}, \"hash_ids\": {ids:?}}}\n")
+}
+
 pub fn trace(bytes: &[u8]) -> Trace {
     let mut reader = TraceReader::new("trace");
     reader.push(bytes);

@@ -4,9 +4,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { check, evaluate, replay } from "../../pkg/node.js";
-import { example, exampleNames, fleet, joined, policy, recordings, root } from "../support/fixtures.js";
+import { example, exampleNames, fleet, joined, policy, recordings, root, smallTrace } from "../support/fixtures.js";
 
 const asF32 = ({ replicaScores, ...rest }) => ({
   ...rest,
@@ -34,8 +35,22 @@ test("admission gives the cluster's verdicts", () => {
   }
 });
 
-test("all 13 replays agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
-  for (const recorded of recordings("replays.jsonl")) {
+test("all 240 small fleets agree", () => {
+  const cases = recordings("fleets.jsonl");
+  assert.equal(cases.length, 240);
+  for (const recorded of cases) {
+    assert.deepEqual(replay(joined(recorded), JSON.stringify(recorded.trace)).summary, recorded.expected, recorded.name);
+  }
+});
+
+test("a trace may be gzipped, and may have neighbours", () => {
+  const { summary } = replay(policy("{}"), gzipSync(smallTrace), { tenantTraces: { batch: smallTrace } });
+  assert.deepEqual(Object.keys(summary.tenants), ["batch", "serving"]);
+  assert.deepEqual([summary.requests, summary.tenants.batch.requests], [8, 4]);
+});
+
+test("all 13 replays and 7 whole fleets agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
+  for (const recorded of ["replays.jsonl", "whole-fleets.jsonl"].flatMap(recordings)) {
     const lines = readFileSync(join(process.env.CPOL_TRACES, recorded.trace), "utf8").split("\n").slice(0, recorded.limit);
     assert.deepEqual(replay(joined(recorded), lines.join("\n")).summary, recorded.expected, recorded.name);
   }

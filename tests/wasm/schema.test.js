@@ -14,7 +14,7 @@ const documents = (text) => parseAllDocuments(text).map((document) => document.t
 
 test("it accepts the examples and the recorded documents", () => {
   const hasSlippedPast = (document) => /"(routingFloorScore|lookupTimeoutMs)":"?-/.test(JSON.stringify(document));
-  const recorded = ["lookups.jsonl", "replays.jsonl"].flatMap(recordings).flatMap((one) => one.documents);
+  const recorded = ["lookups.jsonl", "replays.jsonl", "fleets.jsonl"].flatMap(recordings).flatMap((one) => one.documents);
   for (const document of [...exampleNames.map(example).flatMap(documents), ...recorded.filter((one) => !hasSlippedPast(one))]) {
     assert.ok(validate(document), JSON.stringify(validate.errors));
   }
@@ -22,7 +22,7 @@ test("it accepts the examples and the recorded documents", () => {
 
 test("it refuses the usual mistakes", () => {
   const mistakes = ["{routingFloorScore: 0.1}", "{evictionTTL: 1d}", "{evictionTtl: 1h}", "{eviction: lru}", "{minimumPrefixTokens: -1}"].map((spec) => policy(spec));
-  for (const text of [...mistakes, "{apiVersion: cpol/v1, kind: Scenario, steps: [{lokup: {}}]}", "{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 0}}"]) {
+  for (const text of [...mistakes, "{apiVersion: cpol/v1, kind: Scenario, steps: [{lokup: {}}]}", "{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 0}}", "{apiVersion: cpol/v1, kind: Replay, events: []}"]) {
     assert.equal(validate(documents(text)[0]), false, text);
   }
 });

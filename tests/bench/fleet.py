@@ -1,0 +1,74 @@
+"""The whole command on the conversation trace with every default: its CPU time against NVIDIA
+Dynamo's replay, which is Rust behind a Python call, and its memory. `./dev bench fleet` runs it."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+
+ROUNDS = 3
+MIB = 2**20
+# A request's row, its place in time, its ideal, and its fate in both runs; then each of its ids.
+BYTES_PER_REQUEST, BYTES_PER_ID = 200, 4
+DYNAMO = """
+import sys, dynamo._core
+dynamo._core.run_mocker_trace_replay(
+    [sys.argv[1]], extra_engine_args={"engine": {"block_size": 16, "num_gpu_blocks": 31250}},
+    num_workers=8, router_mode="kv_router", trace_block_size=512)
+"""
+
+
+def measure(*command):
+    """Its CPU seconds, and its peak memory in MiB."""
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / MIB
+
+
+def row(what, measured, against, unit, target):
+    ratio = measured / against
+    verdict = "met" if ratio <= target else "MISSED"
+    figures = f"{measured:9.1f} vs {against:9.1f} {unit:<9} {ratio:5.2f}×"
+    print(f"{what:<58} {figures}  target {target}×  {verdict}")
+    return ratio <= target
+
+
+def write_ten_times(trace, out):
+    """Ten hours, each with ids of its own. Returns the MiB that their rows may take."""
+    with open(trace, encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    ids = [id for row in rows for id in row["hash_ids"]]
+    hour, stride = rows[-1]["timestamp"] + 1, max(ids) + 1
+    for copy in range(10):
+        for row in rows:
+            moved = [id + copy * stride for id in row["hash_ids"]]
+            time = row["timestamp"] + copy * hour
+            print(json.dumps({**row, "timestamp": time, "hash_ids": moved}), file=out)
+    out.flush()
+    return 10 * (len(rows) * BYTES_PER_REQUEST + len(ids) * BYTES_PER_ID) / MIB
+
+
+def main(cpol, trace):
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        ours.append(measure(cpol, "replay", "--trace", trace))
+        theirs.append(measure(sys.executable, "-c", DYNAMO, trace))
+    times = [statistics.median(seconds for seconds, _ in side) for side in (ours, theirs)]
+    memory = max(mib for _, mib in ours)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as longer:
+        rows = write_ten_times(trace, longer)
+        _, at_ten_times = measure(cpol, "replay", "--trace", longer.name)
+    verdicts = [
+        row("the command's CPU time, against Dynamo's", *times, "s", 0.5),
+        row("its memory, against 256 MiB", memory, 256, "MiB", 1),
+        row("on ten times the trace, against that and its rows", at_ten_times, 256 + rows, "MiB", 1),
+    ]
+    return 0 if all(verdicts) else 1
+
+
+sys.exit(main(*sys.argv[1:]))
