@@ -30,7 +30,7 @@ Examples:
   cpol eval policy.yaml scenario.yaml          which stage drops each replica?
   cpol test --policy policy.yaml scenarios/    hold a manifest to expectations, in CI
   cpol diff old.yaml new.yaml scenarios/       what does this edit change?
-  cpol replay --trace trace.jsonl policy.yaml  how much of real traffic is reused?
+  cpol replay --trace trace.jsonl policy.yaml  does routing help real traffic?
 
 Exit status: 0 fine, 1 an error in the input or a failed test, \
 2 wrong usage or an unreadable file.";

@@ -242,11 +242,11 @@ fn the_baseline_is_a_replay_that_follows_nothing_and_the_timeline_adds_up() {
     let fleet = "server: {blockSize: 512}\nevents: [{at: 20m, replace: replica-1}]";
     let (summary, analysis) = results(
         &setup(&format!("{fleet}\ngateway: {{fallback: leastLoaded}}")),
-        &Workload::Chat.trace(1),
+        &Workload::Rag.trace(1),
     );
     let (ignoring, _) = results(
         &setup(&format!("{fleet}\ngateway: {{follow: []}}")),
-        &Workload::Chat.trace(1),
+        &Workload::Rag.trace(1),
     );
     assert_eq!(
         (
@@ -347,6 +347,15 @@ fn a_request_opens_with_its_wait_and_what_each_engine_had() {
         third.summary
     );
     assert_eq!(explain(3), None);
+    let restarted = source(&setup(
+        "fleet: {replicas: 1}\nevents: [{at: 500ms, restart: server}]",
+    ));
+    let lost = explain_request(&restarted, &steady(2, 1_000), 1, &mut |_| {}).unwrap();
+    assert!(
+        lost.lookup.candidates[0].why.contains("server's restart"),
+        "{lost:?}"
+    );
+    assert_eq!(lost.engines[0].gpu_tokens, 512);
 }
 
 #[test]
@@ -436,7 +445,13 @@ fn with_no_replay_the_model_is_v2_and_v1_is_offered_it() {
 #[test]
 fn routing_matters_on_a_built_in_workload() {
     let tuned = policy("{affinityRouting: Disabled, minimumMatchedTokens: 2048}");
-    let (summary, analysis) = results(&(tuned + &setup("server: {blockSize: 512}")), &Workload::Rag.trace(1));
+    let (summary, analysis) = results(
+        &(tuned + &setup("server: {blockSize: 512}")),
+        &Workload::Rag.trace(1),
+    );
     assert_eq!(analysis.verdict.effect, Effect::Helped);
-    assert!(summary.loaded_tokens > Some(0) && summary.reused_tokens > analysis.round_robin_reused_tokens);
+    assert!(
+        summary.loaded_tokens > Some(0)
+            && summary.reused_tokens > analysis.round_robin_reused_tokens
+    );
 }

@@ -3,7 +3,9 @@
 use cpol_base::clock::Instant;
 use cpol_server::hash::BlockHash;
 use cpol_server::index::{Index, Journal, PartitionId, ReplicaId};
-use cpol_server::message::{Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier, Tokens};
+use cpol_server::message::{
+    Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier, Tokens,
+};
 use cpol_server::{Rules, Server};
 use cpol_traffic::Prompt;
 

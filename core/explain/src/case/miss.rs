@@ -137,6 +137,12 @@ impl<'a> Detective<'a> {
                 "evicted by the engine",
                 "a PREFIX_EVICTED event".to_owned(),
             ),
+            // No engine of a replay sends that event.
+            Cause::AllCleared if self.case.steps == Steps::Requests => (
+                MissCause::AllCleared,
+                "lost with the server",
+                "the server's restart".to_owned(),
+            ),
             Cause::AllCleared => (
                 MissCause::AllCleared,
                 "cache cleared",

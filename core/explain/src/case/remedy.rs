@@ -122,7 +122,11 @@ pub(super) fn for_miss(
     miss: &Miss,
     reach: Reach,
 ) -> Fix {
-    let advice = advice::for_cause(miss.cause, dropped != Dropped::OutOfScope, policy.eviction);
+    let advice = if miss.cause == MissCause::AllCleared && case.steps == super::Steps::Requests {
+        "Engines do not report their blocks again to a server that has restarted."
+    } else {
+        advice::for_cause(miss.cause, dropped != Dropped::OutOfScope, policy.eviction)
+    };
     let ttl = (miss.seen)
         .filter(|_| matches!(miss.cause, MissCause::Stale | MissCause::Sweep))
         .and_then(|seen| next_multiple(case.server.now() - seen, Duration::SECOND));

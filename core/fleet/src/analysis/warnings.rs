@@ -76,8 +76,8 @@ impl Plan {
             span(outcome.cap_reached_micros?),
             grouped(outcome.index().evictions.cap),
         );
-        let help = "Entries may go before their TTL, so a longer one can change nothing. Raise \
-             `server.maxEntries` or `server.blockSize`, or try `eviction: LFU`.";
+        let help = "Entries may go before their TTL, so a longer one can change nothing. Try \
+             `eviction: LFU`, a quota for a neighbour, or larger blocks.";
         Some(said_at(
             &self.anchors.max_entries,
             Code::IndexAtCap,
