@@ -38,7 +38,7 @@ impl Args {
         out.present(&result, &result.diagnostics, &sources, |out| {
             match result.summary.as_ref().zip(result.analysis.as_ref()) {
                 Some((_, analysis)) if self.csv => {
-                    out.line(cpol_fleet::timeline_csv(analysis).trim_end())
+                    out.line(cpol_fleet::timeline_csv(analysis).trim_end());
                 }
                 Some((summary, analysis)) => {
                     if let Some(workload) = self.traffic.workload() {

@@ -1,7 +1,7 @@
 //! Counts a replay's work before any of it is done, and names what only a run can pass.
 
 use cpol_base::limits;
-use cpol_syntax::diagnostic::Code;
+use cpol_syntax::diagnostic::{Code, Diagnostic};
 use cpol_syntax::words::grouped;
 
 use crate::plan::said_at;
@@ -116,7 +116,7 @@ pub(crate) fn most_entries(plan: &Plan) -> u64 {
 }
 
 impl Overrun {
-    pub(crate) fn error(self, plan: &Plan) -> Stopped {
+    pub(crate) fn error(self, plan: &Plan) -> Diagnostic {
         let (anchor, message, help) = match self {
             Self::Clock => (
                 &plan.anchors.replicas,
@@ -144,6 +144,6 @@ impl Overrun {
                 "Raise `fleet.cacheTokens`, or replay a shorter stretch of the trace.",
             ),
         };
-        Box::new(said_at(anchor, Code::Limit, message, help))
+        said_at(anchor, Code::Limit, message, help)
     }
 }

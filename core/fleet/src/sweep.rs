@@ -37,7 +37,7 @@ pub fn sweep(
     let count = sweep.count();
     let trial = |at| {
         sweep.run(at, &mut |share| {
-            progress((at as f64 + share) / count as f64)
+            progress((at as f64 + share) / count as f64);
         })
     };
     let trials = (0..count).filter_map(trial).collect();

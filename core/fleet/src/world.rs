@@ -94,7 +94,7 @@ impl<'a, P: Probe> World<'a, P> {
     pub(crate) fn finish(mut self) -> Result<Outcome, Stopped> {
         self.note_index();
         match self.overrun {
-            Some(overrun) => Err(overrun.error(self.plan)),
+            Some(overrun) => Err(Box::new(overrun.error(self.plan))),
             None => Ok(self.outcome),
         }
     }

@@ -55,8 +55,9 @@ impl Splitter {
             };
             self.layout = match (self.layout, byte) {
                 (Layout::Unknown, b'{') => Layout::Opened,
-                (Layout::Unknown, b'[') | (Layout::Opened, b'\n') => Layout::Braces,
-                (Layout::Braces, _) => Layout::Braces,
+                (Layout::Unknown, b'[') | (Layout::Opened, b'\n') | (Layout::Braces, _) => {
+                    Layout::Braces
+                }
                 (same, _) if is_blank(byte) => same,
                 _ => {
                     self.columns_done = 0;

@@ -141,7 +141,7 @@ impl Pool {
 
     pub(super) fn find_hit(&self, prompt: &Prompt, most: usize, hit: &mut Vec<BlockId>) {
         self.walk(prompt, most, |slots| {
-            hit.extend(self.blocks[slots].iter().map(|slot| BlockId(slot.first)))
+            hit.extend(self.blocks[slots].iter().map(|slot| BlockId(slot.first)));
         });
     }
 
