@@ -151,7 +151,13 @@ impl Recording {
             .iter()
             .map(|row| f64::from(row.input_tokens))
             .sum();
-        let capacity = terms.prefill_tokens_per_second * self.tenants.len().max(1) as f64;
+        let has_one_fleet = terms.is_for_v1 || reading.tenant.is_some();
+        let fleets = if has_one_fleet {
+            1
+        } else {
+            self.tenants.len().max(1)
+        };
+        let capacity = terms.prefill_tokens_per_second * fleets as f64;
         let times_capacity = tokens / seconds / capacity;
         let (oddity, step) = if seconds > WEEK_SECONDS {
             (
