@@ -34,6 +34,10 @@ fn completion_follows_indentation_and_brackets() {
             "kind: Scenario\nsteps:\n  - apply:\n      kind: CacheTenant\n      spec:\n        §",
             "tenantID",
         ),
+        (
+            "apiVersion: cpol/v2\nkind: Replay\nevents:\n- {at: 1m, §",
+            "scaleTo",
+        ),
     ] {
         assert!(
             labels(marked).contains(&expected.to_owned()),
@@ -53,6 +57,17 @@ fn completion_follows_indentation_and_brackets() {
             "{marked}"
         );
     }
+}
+
+#[test]
+fn completion_offers_only_what_the_version_has() {
+    let offers_mode = |version| {
+        labels(&format!(
+            "apiVersion: cpol/{version}\nkind: Replay\nfleet: {{§"
+        ))
+        .contains(&"mode".to_owned())
+    };
+    assert_eq!(["v1", "v2"].map(offers_mode), [false, true]);
 }
 
 #[test]

@@ -30,5 +30,5 @@ declare module "*/cpol-element.js" {
 
 declare module "*/cpol-worker.js" {
   export default function init(): Promise<unknown>;
-  export function run(worker: string, job: string, file: Blob | undefined): void;
+  export function run(worker: string, job: string, files: Blob[]): void;
 }

@@ -3,10 +3,10 @@ import init, { run } from "./cpol-worker.js";
 
 const ready: Promise<unknown> = init();
 
-addEventListener("message", ({ data: [worker, job, file] }: MessageEvent<[string, string, Blob | undefined]>) => {
+addEventListener("message", ({ data: [worker, job, files] }: MessageEvent<[string, string, Blob[]]>) => {
   ready
     .then(() => {
-      run(worker, job, file);
+      run(worker, job, files);
     })
     .catch((error: unknown) => {
       postMessage([String(error)]);

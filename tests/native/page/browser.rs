@@ -90,7 +90,7 @@ impl Browser for Window {
 
     fn wait_for_pause(&self, _: u32) {}
 
-    fn post(&self, worker: Worker, job: &str, _: Option<FileId>) {
+    fn post(&self, worker: Worker, job: &str, _: Vec<FileId>) {
         self.jobs.borrow_mut().push((worker, job.to_owned()));
     }
 

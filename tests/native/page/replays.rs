@@ -2,7 +2,7 @@
 
 use cpol_core::report::Field;
 use cpol_model::Message::Replay;
-use cpol_model::replay::{Export, Message, Stop, Task};
+use cpol_model::replay::{Export, Message, NeighbourChange, Stop, Task};
 use cpol_tests::{policy, source, trace};
 
 use super::browser::Tab;
@@ -50,7 +50,7 @@ fn a_sweep_stays_true_for_its_own_field_only() {
     );
     assert_eq!(
         download(
-            tab.add("apiVersion: cpol/v1\nkind: Replay\nfleet: {replicas: 3}\ntenantId: t"),
+            tab.add("apiVersion: cpol/v2\nkind: Replay\nfleet: {replicas: 3}\ntenantId: t"),
             Export::SweepCsv
         ),
         None
@@ -94,4 +94,50 @@ fn a_reload_asks_for_the_trace_and_replays_nothing_in_its_place() {
             .contains("`trace`")
     );
     assert!(model.replay.run.is_none());
+}
+
+#[test]
+fn a_neighbour_is_replayed_as_the_library_does_it() {
+    let mut tab = replayed();
+    let file = cpol_model::Traffic::File(tab.model.replay.files[0].clone());
+    for change in [
+        NeighbourChange::Add,
+        NeighbourChange::Rename(0, "batch".into()),
+        NeighbourChange::Use(0, file),
+    ] {
+        tab.send(cpol_model::Message::Neighbour(change));
+    }
+    assert_eq!(download(&mut tab, Export::SweepCsv), None);
+    let both = trace(TRACE.as_bytes()).with_tenant("batch", trace(TRACE.as_bytes()));
+    let expected = cpol_core::replay(&source(&tab.text()), &both, &mut |_| {});
+    assert_eq!(expected.analysis.as_ref().unwrap().tenants.len(), 2);
+    assert_eq!(
+        tab.send(Replay(Message::Run))
+            .wait()
+            .model
+            .replay
+            .run
+            .as_ref()
+            .unwrap()
+            .current,
+        expected
+    );
+}
+
+#[test]
+fn any_request_opens_by_its_number() {
+    let mut tab = replayed();
+    tab.send(Replay(Message::ExplainNumber("2".into()))).wait();
+    assert_eq!(
+        tab.model
+            .replay
+            .request
+            .as_ref()
+            .unwrap()
+            .whole
+            .input_tokens,
+        700
+    );
+    tab.send(Replay(Message::ExplainNumber("4".into())));
+    assert!(matches!(tab.model.replay.stop, Some(Stop::Failed(why)) if why.contains("1 to 3")));
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use cpol_base::clock::Duration;
 use cpol_core::report::Field;
-use cpol_model::job::Traffic;
-use cpol_model::{Message, Screen};
+use cpol_model::replay::NeighbourChange;
+use cpol_model::{Message, Screen, Traffic};
 use cpol_session::Action;
 use cpol_tests::policy;
 use cpol_traffic::Workload;
@@ -60,6 +60,14 @@ fn a_link_and_a_reload_show_just_what_was_shown() {
         *Workload::ALL.last().unwrap(),
     ))));
     assert_eq!(tab.model.screen(), Screen::Replay);
+    for change in [
+        NeighbourChange::Add,
+        NeighbourChange::Add,
+        NeighbourChange::Rename(0, "a=b".into()),
+    ] {
+        assert_travels(tab.send(Message::Neighbour(change)));
+    }
+    assert_eq!(tab.model.session.query.viewpoint.neighbours.len(), 2);
 }
 
 #[test]

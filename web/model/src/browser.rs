@@ -59,7 +59,7 @@ pub trait Browser {
     /// `Message::Paused`, unless this is called again before then.
     fn wait_for_pause(&self, millis: u32);
     /// `Message::Replied`, any number of times. It starts the worker if that is not running.
-    fn post(&self, worker: Worker, job: &str, file: Option<FileId>);
+    fn post(&self, worker: Worker, job: &str, files: Vec<FileId>);
     fn stop(&self, worker: Worker);
 
     /// `Message::FilesRead`, with up to so many bytes of each.

@@ -8,9 +8,8 @@ use cpol_syntax::words::quoted;
 use cpol_traffic::is_trace;
 
 use crate::drafts::Stored;
-use crate::job::Traffic;
 use crate::keeping::{Document, fingerprint};
-use crate::{DraftId, File, Model, Origin};
+use crate::{DraftId, File, Model, Origin, Traffic};
 
 /// Enough to tell a trace, which only a worker reads whole.
 const HEAD_BYTES: u64 = 64 << 10;

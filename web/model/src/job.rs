@@ -1,17 +1,16 @@
 //! What the page asks of its workers, and the workers' side of that.
 
 use cpol_base::named_enum;
-use cpol_explain::report::Lookup;
-use cpol_fleet::report::{Replayed, Swept};
+use cpol_fleet::report::{ExplainedRequest, Replayed, Swept};
 use cpol_input::policy::Field;
 use cpol_session::cards::{Bands, Inputs};
 use cpol_session::{Query, View};
 use cpol_syntax::source::Source;
-use cpol_traffic::{Trace, Workload};
+use cpol_traffic::Trace;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::File;
+use crate::{File, Mix, Traffic};
 
 const WORKLOAD_SEED: u64 = 1;
 /// The share of a job between two reports of progress.
@@ -28,18 +27,11 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Traffic {
-    Workload(Workload),
-    /// The file itself travels beside the job.
-    File(File),
-}
-
 pub trait Job: Serialize + DeserializeOwned {
     const WORKER: Worker;
     type Output: Serialize + DeserializeOwned;
 
-    fn traffic(&self) -> Option<&Traffic> {
+    fn traffic(&self) -> Option<&Mix> {
         None
     }
 
@@ -84,7 +76,7 @@ impl Job for BandsJob {
 pub struct ReplayJob {
     pub text: String,
     pub baseline: Option<String>,
-    pub traffic: Traffic,
+    pub traffic: Mix,
 }
 
 impl Job for ReplayJob {
@@ -92,7 +84,7 @@ impl Job for ReplayJob {
     /// Of the text, and of the baseline.
     type Output = (Replayed, Option<Replayed>);
 
-    fn traffic(&self) -> Option<&Traffic> {
+    fn traffic(&self) -> Option<&Mix> {
         Some(&self.traffic)
     }
 
@@ -113,7 +105,7 @@ impl Job for ReplayJob {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepJob {
     pub text: String,
-    pub traffic: Traffic,
+    pub traffic: Mix,
     pub field: Field,
     pub values: Vec<String>,
 }
@@ -123,7 +115,7 @@ impl Job for SweepJob {
     /// With the values that it was run under.
     type Output = (Swept, Inputs);
 
-    fn traffic(&self) -> Option<&Traffic> {
+    fn traffic(&self) -> Option<&Mix> {
         Some(&self.traffic)
     }
 
@@ -140,21 +132,20 @@ impl Job for SweepJob {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RequestJob {
     pub text: String,
-    pub traffic: Traffic,
+    pub traffic: Mix,
     pub request: usize,
 }
 
 impl Job for RequestJob {
     const WORKER: Worker = Worker::Requests;
-    type Output = Option<Lookup>;
+    type Output = Option<ExplainedRequest>;
 
-    fn traffic(&self) -> Option<&Traffic> {
+    fn traffic(&self) -> Option<&Mix> {
         Some(&self.traffic)
     }
 
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Option<Lookup> {
+    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Option<ExplainedRequest> {
         cpol_fleet::explain_request(&sources(&self.text), trace, self.request, progress)
-            .map(|explained| explained.lookup)
     }
 }
 
@@ -171,8 +162,7 @@ pub trait Scope {
 /// A worker's memory: its next job usually has the same traffic as its last.
 #[derive(Default)]
 pub struct Desk {
-    traffic: Option<Traffic>,
-    trace: Trace,
+    traces: Vec<(Traffic, Trace)>,
 }
 
 impl Desk {
@@ -186,23 +176,39 @@ impl Desk {
         }
     }
 
+    fn trace(&mut self, traffic: &Traffic, scope: &dyn Scope) -> Result<Trace, String> {
+        if let Some((_, trace)) = self.traces.iter().find(|(known, _)| known == traffic) {
+            return Ok(trace.clone());
+        }
+        let trace = match traffic {
+            Traffic::Workload(workload) => workload.trace(WORKLOAD_SEED),
+            Traffic::File(file) => scope.read_trace(file)?,
+        };
+        self.traces.push((traffic.clone(), trace.clone()));
+        Ok(trace)
+    }
+
+    fn mixed(&mut self, mix: &Mix, scope: &dyn Scope) -> Result<Trace, String> {
+        self.traces
+            .retain(|(known, _)| mix.parts().any(|part| part == known));
+        let own = self.trace(&mix.own, scope)?;
+        mix.neighbours
+            .iter()
+            .try_fold(own, |all, (tenant, traffic)| {
+                Ok(all.with_tenant(tenant, self.trace(traffic, scope)?))
+            })
+    }
+
     fn run<J: Job>(&mut self, job: &str, scope: &dyn Scope) -> Result<(), String> {
         let (id, job): (JobId, J) = serde_json::from_str(job).map_err(|error| error.to_string())?;
-        if let Some(traffic) = job
+        let trace = job
             .traffic()
-            .filter(|new| self.traffic.as_ref() != Some(new))
-        {
-            self.trace = match traffic {
-                Traffic::Workload(workload) => workload.trace(WORKLOAD_SEED),
-                Traffic::File(file) => scope.read_trace(file)?,
-            };
-            self.traffic = Some(traffic.clone());
-        }
+            .map_or(Ok(Trace::default()), |mix| self.mixed(mix, scope))?;
         let post = |reply: Reply<J::Output>| {
             scope.post(&serde_json::to_string(&(id, reply)).unwrap_or_default());
         };
         let mut told = 0.0;
-        post(Reply::Done(job.run(&self.trace, &mut |share| {
+        post(Reply::Done(job.run(&trace, &mut |share| {
             if share >= told + PROGRESS_STEP {
                 told = share;
                 post(Reply::Progress(share));

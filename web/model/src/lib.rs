@@ -18,6 +18,7 @@ pub mod reference;
 mod remote;
 pub mod replay;
 mod tab;
+mod traffic;
 
 pub use browser::{Area, Browser, Copied, File, FileId};
 pub use drafts::{Draft, DraftId};
@@ -25,3 +26,4 @@ pub use examples::{EXAMPLES, Example};
 pub use keeping::Origin;
 pub use model::{Message, Model, Screen};
 pub use opening::is_manifest;
+pub use traffic::{Mix, Traffic};

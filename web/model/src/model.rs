@@ -10,10 +10,10 @@ use cpol_syntax::words::quoted;
 
 use crate::drafts::Drafts;
 use crate::evaluator::Evaluator;
-use crate::job::{Traffic, Worker};
+use crate::job::Worker;
 use crate::keeping::Document;
-use crate::replay::{self, Replay};
-use crate::{Browser, Copied, Draft, DraftId, Example, File};
+use crate::replay::{self, NeighbourChange, Replay};
+use crate::{Browser, Copied, Draft, DraftId, Example, File, Traffic};
 
 const SAVED_AT_ONCE: usize = 32 << 10;
 
@@ -48,6 +48,7 @@ pub enum Message {
     DeleteDraft(DraftId),
     OpenFiles(Vec<File>),
     UseTraffic(Traffic),
+    Neighbour(NeighbourChange),
     Pasted(String),
     Share,
     Download,
@@ -134,6 +135,11 @@ impl Model {
             }
             Message::Replay(message) => self.replay.update(message, &self.session, browser),
             Message::UseTraffic(traffic) => self.use_traffic(traffic),
+            Message::Neighbour(change) => {
+                self.replay
+                    .change_neighbour(change, &mut self.session.query.viewpoint.neighbours);
+                self.settle();
+            }
             Message::Show(screen) => self.show(screen),
             Message::Tab(tab) => (self.tab, self.session.reveal) = (tab, None),
             Message::PickExample(example) => self.pick_example(example),

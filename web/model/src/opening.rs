@@ -58,6 +58,7 @@ impl Model {
             is_replay,
             workload,
             trace,
+            neighbours,
             ..
         } = self.session.query.viewpoint.clone();
         Viewpoint {
@@ -65,6 +66,7 @@ impl Model {
             is_replay,
             workload,
             trace,
+            neighbours,
             ..Viewpoint::default()
         }
     }

@@ -1,7 +1,7 @@
 //! The page's side of one worker.
 
-use crate::Browser;
-use crate::job::{Job, JobId, Reply, Traffic};
+use crate::job::{Job, JobId, Reply};
+use crate::{Browser, Mix, Traffic};
 
 pub(crate) struct Remote<J> {
     last_id: JobId,
@@ -34,14 +34,18 @@ impl<J: Job> Remote<J> {
     pub(crate) fn start(&mut self, job: J, browser: &dyn Browser) {
         self.cancel(browser);
         self.last_id.0 += 1;
-        let file = match job.traffic() {
-            Some(Traffic::File(file)) => Some(file.id),
-            _ => None,
-        };
+        let files = job
+            .traffic()
+            .into_iter()
+            .flat_map(Mix::parts)
+            .filter_map(|part| match part {
+                Traffic::File(file) => Some(file.id),
+                Traffic::Workload(_) => None,
+            });
         browser.post(
             J::WORKER,
             &serde_json::to_string(&(self.last_id, &job)).unwrap_or_default(),
-            file,
+            files.collect(),
         );
         self.pending = Some((job, 0.0));
     }

@@ -103,10 +103,8 @@ impl Browser for Window {
             .replace(Some(Timeout::new(millis, move || to.emit(Message::Paused))));
     }
 
-    fn post(&self, worker: Worker, job: &str, file: Option<FileId>) {
-        self.workers
-            .borrow_mut()
-            .post(worker, job, file.and_then(files::handle));
+    fn post(&self, worker: Worker, job: &str, files: Vec<FileId>) {
+        self.workers.borrow_mut().post(worker, job, &files);
     }
 
     fn stop(&self, worker: Worker) {

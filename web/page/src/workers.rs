@@ -1,14 +1,14 @@
 //! The workers, each started when it is first needed.
 
-use cpol_model::Message;
 use cpol_model::job::Worker;
+use cpol_model::{FileId, Message};
 use cpol_ui::Host;
 use gloo::events::EventListener;
 use js_sys::Array;
 use wasm_bindgen::JsCast;
 use web_sys::MessageEvent;
 
-use crate::To;
+use crate::{To, files};
 
 const CANNOT_RUN: &str = "its worker could not run";
 
@@ -38,11 +38,15 @@ impl Workers {
         }
     }
 
-    pub(crate) fn post(&mut self, name: Worker, job: &str, file: Option<web_sys::File>) {
+    pub(crate) fn post(&mut self, name: Worker, job: &str, ids: &[FileId]) {
+        let handles = Array::new();
+        for id in ids {
+            handles.set(id.0 as u32, files::handle(*id).into());
+        }
         let running = self.running[name as usize]
             .take()
             .or_else(|| self.start(name));
-        let message = Array::of3(&name.as_str().into(), &job.into(), &file.into());
+        let message = Array::of3(&name.as_str().into(), &job.into(), &handles);
         if running
             .as_ref()
             .is_none_or(|running| running.worker.post_message(&message).is_err())

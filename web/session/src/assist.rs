@@ -20,6 +20,8 @@ struct Surroundings<'a> {
     before: Lexer<'a>,
     /// Each `kind` in the document, with the path to its object.
     kinds: Vec<(Vec<&'a str>, Kind)>,
+    /// Of the document.
+    version: &'a str,
     segments: Vec<&'a str>,
 }
 
@@ -31,9 +33,13 @@ impl<'a> Surroundings<'a> {
         let end = text[offset..]
             .find("\n---")
             .map_or(text.len(), |separator| offset + separator);
-        let (mut kinds, mut segments) = (Vec::new(), Vec::new());
+        let (mut kinds, mut segments, mut version) = (Vec::new(), Vec::new(), "");
         Lexer::read(&text[start..end], &mut |path, rest| match path {
             [outer, name] if *outer == SEGMENTS.name => segments.push(*name),
+            [name] if *name == API_VERSION.name => {
+                let mut words = rest.split(|c: char| !c.is_alphanumeric() && c != '/');
+                version = words.find(|word| !word.is_empty()).unwrap_or_default();
+            }
             [object @ .., last] if *last == KIND.name => {
                 let name = rest
                     .split(|c: char| !c.is_alphabetic())
@@ -48,6 +54,7 @@ impl<'a> Surroundings<'a> {
         Self {
             before: Lexer::read(&text[start..offset], &mut |_, _| {}),
             kinds,
+            version,
             segments,
         }
     }
@@ -64,7 +71,10 @@ impl<'a> Surroundings<'a> {
         let inner = |mut kind: Type, depth: usize| loop {
             match kind {
                 Type::List(item) => kind = *item,
-                Type::Embedded => return Type::Object(kind_at(&path[..depth]).shape()),
+                Type::Embedded => {
+                    let kind = kind_at(&path[..depth]);
+                    return Type::Object(kind.shape_at(self.version).unwrap_or(kind.shape()));
+                }
                 other => return other,
             }
         };

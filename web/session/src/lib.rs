@@ -22,7 +22,7 @@ mod view;
 pub use axis::Axis;
 pub use borrow::Borrowed;
 pub use manifest::manifest;
-pub use query::{LaneWindow, Query, Viewpoint};
+pub use query::{LaneWindow, Neighbour, Query, Viewpoint};
 pub use scale::Scale;
 pub use session::{Action, Changed, Notice, Reveal, Session, Tab};
 pub use undo::DocumentId;

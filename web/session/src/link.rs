@@ -2,8 +2,8 @@
 //!
 //! `#v1=DATA` holds the text as zlib in unpadded URL-safe base64, and `#example=NAME` names an
 //! example. Either may be followed by `&lookup=N` or `&step=N`, from 1; `&later=DURATION`;
-//! `&view=replay`; `&workload=NAME`; and `&namespace=DATA`, `&scenario=DATA` and `&baseline=DATA`,
-//! packed as the text is.
+//! `&view=replay`; `&workload=NAME`; and `&namespace=DATA`, `&scenario=DATA`, `&baseline=DATA` and
+//! any number of `&neighbour=DATA`, packed as the text is.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -11,7 +11,7 @@ use cpol_base::clock::Duration;
 use cpol_base::limits;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-use crate::Viewpoint;
+use crate::{Neighbour, Viewpoint};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -26,6 +26,8 @@ pub struct Link {
     pub viewpoint: Viewpoint,
 }
 
+/// Two names. A link may repeat the parameter, so each must be small.
+const NEIGHBOUR_BYTES: usize = 4 << 10;
 const DAMAGED: &str = "This link is damaged; it may have been cut short when it was copied. Ask \
      for it again, or for the file.";
 const TOO_LARGE: &str = "This link unpacks to more than the limit of 32 MiB, so it was not opened.";
@@ -44,6 +46,7 @@ impl Link {
             baseline,
             is_replay,
             workload,
+            neighbours,
             ..
         } = &self.viewpoint;
         let content = match &self.content {
@@ -69,8 +72,15 @@ impl Link {
             ("scenario", (!donor.is_empty()).then(|| pack(donor))),
             ("baseline", baseline.as_deref().map(pack)),
         ];
+        let neighbour = |it: &Neighbour| {
+            (
+                "neighbour",
+                Some(pack(&format!("{}\n{}", it.tenant, it.traffic))),
+            )
+        };
         let pairs = parameters
             .into_iter()
+            .chain(neighbours.iter().map(neighbour))
             .filter_map(|(name, value)| Some(format!("{name}={}", value?)));
         pairs.collect::<Vec<_>>().join("&")
     }
@@ -98,6 +108,7 @@ impl Link {
         };
         let number = |name| value(name).and_then(|number| number.parse::<usize>().ok());
         let text = |name| value(name).map(unpack).transpose();
+        let neighbours = parameters.clone().filter(|(key, _)| *key == "neighbour");
         Some(content.and_then(|content| {
             let later = value("later").map_or(Ok(Duration::ZERO), Duration::parse);
             let viewpoint = Viewpoint {
@@ -113,6 +124,9 @@ impl Link {
                 is_replay: value("view") == Some("replay"),
                 workload: value("workload").map(str::to_owned),
                 trace: None,
+                neighbours: neighbours
+                    .map(|(_, data)| unpack_neighbour(data))
+                    .collect::<Result<_, _>>()?,
             };
             Ok(Self { content, viewpoint })
         }))
@@ -124,6 +138,18 @@ fn pack(text: &str) -> String {
         text.as_bytes(),
         9,
     ))
+}
+
+fn unpack_neighbour(data: &str) -> Result<Neighbour, &'static str> {
+    let text = unpack(data)
+        .ok()
+        .filter(|text| text.len() <= NEIGHBOUR_BYTES)
+        .ok_or(DAMAGED)?;
+    let (tenant, traffic) = text.split_once('\n').ok_or(DAMAGED)?;
+    Ok(Neighbour {
+        tenant: tenant.to_owned(),
+        traffic: traffic.to_owned(),
+    })
 }
 
 fn unpack(data: &str) -> Result<String, &'static str> {

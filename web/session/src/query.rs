@@ -29,6 +29,15 @@ pub struct Viewpoint {
     pub workload: Option<String>,
     /// The name of the trace file that is replayed in place of a workload.
     pub trace: Option<String>,
+    pub neighbours: Vec<Neighbour>,
+}
+
+/// Another tenant's traffic in a replay.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub tenant: String,
+    /// A workload's name, or `file:` and a trace's.
+    pub traffic: String,
 }
 
 /// Which lanes are shown when there are too many for all.

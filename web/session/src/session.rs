@@ -300,7 +300,9 @@ impl Session {
             Edit::AddReplica => {
                 self.query.replica_page = self.forms.replicas.count / REPLICAS_PER_PAGE
             }
-            Edit::Remove(Place { path, .. }) if matches!(path[..], [_, Hop::Item(_)]) => {
+            Edit::Remove(Place { path, .. })
+                if edit.changes_scenario() && matches!(path[..], [_, Hop::Item(_)]) =>
+            {
                 self.select(None, Some(timeline.lookup_number))
             }
             // Steps may have gone, but no lookup has.

@@ -121,10 +121,16 @@ impl View {
                 ..outcome
             }
         });
-        Self {
-            title: cards::title(analysis),
-            ..Self::of(analysis, &run, outcome)
+        let mut view = Self::of(analysis, &run, outcome);
+        view.title = cards::title(analysis);
+        if let Some(forms) = view
+            .forms
+            .as_mut()
+            .filter(|_| analysis.query.viewpoint.is_replay)
+        {
+            forms.fleet = Some(cards::FleetForm::of(analysis).into());
         }
+        view
     }
 
     fn of(analysis: &Analysis, run: &Run, outcome: Option<Outcome>) -> Self {

@@ -19,7 +19,8 @@ fn main() {
 }
 
 struct WorkerScope {
-    file: Option<Blob>,
+    /// Each at its id.
+    files: js_sys::Array,
 }
 
 fn read(name: &str, file: &Blob) -> Result<Trace, JsValue> {
@@ -38,8 +39,13 @@ fn read(name: &str, file: &Blob) -> Result<Trace, JsValue> {
 }
 
 impl Scope for WorkerScope {
-    fn read_trace(&self, File { name, .. }: &File) -> Result<Trace, String> {
-        let trace = self.file.as_ref().and_then(|file| read(name, file).ok());
+    fn read_trace(&self, File { name, id, .. }: &File) -> Result<Trace, String> {
+        let trace = self
+            .files
+            .get(id.0 as u32)
+            .dyn_into()
+            .ok()
+            .and_then(|file| read(name, &file).ok());
         trace.ok_or_else(|| format!("`{name}` has changed or gone since it was opened"))
     }
 
@@ -51,7 +57,7 @@ impl Scope for WorkerScope {
 }
 
 #[wasm_bindgen]
-pub fn run(worker: &str, job: &str, file: Option<Blob>) -> Result<(), String> {
+pub fn run(worker: &str, job: &str, files: js_sys::Array) -> Result<(), String> {
     let worker = Worker::from_name(worker).ok_or("there is no such worker")?;
-    DESK.with_borrow_mut(|desk| desk.serve(worker, job, &WorkerScope { file }))
+    DESK.with_borrow_mut(|desk| desk.serve(worker, job, &WorkerScope { files }))
 }

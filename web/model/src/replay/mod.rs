@@ -1,23 +1,22 @@
 //! The Replay screen's state. A run, a sweep and an explanation each have a worker, so they go on
 //! side by side. Every result remembers what it was made from, and is stale when that has changed.
 
+mod choosing;
 mod export;
 mod results;
 
 use std::rc::Rc;
 
+pub use choosing::NeighbourChange;
 use cpol_input::policy::Field;
-use cpol_session::{Action, Session, Viewpoint};
-use cpol_syntax::words::quoted;
-use cpol_traffic::Workload;
+use cpol_session::{Action, Session};
+use cpol_syntax::words::{grouped, quoted};
 pub use export::Export;
 pub use results::{Request, Run, Sweep};
 
-use crate::job::{Job, ReplayJob, RequestJob, SweepJob, Traffic};
+use crate::job::{Job, ReplayJob, RequestJob, SweepJob};
 use crate::remote::{Ended, Remote};
 use crate::{Browser, File};
-
-const USUAL_WORKLOAD: Workload = Workload::Chat;
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -25,7 +24,11 @@ pub enum Message {
     Cancel,
     /// Moves the cursor on the plots to a period.
     Point(usize),
+    /// The request of a period that missed the most reuse.
     Explain(usize),
+    ExplainSlowest(usize),
+    /// By its number from 1, as typed.
+    ExplainNumber(String),
     /// In the lanes of the explained request.
     Look(Action),
     SweepField(Field),
@@ -112,51 +115,6 @@ impl Replay {
             .collect()
     }
 
-    /// What the viewpoint names, or else why that cannot be had.
-    pub fn traffic(&self, viewpoint: &Viewpoint) -> Result<Traffic, String> {
-        match (&viewpoint.trace, &viewpoint.workload) {
-            (Some(name), _) => {
-                let file = self.files.iter().find(|file| file.name == *name).cloned();
-                file.map(Traffic::File).ok_or_else(|| {
-                    format!(
-                        "The browser does not keep a trace. Open {} again, or pick a workload.",
-                        quoted(name)
-                    )
-                })
-            }
-            (None, Some(name)) => {
-                Workload::from_name(name)
-                    .map(Traffic::Workload)
-                    .ok_or_else(|| {
-                        format!(
-                            "There is no workload {}. Pick one from the menu.",
-                            quoted(name)
-                        )
-                    })
-            }
-            (None, None) => Ok(Traffic::Workload(USUAL_WORKLOAD)),
-        }
-    }
-
-    pub(crate) fn choose(
-        &mut self,
-        traffic: Traffic,
-        viewpoint: &mut Viewpoint,
-        browser: &dyn Browser,
-    ) {
-        (viewpoint.workload, viewpoint.trace) = match traffic {
-            Traffic::Workload(workload) => (
-                (workload != USUAL_WORKLOAD).then(|| workload.to_string()),
-                None,
-            ),
-            Traffic::File(file) => {
-                self.files.retain(|known| known.name != file.name);
-                (None, Some(self.files.push_mut(file).name.clone()))
-            }
-        };
-        self.forget(browser);
-    }
-
     /// For new traffic or another document. A run follows, so only the rest is worth a word.
     pub(crate) fn forget(&mut self, browser: &dyn Browser) {
         self.runs.cancel(browser);
@@ -207,11 +165,20 @@ impl Replay {
             Message::Cancel => self.cancel("", browser),
             Message::Point(period) => self.period = Some(period),
             Message::Explain(period) => {
-                (self.period, self.stop) = (Some(period), None);
-                if let Some(job) = self.run.as_ref().and_then(|run| run.request_job(period)) {
-                    self.requests.start(job, browser);
-                }
+                self.period = Some(period);
+                self.explain(
+                    |run| run.request_near(period, |it| it.telling_request),
+                    browser,
+                );
             }
+            Message::ExplainSlowest(period) => {
+                self.period = Some(period);
+                self.explain(
+                    |run| run.request_near(period, |it| it.slowest_request),
+                    browser,
+                );
+            }
+            Message::ExplainNumber(typed) => self.explain_number(&typed, browser),
             Message::Look(action) => self
                 .request
                 .iter_mut()
@@ -241,6 +208,37 @@ impl Replay {
                 );
             }
             Message::Download(export) => drop(self.export(export, session, browser)),
+        }
+    }
+
+    fn explain(&mut self, request: impl FnOnce(&Run) -> Option<usize>, browser: &dyn Browser) {
+        self.stop = None;
+        if let Some(job) = self
+            .run
+            .as_deref()
+            .and_then(|run| Some(run.request_job(request(run)?)))
+        {
+            self.requests.start(job, browser);
+        }
+    }
+
+    fn explain_number(&mut self, typed: &str, browser: &dyn Browser) {
+        let count = self.run.as_ref().map_or(0, |run| run.request_count());
+        match typed
+            .trim()
+            .replace(',', "")
+            .parse()
+            .ok()
+            .filter(|number| (1..=count).contains(number))
+        {
+            Some(number) => self.explain(|_| Some(number - 1), browser),
+            None => {
+                self.stop = Some(Stop::Failed(format!(
+                    "There is no request {}. They are numbered from 1 to {}.",
+                    quoted(typed),
+                    grouped(count)
+                )))
+            }
         }
     }
 
@@ -284,10 +282,10 @@ impl Replay {
     pub(crate) fn receive_request(&mut self, reply: Result<String, String>, browser: &dyn Browser) {
         let ended = self.requests.receive(reply, browser);
         match self.output(ended) {
-            Some((_, Some(lookup))) => self.request = Some(Request::new(lookup)),
+            Some((_, Some(explained))) => self.request = Some(Request::new(explained)),
             Some((_, None)) => {
                 self.stop = Some(Stop::Failed(
-                    "That request is not in the trace. Run the replay again.".to_owned(),
+                    "That request was refused, so it has no lookup. Pick another.".to_owned(),
                 ))
             }
             None => {}

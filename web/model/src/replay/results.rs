@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use cpol_explain::report::Lookup;
-use cpol_fleet::report::{Replayed, Swept};
+use cpol_fleet::report::{ExplainedRequest, Period, Replayed, Swept};
 use cpol_session::cards::{Inputs, Lanes};
 use cpol_session::{Action, LaneWindow, Session};
 
@@ -19,18 +18,33 @@ pub struct Run {
 
 impl Run {
     /// A period with no request of its own falls back on the last one before it.
-    pub(super) fn request_job(&self, period: usize) -> Option<RequestJob> {
-        let timeline = &self.current.analysis.as_ref()?.timeline;
-        let request = timeline
+    pub(super) fn request_near(
+        &self,
+        period: usize,
+        pick: fn(&Period) -> Option<usize>,
+    ) -> Option<usize> {
+        self.current
+            .analysis
+            .as_ref()?
+            .timeline
             .get(..=period)?
             .iter()
             .rev()
-            .find_map(|period| period.telling_request)?;
-        Some(RequestJob {
+            .find_map(pick)
+    }
+
+    pub(super) fn request_count(&self) -> usize {
+        self.current.summary.as_ref().map_or(0, |summary| {
+            (summary.requests + summary.refused.unwrap_or(0)) as usize
+        })
+    }
+
+    pub(super) fn request_job(&self, request: usize) -> RequestJob {
+        RequestJob {
             text: self.job.text.clone(),
             traffic: self.job.traffic.clone(),
             request,
-        })
+        }
     }
 }
 
@@ -44,20 +58,35 @@ pub struct Sweep {
 /// One request of a run, in the lanes.
 #[derive(Clone, PartialEq)]
 pub struct Request {
-    whole: Rc<Lookup>,
+    pub whole: Rc<ExplainedRequest>,
     pub window: LaneWindow,
     pub lanes: Rc<Lanes>,
     pub lane: Option<String>,
 }
 
 impl Request {
-    pub(super) fn new(lookup: Lookup) -> Self {
+    pub(super) fn new(explained: ExplainedRequest) -> Self {
         let window = LaneWindow::default();
         Self {
-            lanes: Lanes::of(lookup.clone(), &window).into(),
-            whole: lookup.into(),
+            lanes: Lanes::of(explained.lookup.clone(), &window).into(),
+            whole: explained.into(),
             window,
             lane: None,
+        }
+    }
+
+    /// What the replica really had, beside what the index says in its lane.
+    pub fn truth(&self, replica: &str) -> String {
+        let engine = self
+            .whole
+            .engines
+            .iter()
+            .find(|engine| engine.replica_id == replica);
+        let brief = engine.map_or("this pod was gone", |engine| &engine.brief);
+        if replica == self.whole.replica_id {
+            format!("{brief}; it went here")
+        } else {
+            brief.to_owned()
         }
     }
 
@@ -75,7 +104,7 @@ impl Request {
             Action::FilterLanes(filter) => self.window.filter = filter,
             _ => self.window.widen(),
         }
-        self.lanes = Lanes::of(Lookup::clone(&self.whole), &self.window).into();
+        self.lanes = Lanes::of(self.whole.lookup.clone(), &self.window).into();
     }
 }
 

@@ -1,14 +1,18 @@
 //! The left side: the same text, edited through tabs.
 
+mod fleet;
+mod neighbours;
 mod policy;
 mod request;
 
 use cpol_model::{Message, Model};
 use cpol_session::{Session, Tab};
 use cpol_ui::editor::Editor;
-use cpol_ui::forms::{ReplicaTable, Rows};
+use cpol_ui::forms::ReplicaTable;
 use cpol_ui::widgets::{Tabs, pod_name};
 use cpol_ui::{Act, Host};
+use fleet::FleetPanel;
+use neighbours::Neighbours;
 use policy::PolicyPanel;
 use request::RequestPanel;
 use yew::prelude::*;
@@ -30,7 +34,12 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
             <RequestPanel form={forms.request.clone()} number={session.lookup_number().max(1)}
                 segments={&forms.segments} {act} />
         },
-        Tab::Fleet => html! { <Rows controls={&forms.replay} {act} /> },
+        Tab::Fleet => html! {
+            <FleetPanel form={forms.fleet.clone()} {act}>
+                <Neighbours all={session.query.viewpoint.neighbours.clone()}
+                    choices={model.replay.choices()} to={to.reform(Message::Neighbour)} />
+            </FleetPanel>
+        },
         Tab::Yaml => html! {
             <Editor host={host.clone()} text={session.query.text.clone()}
                 diagnostics={&session.diagnostics} reveal={session.reveal} {act} />

@@ -1,15 +1,19 @@
 //! The Replay screen.
 
 mod charts;
+mod load;
 mod overview;
 mod plot;
 mod request;
 mod results;
 mod status;
 mod sweep;
+mod sweep_points;
+mod tenants;
 mod toolbar;
 
 use cpol_model::Model;
+use cpol_model::replay::Replay;
 use cpol_session::cards::Comparison;
 use cpol_ui::Act;
 use cpol_ui::widgets::Problems;
@@ -18,20 +22,11 @@ use results::Results;
 use status::Status;
 use sweep::Sweep;
 use toolbar::Toolbar;
+pub(crate) use toolbar::traffic_menu;
 use yew::prelude::*;
 
 use crate::To;
 use crate::compare::differences;
-
-const ASSUMPTIONS: [&str; 5] = [
-    "The gateway follows the server's top replica, and otherwise goes round-robin.",
-    "Each engine keeps an LRU cache, and reports new blocks and evictions at once, with none lost.",
-    "Engines do not report blocks that they reuse, as vLLM by default does not, unless \
-     reportReuse is set.",
-    "Pressure is unfinished requests over maxConcurrency, reported every 10 s. Requests never \
-     queue.",
-    "All replicas share one tenant, model and hash scheme.",
-];
 
 pub(crate) fn layout(
     Model {
@@ -50,7 +45,10 @@ pub(crate) fn layout(
         .as_ref()
         .filter(|_| !is_stale)
         .map(|run| &run.current);
-    let problems = current.map_or(&*session.diagnostics, |result| &result.diagnostics);
+    // A finished run's warnings go under its verdict.
+    let problems = current.map_or(&*session.diagnostics, |result| {
+        if result.ok { &[] } else { &result.diagnostics }
+    });
     let comparison = session
         .outcome
         .as_ref()
@@ -61,20 +59,20 @@ pub(crate) fn layout(
             <div class="introduction">
                 <h2>{"Replay traffic under this policy"}</h2>
                 <p>
-                    {"Drop in a trace in Mooncake's JSON Lines format, or pick a synthetic "}
-                    {"workload. This measures cache reuse and balance. "}
-                    {"It does not predict latency."}
+                    {"Drop in a trace, or pick a synthetic workload, to see what routing gains "}
+                    {"and costs against round-robin on the same fleet."}
                 </p>
             </div>
-            <Toolbar traffic={traffic.clone().ok()} files={replay.files.clone()}
-                is_pinned={viewpoint.baseline.is_some()} is_stale={session.is_stale} to={page} />
+            <Toolbar traffic={Replay::own_key(viewpoint)} choices={replay.choices()}
+                can_run={traffic.is_ok()} is_pinned={viewpoint.baseline.is_some()}
+                is_stale={session.is_stale} to={page} />
             <Status running={replay.running()} stop={replay.stop.clone()} missing={traffic.err()}
                 {is_stale} {to} />
             {comparison.map(|comparison| baseline(comparison)).unwrap_or_default()}
             <Problems all={problems.to_vec()} {act} />
             <div class={classes!("outcome", is_stale.then_some("stale"))}>
                 if let Some(run) = &replay.run {
-                    <Results {run} period={replay.period} {is_stale} {to}>
+                    <Results {run} period={replay.period} {is_stale} {to} {act}>
                         if let Some(request) = replay.request.clone() {
                             <PickedRequest {request} {to} {act} />
                         }
@@ -84,10 +82,6 @@ pub(crate) fn layout(
             <Sweep field={replay.sweep_field} values={replay.sweep_values.clone()}
                 sweep={replay.sweep.clone()} is_stale={replay.is_sweep_stale(session)}
                 form={session.forms.policy.clone()} {to} {act} />
-            <div class="card">
-                <h2 class="eyebrow">{"What the model assumes"}</h2>
-                <ul class="assumptions">for assumption in ASSUMPTIONS { <li>{assumption}</li> }</ul>
-            </div>
         </div>
     }
 }

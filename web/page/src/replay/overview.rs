@@ -1,14 +1,14 @@
-//! A replay's totals: reuse beside its baselines, load, lost chances and sizing.
+//! A replay's verdict and totals, each beside round-robin's.
 
-use cpol_fleet::report::{Analysis, Summary};
+use cpol_fleet::report::{Analysis, Effect, Summary, TraceFacts, Ttft, Verdict};
+use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
-use cpol_ui::widgets::table;
+use cpol_ui::widgets::{rich, table};
 use yew::prelude::*;
 
 use super::charts::clock;
 use super::plot::bar;
 
-const MOST_BARS: usize = 32;
 const NONE_LOST: &str = "Every request went to a replica with the most to reuse.";
 const LOST: &str = "Requests that another replica would have served with more reuse, by the \
      stage that dropped it. If none did, it was outranked or the gateway did not follow the \
@@ -16,116 +16,188 @@ const LOST: &str = "Requests that another replica would have served with more re
 
 pub(crate) type Side<'a> = (&'a Summary, &'a Analysis);
 
-type Measure = fn(Side) -> String;
-
-fn share(summary: &Summary, tokens: u64) -> String {
-    format!("{:.1}%", 100.0 * summary.share(tokens))
+/// What a policy and round-robin both have.
+#[derive(Clone, Copy)]
+struct Routing<'a> {
+    name: &'static str,
+    class: &'static str,
+    reused: f64,
+    loaded: f64,
+    ttft: Option<Ttft>,
+    /// `None` for round-robin, which uses no server.
+    side: Option<Side<'a>>,
 }
 
-pub(crate) fn overview(current: Side, baseline: Option<Side>) -> Html {
-    let (summary, analysis) = current;
-    let most = analysis
-        .ideal_reused_tokens
-        .max(baseline.map_or(0, |(baseline, _)| baseline.reused_tokens))
-        .max(1) as f64;
-    let reuse =
-        |name, class, tokens: u64| bar(name, class, tokens as f64 / most, share(summary, tokens));
-    let measures: [(&str, Measure); 6] = [
-        ("Prompt tokens reused", |(summary, _)| {
-            share(summary, summary.reused_tokens)
-        }),
-        ("Busiest replica over the mean", |(_, analysis)| {
-            format!("{:.2}×", analysis.imbalance)
-        }),
-        ("Peak entries", |(summary, _)| grouped(summary.peak_entries)),
-        ("Cap first reached", |(_, analysis)| {
-            analysis
+impl<'a> Routing<'a> {
+    fn of(name: &'static str, class: &'static str, side @ (summary, _): Side<'a>) -> Self {
+        Self {
+            name,
+            class,
+            reused: summary.share(summary.reused_tokens),
+            loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
+            ttft: summary.ttft_micros,
+            side: Some(side),
+        }
+    }
+
+    fn round_robin((summary, analysis): Side) -> Self {
+        Self {
+            name: "Round-robin",
+            class: "none",
+            reused: summary.share(analysis.round_robin_reused_tokens),
+            loaded: summary.share(analysis.round_robin_loaded_tokens),
+            ttft: analysis.round_robin_ttft_micros,
+            side: None,
+        }
+    }
+}
+
+/// `None` where it does not apply.
+type Measure = fn(Routing) -> Option<String>;
+
+const MEASURES: [(&str, Measure); 14] = [
+    ("Reused from the GPU", |it| {
+        it.ttft.map(|_| percent(it.reused - it.loaded))
+    }),
+    ("Reused from the offload tier", |it| {
+        it.ttft.map(|_| percent(it.loaded))
+    }),
+    ("First token, median", |it| Some(time(it.ttft?.p50))),
+    ("First token, 90th percentile", |it| {
+        Some(time(it.ttft?.p90))
+    }),
+    ("First token, 99th percentile", |it| {
+        Some(time(it.ttft?.p99))
+    }),
+    ("First token, longest", |it| Some(time(it.ttft?.max))),
+    ("Hints to a pod that was gone", |it| {
+        it.ttft.and(it.side).map(|(_, it)| grouped(it.gone_hints))
+    }),
+    ("Preemptions", |it| it.side?.0.preemptions.map(grouped)),
+    ("Requests refused", |it| {
+        it.side?.0.refused.filter(|count| *count > 0).map(grouped)
+    }),
+    ("Busiest replica over the mean", |it| {
+        Some(format!("{:.2}×", it.side?.1.imbalance))
+    }),
+    ("Peak entries", |it| Some(grouped(it.side?.0.peak_entries))),
+    ("Cap first reached", |it| {
+        Some(
+            it.side?
+                .1
                 .sizing
                 .cap_reached_seconds
                 .map_or("never".to_owned(), |seconds| {
                     format!("at {}", clock(seconds))
-                })
-        }),
-        ("Expected server heap", |(_, analysis)| {
-            format!("{} MiB", grouped(analysis.sizing.heap_mib))
-        }),
-        ("Recommended pod", |(_, analysis)| {
-            format!("{} MiB", grouped(analysis.sizing.pod_mib))
-        }),
-    ];
-    let rows = measures.into_iter().map(|(name, measure)| {
-        std::iter::once(name.into())
-            .chain(
-                baseline
-                    .into_iter()
-                    .chain([current])
-                    .map(|side| measure(side).into()),
-            )
-            .collect()
-    });
-    let headings: &[&str] = if baseline.is_some() {
-        &["measure", "baseline", "this policy"]
-    } else {
-        &["measure", "this policy"]
-    };
+                }),
+        )
+    }),
+    ("Expected server heap", |it| {
+        Some(format!("{} MiB", grouped(it.side?.1.sizing.heap_mib)))
+    }),
+    ("Recommended pod", |it| {
+        Some(format!("{} MiB", grouped(it.side?.1.sizing.pod_mib)))
+    }),
+];
+
+pub(super) fn tone(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Helped => "hit",
+        Effect::Hurt => "fault",
+        Effect::Mixed => "guess",
+        _ => "none",
+    }
+}
+
+/// The one sentence, and all that it rests on.
+pub(super) fn verdict(verdict: &Verdict, assumptions: &str, traces: &[TraceFacts]) -> Html {
     html! {
-        <div class="card pair">
-            <div>
-                <p class="figure" role="status">
-                    <b>{share(summary, summary.reused_tokens)}</b>{" of prompt tokens are reused"}
-                </p>
-                <p class="help">
-                    {counted(summary.requests, "request")}{", "}
-                    {counted(summary.input_tokens, "prompt token")}
-                </p>
-                <ul class="bar-list">
-                    {reuse("This policy", "hit", summary.reused_tokens)}
-                    {baseline.map(|(it, _)| reuse("Baseline", "guess", it.reused_tokens))}
-                    {reuse("Round-robin", "none", analysis.round_robin_reused_tokens)}
-                    {reuse("One unlimited cache", "ideal", analysis.ideal_reused_tokens)}
-                </ul>
-            </div>
-            {table("numbers", "Totals and sizing", headings, rows)}
+        <div class={classes!("verdict", tone(verdict.effect))}
+            data-effect={verdict.effect.as_str()}>
+            <p class="finding" role="status">{rich(&verdict.summary)}</p>
+            <p class="help">{rich(assumptions)}</p>
+            for trace in traces { <p class="help">{rich(&trace.summary)}</p> }
         </div>
     }
 }
 
-pub(crate) fn breakdown((summary, analysis): Side) -> Html {
-    let bars = |mut counts: Vec<(&String, &u64)>, class| {
-        if counts.len() > MOST_BARS || class == "fault" {
-            counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-        } else {
-            counts.sort_by_key(|(name, _)| (name.len(), *name));
-        }
-        let most = counts
-            .iter()
-            .map(|(_, count)| **count)
-            .max()
-            .unwrap_or(0)
-            .max(1) as f64;
-        html! {
-            <ul class="bar-list">
-                for (name, count) in counts.into_iter().take(MOST_BARS) {
-                    {bar(name, class, *count as f64 / most, grouped(count))}
-                }
-            </ul>
-        }
-    };
-    let lost = &analysis.best_replica_lost_at;
+pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
+    let (summary, analysis) = current;
+    let this = Routing::of("This policy", "hit", current);
+    let baseline = baseline.map(|side| Routing::of("Baseline", "guess", side));
+    let all: Vec<Routing> = [this]
+        .into_iter()
+        .chain(baseline)
+        .chain([Routing::round_robin(current)])
+        .collect();
+    let ideal = summary.share(analysis.ideal_reused_tokens);
+    let most = all
+        .iter()
+        .map(|it| it.reused)
+        .fold(ideal.max(1e-9), f64::max);
+    let means = || all.iter().filter_map(|it| Some((it, it.ttft?.mean)));
+    let longest = means().map(|(_, mean)| mean).max().unwrap_or(0).max(1) as f64;
+    let rows = MEASURES
+        .into_iter()
+        .filter(|(_, measure)| all.iter().any(|it| measure(*it).is_some()))
+        .map(|(name, measure)| {
+            let cells = all.iter().map(|it| measure(*it).unwrap_or_default().into());
+            [name.into()].into_iter().chain(cells).collect()
+        });
+    let headings: Vec<&str> = ["Measure"]
+        .into_iter()
+        .chain(all.iter().map(|it| it.name))
+        .collect();
     html! {
         <div class="card pair">
-            <div>
-                <h2 class="eyebrow">{"Requests per replica"}</h2>
-                {bars(summary.requests_by_replica.iter().collect(), "hit")}
-                if summary.requests_by_replica.len() > MOST_BARS {
-                    <p class="help">{"Only the busiest are shown; the JSON has them all."}</p>
+            <div class="figures">
+                <div>
+                    <p class="figure reuse">
+                        <b>{percent(this.reused)}</b>{" of prompt tokens are reused"}
+                    </p>
+                    <ul class="bar-list">
+                        for it in &all {
+                            {bar(it.name, it.class, it.reused / most, percent(it.reused))}
+                        }
+                        {bar("One unlimited cache", "ideal", ideal / most, percent(ideal))}
+                    </ul>
+                    <p class="help">
+                        {counted(summary.requests, "request")}{", "}
+                        {counted(summary.input_tokens, "prompt token")}
+                    </p>
+                </div>
+                if let Some((ttft, caveat)) = this.ttft.zip(analysis.time_caveat.as_ref()) {
+                    <div>
+                        <p class="figure ttft">
+                            <b>{time(ttft.mean)}</b>{" to the first token, on average"}
+                        </p>
+                        <ul class="bar-list">
+                            for (it, mean) in means() {
+                                {bar(it.name, it.class, mean as f64 / longest, time(mean))}
+                            }
+                        </ul>
+                        <p class="help">{caveat}</p>
+                    </div>
                 }
             </div>
-            <div>
-                <h2 class="eyebrow">{"Where the best replica was lost"}</h2>
-                {bars(lost.iter().collect(), "fault")}
-                <p class="help">{if lost.is_empty() { NONE_LOST } else { LOST }}</p>
-            </div>
+            {table("numbers", "Totals and sizing", &headings, rows)}
+        </div>
+    }
+}
+
+pub(super) fn losses(analysis: &Analysis) -> Html {
+    let mut lost: Vec<_> = analysis.best_replica_lost_at.iter().collect();
+    lost.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    let most = lost.first().map_or(1, |(_, count)| **count).max(1) as f64;
+    html! {
+        <div class="card">
+            <h2 class="eyebrow">{"Where the best replica was lost"}</h2>
+            <ul class="bar-list">
+                for (stage, count) in &lost {
+                    {bar(stage, "fault", **count as f64 / most, grouped(count))}
+                }
+            </ul>
+            <p class="help">{if lost.is_empty() { NONE_LOST } else { LOST }}</p>
         </div>
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct Plot<'a> {
     pub format: fn(f64) -> String,
     /// What each position along the bottom is called.
     pub positions: &'a [String],
+    /// Where events fall, counted in positions.
+    pub events: &'a [f64],
     pub cursor: Option<usize>,
     pub on_pick: Option<&'a Callback<usize>>,
 }
@@ -126,6 +128,7 @@ pub(crate) fn plot(plot: &Plot) -> Html {
                 aria-label={plot.title.to_owned()}>
                 <path class="grid" d={format!("M0 0H{count}M0 50H{count}M0 100H{count}")} />
                 {for plot.series.iter().enumerate().map(path)}
+                {event_lines(plot.events)}
                 {for plot.positions.iter().enumerate().map(column)}
             </svg>
             <div class={classes!("x-axis", (count <= 8).then_some("each"))} aria-hidden="true">
@@ -134,6 +137,15 @@ pub(crate) fn plot(plot: &Plot) -> Html {
             if plot.series.len() > 1 { {legend(&plot.series)} }
         </figure>
     }
+}
+
+pub(crate) fn event_lines(positions: &[f64]) -> Html {
+    let d = positions
+        .iter()
+        .map(|x| format!("M{x:.2} 0V100"))
+        .collect::<Vec<_>>()
+        .concat();
+    html! { if !d.is_empty() { <path class="event" {d} /> } }
 }
 
 fn legend(all: &[Series]) -> Html {
@@ -166,6 +178,13 @@ pub(crate) fn as_percent(share: f64) -> String {
         "{}%",
         cpol_syntax::words::trim_zeros(&format!("{:.1}", 100.0 * share))
     )
+}
+
+pub(crate) fn as_time(micros: f64) -> String {
+    match micros {
+        1e6.. => as_count(micros / 1e6) + " s",
+        _ => as_count(micros / 1e3) + " ms",
+    }
 }
 
 pub(crate) fn as_count(count: f64) -> String {

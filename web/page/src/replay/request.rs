@@ -4,7 +4,7 @@ use cpol_model::replay::{Message, Request};
 use cpol_syntax::words::grouped;
 use cpol_ui::Act;
 use cpol_ui::lookup::Explained;
-use cpol_ui::widgets::use_in_view;
+use cpol_ui::widgets::{rich, use_in_view};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -16,7 +16,11 @@ pub(crate) struct PickedRequestProps {
 
 #[component]
 pub(crate) fn PickedRequest(props: &PickedRequestProps) -> Html {
+    let request = props.request.clone();
+    let note =
+        Callback::from(move |replica: String| format!("really: {}", request.truth(&replica)));
     let Request {
+        whole,
         lanes,
         lane,
         window,
@@ -39,8 +43,12 @@ pub(crate) fn PickedRequest(props: &PickedRequestProps) -> Html {
     html! {
         <div ref={node} class="request">
             <h2>{title}</h2>
+            <div>
+                <p class="story">{rich(&whole.summary)}</p>
+                if let Some(caveat) = &whole.time_caveat { <p class="help">{caveat}</p> }
+            </div>
             <Explained lanes={lanes.clone()} picked={lane.clone()} filter={window.filter.clone()}
-                always_details=true {act} />
+                {note} always_details=true {act} />
         </div>
     }
 }

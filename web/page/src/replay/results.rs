@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use cpol_fleet::report::Replayed;
 use cpol_model::replay::{Export, Message, Run};
-use cpol_ui::widgets::{button, send, value_of};
+use cpol_ui::Act;
+use cpol_ui::widgets::{Problems, TextInput, button, send, value_of};
 use yew::prelude::*;
 
 use super::overview::Side;
-use super::{charts, overview};
+use super::{charts, load, overview, tenants};
 
 pub(super) fn download(
     label: &str,
@@ -31,6 +32,7 @@ pub(crate) struct ResultsProps {
     pub period: Option<usize>,
     pub is_stale: bool,
     pub to: Callback<Message>,
+    pub act: Act,
     /// The request that was picked.
     pub children: Html,
 }
@@ -42,6 +44,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
         period: cursor,
         is_stale,
         to,
+        act,
         children,
     } = props;
     let Some(current @ (_, analysis)) = side(&run.current) else {
@@ -53,9 +56,18 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
     let oninput =
         to.reform(|event: InputEvent| Message::Point(value_of(&event).parse().unwrap_or(0)));
     let on_pick = to.reform(Message::Explain);
+    // Those of a stale run point at lines that may have moved.
+    let warnings = if *is_stale {
+        Vec::new()
+    } else {
+        run.current.diagnostics.clone()
+    };
     html! {
         <>
+            {overview::verdict(&analysis.verdict, &analysis.assumptions, &analysis.traces)}
+            <Problems all={warnings} {act} />
             {overview::overview(current, baseline)}
+            {tenants::table_of(&analysis.tenants)}
             <div class="card">
                 <div class="section-head">
                     <h2 class="eyebrow">{"Over time"}</h2>
@@ -63,15 +75,21 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
                     {download("Download JSON", Export::Json, *is_stale, to)}
                     {download("Download CSV", Export::Csv, *is_stale, to)}
                 </div>
-                {charts::over_time(analysis, baseline.map(|(_, it)| it), *cursor, &on_pick)}
+                {charts::over_time(analysis, baseline.map(|(_, it)| it), *cursor, to)}
                 <div class="moment">
                     <input type="range" aria-label="Moment" aria-valuetext={when.clone()} min="0"
                         max={last.to_string()} value={period.to_string()} {oninput} />
                     {button(&format!("Explain a request at {when}"), "", &on_pick, period)}
+                    if analysis.time_caveat.is_some() {
+                        {button("Explain its slowest", "", to, Message::ExplainSlowest(period))}
+                    }
+                    <TextInput label="Request number" placeholder="or a number" value=""
+                        is_apart=true on_finish={to.reform(Message::ExplainNumber)} />
                 </div>
             </div>
             {children.clone()}
-            {overview::breakdown(current)}
+            {load::by_replica(analysis)}
+            {overview::losses(analysis)}
         </>
     }
 }

@@ -2,20 +2,19 @@
 
 use std::rc::Rc;
 
-use cpol_fleet::report::{SweepPoint, Swept};
+use cpol_fleet::report::Swept;
 use cpol_fleet::usual_values;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_model::replay::{self, Export, Message};
 use cpol_session::Action;
 use cpol_session::cards::PolicyForm;
 use cpol_session::edit::Edit;
-use cpol_syntax::words::grouped;
 use cpol_ui::Act;
-use cpol_ui::widgets::{Select, TextInput, button, rich, table, use_in_view};
+use cpol_ui::widgets::{Problems, Select, TextInput, button, rich, use_in_view};
 use yew::prelude::*;
 
-use super::plot::{Mark, Plot, Series, as_count, as_percent, plot};
 use super::results::download;
+use super::{overview, sweep_points};
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct SweepProps {
@@ -58,95 +57,51 @@ pub(crate) fn Sweep(props: &SweepProps) -> Html {
     }
 }
 
-fn results(
-    swept: &Swept,
-    SweepProps {
-        form,
-        is_stale,
-        to,
-        act,
-        ..
-    }: &SweepProps,
-) -> Html {
-    let Some(field) = swept.field.filter(|_| swept.ok) else {
+fn results(swept: &Swept, props: &SweepProps) -> Html {
+    let SweepProps {
+        is_stale, to, act, ..
+    } = props;
+    let (Some(field), Some(verdict)) = (swept.field, &swept.verdict) else {
         let error = swept
             .diagnostics
             .first()
-            .map(|error| format!("{}. {}", error.message, error.help))
-            .unwrap_or_default();
-        return html! { <p class="stale-mark" role="alert">{rich(&error)}</p> };
+            .map(|error| format!("{}. {}", error.message, error.help));
+        return html! { <p class="stale-mark" role="alert">{rich(&error.unwrap_or_default())}</p> };
     };
-    let positions: Vec<String> = swept
-        .points
-        .iter()
-        .map(|point| point.value.to_string())
-        .collect();
-    let draw = |title: &str, format, value: fn(&SweepPoint) -> f64| {
-        let series = Series {
-            name: title.to_owned(),
-            class: "hit",
-            mark: Mark::Bars,
-            values: swept
-                .points
-                .iter()
-                .map(|point| Some(value(point)))
-                .collect(),
-        };
-        plot(&Plot {
-            title,
-            series: vec![series],
-            format,
-            positions: &positions,
-            cursor: None,
-            on_pick: None,
-        })
-    };
-    let row = |point: &SweepPoint| {
-        let value = point.value.to_string();
-        let choose = form.as_ref().filter(|_| !is_stale).map(|form| {
-            if form
-                .knobs
-                .iter()
-                .any(|knob| knob.field == field && knob.effective == value)
-            {
-                html! { <span class="badge">{"in use"}</span> }
-            } else {
-                button(
-                    "Use this value",
-                    "link",
-                    act,
-                    Action::Edit(Edit::Policy(form.policy.clone(), field, value.clone())),
-                )
-            }
-        });
-        let cells = [
-            value,
-            format!("{:.1}%", 100.0 * point.reuse),
-            format!("{:.2}×", point.imbalance),
-            grouped(point.peak_entries),
-        ];
-        cells
-            .into_iter()
-            .map(Html::from)
-            .chain([choose.unwrap_or_default()])
-            .collect()
-    };
-    let headings = [field.key(), "reuse", "imbalance", "peak entries", "choose"];
+    let assumptions = swept.assumptions.as_deref().unwrap_or_default();
     html! {
         <div class={classes!("outcome", is_stale.then_some("stale"))}>
             if *is_stale {
                 <p class="stale-mark">{"Stale: the policy or fleet has changed. Sweep again."}</p>
             }
-            <div class="plots">
-                {draw("Reuse", as_percent, |point| point.reuse)}
-                {draw("Imbalance", |ratio| as_count(ratio) + "×", |point| point.imbalance)}
-                {draw("Peak entries", as_count, |point| point.peak_entries as f64)}
-            </div>
-            {table("numbers", "Sweep", &headings, swept.points.iter().map(row))}
+            {overview::verdict(verdict, assumptions, &swept.traces)}
+            {sweep_points::plots(swept)}
+            {sweep_points::table_of(swept, field, &|value| choose(field, value, props))}
+            if let Some(caveat) = &swept.time_caveat { <p class="help">{caveat}</p> }
+            if !is_stale { <Problems all={swept.diagnostics.clone()} {act} /> }
             <div class="toolbar">
                 {download("Download the sweep as JSON", Export::SweepJson, *is_stale, to)}
                 {download("Download the sweep as CSV", Export::SweepCsv, *is_stale, to)}
             </div>
         </div>
     }
+}
+
+fn choose(field: Field, value: String, props: &SweepProps) -> Html {
+    let Some(form) = props.form.as_ref().filter(|_| !props.is_stale) else {
+        return Html::default();
+    };
+    if form
+        .knobs
+        .iter()
+        .any(|knob| knob.field == field && knob.effective == value)
+    {
+        return html! { <span class="badge">{"in use"}</span> };
+    }
+    button(
+        "Use this value",
+        "link",
+        &props.act,
+        Action::Edit(Edit::Policy(form.policy.clone(), field, value)),
+    )
 }

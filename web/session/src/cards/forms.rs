@@ -1,39 +1,20 @@
-//! The controls and what they show. They are read from the tree, not from the checked program, so
-//! that a control holding a bad value keeps showing it.
+//! The forms for a Scenario.
 
 use std::rc::Rc;
 
 use cpol_input::kind::Kind;
-use cpol_input::shapes::{replay, scenario as key, server};
+use cpol_input::shapes::{scenario as key, server};
 use cpol_input::store::Store;
-use cpol_syntax::document::Node;
-use cpol_syntax::shape::read::Fields;
-use cpol_syntax::shape::{Property, Type, dotted};
 use cpol_syntax::write::{inline, to_value};
 use serde::{Deserialize, Serialize};
 
-use super::PolicyForm;
+use super::section::Section;
+use super::{Control, FleetForm, PolicyForm};
 use crate::analysis::Analysis;
 use crate::edit::Place;
 
 pub const REPLICAS_PER_PAGE: usize = 12;
 const MOST_ROWS: usize = 50;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Control {
-    pub name: String,
-    pub help: String,
-    pub place: Place,
-    /// As written; empty if it is absent.
-    pub value: String,
-    pub placeholder: String,
-    /// Empty for free text.
-    pub choices: Vec<String>,
-    /// It is not written while it is empty, since it has no default to go back to.
-    pub is_required: bool,
-    /// Sentences, which are written just as they are typed.
-    pub is_prose: bool,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SegmentForm {
@@ -94,105 +75,8 @@ pub struct Forms {
     pub segments: Rc<Segments>,
     pub replicas: Rc<Replicas>,
     pub request: Option<Rc<RequestForm>>,
-    pub replay: Rc<[Control]>,
-}
-
-/// A map in the text, written or not, whose fields can be given controls.
-struct Section<'t> {
-    fields: Fields<'t>,
-    place: Place,
-    /// The Scenario's `defaults`, which stand in for absent keys.
-    defaults: Fields<'t>,
-}
-
-impl<'t> Section<'t> {
-    fn root(analysis: &'t Analysis, kind: Kind) -> Self {
-        let fields = Fields {
-            node: analysis.reading.parsed.first(kind),
-        };
-        Self {
-            defaults: fields.object(&key::DEFAULTS),
-            fields,
-            place: Place::of(kind),
-        }
-    }
-
-    fn inner(&self, node: Option<Node<'t>>, place: Place) -> Self {
-        Self {
-            fields: Fields { node },
-            place,
-            defaults: self.defaults.clone(),
-        }
-    }
-
-    fn object(&self, property: &Property) -> Self {
-        self.inner(self.fields.get(property), self.place.field(property))
-    }
-
-    /// Each item of a list in `range`, with its position.
-    fn items(
-        &self,
-        list: &Property,
-        range: std::ops::Range<usize>,
-    ) -> impl Iterator<Item = (usize, Self)> {
-        let items = self
-            .fields
-            .items(list)
-            .enumerate()
-            .take(range.end)
-            .skip(range.start);
-        items.map(|(at, node)| (at, self.inner(Some(node), self.place.field(list).item(at))))
-    }
-
-    fn control(&self, property: &Property) -> Control {
-        let choices: Vec<&str> = match property.kind {
-            Type::Choice(names) => names.to_vec(),
-            Type::WireEnum(names) => names.iter().take(3).map(|(name, _)| *name).collect(),
-            Type::Bool => vec!["false", "true"],
-            _ => Vec::new(),
-        };
-        Control {
-            name: property.name.to_owned(),
-            help: property.help.to_owned(),
-            place: self.place.field(property),
-            value: self
-                .fields
-                .get(property)
-                .map_or("", |node| node.text())
-                .to_owned(),
-            placeholder: self.defaults.text(property).to_owned(),
-            choices: choices.into_iter().map(str::to_owned).collect(),
-            is_required: property.is_required,
-            is_prose: false,
-        }
-    }
-
-    fn controls(&self, properties: &[&Property]) -> Vec<Control> {
-        properties
-            .iter()
-            .map(|property| self.control(property))
-            .collect()
-    }
-
-    fn nested(&self, outer: &Property, inner: &Property) -> Control {
-        Control {
-            name: dotted(&[outer, inner]),
-            ..self.object(outer).control(inner)
-        }
-    }
-
-    /// `None` if it is written with wire fields.
-    fn prompt(&self) -> Option<Vec<String>> {
-        let is_wire = key::WIRE_FIELDS
-            .iter()
-            .any(|wire| self.fields.get(wire).is_some());
-        (!is_wire).then(|| {
-            self.fields
-                .items(&key::PROMPT)
-                .map(|name| name.text().to_owned())
-                .collect()
-        })
-    }
+    /// `None` unless the query is for a replay.
+    pub fleet: Option<Rc<FleetForm>>,
 }
 
 impl Forms {
@@ -209,26 +93,9 @@ impl Forms {
             segments: segments(&scenario).into(),
             replicas: replicas(&scenario, analysis.query.replica_page).into(),
             request: request.map(Rc::new),
-            replay: fleet(&Section::root(analysis, Kind::Replay)).into(),
+            fleet: None,
         }
     }
-}
-
-fn fleet(root: &Section) -> Vec<Control> {
-    let nested = [
-        (&replay::FLEET, &replay::REPLICAS),
-        (&replay::FLEET, &replay::CACHE_TOKENS),
-        (&replay::FLEET, &replay::REPORT_REUSE),
-        (&replay::FLEET, &replay::MAX_CONCURRENCY),
-        (&server::SERVER, &server::BLOCK_SIZE),
-        (&server::SERVER, &server::MAX_ENTRIES),
-        (&replay::TRACE, &replay::TRACE_BLOCK_SIZE),
-        (&replay::GATEWAY, &replay::WARMUP),
-    ];
-    let nested = nested
-        .into_iter()
-        .map(|(outer, inner)| root.nested(outer, inner));
-    nested.chain([root.control(&replay::TENANT_ID)]).collect()
 }
 
 fn about(scenario: &Section) -> Vec<Control> {

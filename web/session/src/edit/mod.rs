@@ -8,7 +8,8 @@ mod place;
 
 use cpol_input::kind::Kind;
 use cpol_input::policy::{Field, FieldExt};
-use cpol_input::shapes::scenario as key;
+use cpol_input::replay::replica_name;
+use cpol_input::shapes::{replay, scenario as key};
 use cpol_input::store::PolicyRef;
 use cpol_syntax::Value;
 use cpol_syntax::document::Node;
@@ -34,6 +35,7 @@ pub enum Entry {
     Text(String),
     /// A name or a sentence, which is a string however it looks.
     Name(String),
+    Names(Vec<String>),
     /// The field is empty for now, on the way to another value, and keeps its place.
     Blank,
 }
@@ -54,6 +56,8 @@ pub enum Edit {
     AddHold(usize),
     AddSegment,
     AddLookup,
+    /// To the Replay, with the name of what it does.
+    AddEvent(String),
     /// Makes the lookup at this step expect the answer that it gets now.
     Expect(usize),
 }
@@ -61,18 +65,11 @@ pub enum Edit {
 impl Edit {
     /// Whether it changes the Scenario, which may be a borrowed one.
     pub fn changes_scenario(&self) -> bool {
-        !matches!(
-            self,
-            Self::Policy(..)
-                | Self::BlankPolicy(..)
-                | Self::Set(
-                    Place {
-                        kind: Kind::Replay,
-                        ..
-                    },
-                    _
-                )
-        )
+        match self {
+            Self::Policy(..) | Self::BlankPolicy(..) | Self::AddEvent(_) => false,
+            Self::Set(place, _) | Self::Remove(place) => place.kind == Kind::Scenario,
+            _ => true,
+        }
     }
 
     /// The edited text, or why not, in words for the user.
@@ -135,6 +132,18 @@ impl Edit {
                 steps.item(END),
                 map([(key::LOOKUP.name, first_prompt(text))]),
             ),
+            Self::AddEvent(action) => {
+                let target = if action == replay::SCALE_TO.name {
+                    12.into()
+                } else {
+                    replica_name(0).into()
+                };
+                let event = map([(replay::AT.name, "20m".into()), (action, target)]);
+                put(
+                    Place::of(Kind::Replay).field(&replay::EVENTS).item(END),
+                    event,
+                )
+            }
             Self::Expect(at) => {
                 // Written afresh, it takes the style around it.
                 let place = steps.item(*at).field(&key::EXPECT);
@@ -151,6 +160,7 @@ impl Entry {
             Self::Text(entered) if entered.trim().is_empty() => Writing::Unset,
             Self::Text(entered) => Writing::Value(typed(unquoted(entered))),
             Self::Name(name) => Writing::Value(name.as_str().into()),
+            Self::Names(names) => Writing::Value(names.clone().into()),
             Self::Blank => Writing::Blank,
         }
     }

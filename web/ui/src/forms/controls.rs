@@ -48,23 +48,41 @@ pub(super) fn input(control: &Control, owner: &str, act: &Act) -> Html {
                 placeholder={control.placeholder.clone()} {on_input} {on_finish} />
         };
     }
-    let value = if control.value.is_empty() {
-        &control.choices[0]
-    } else {
-        &control.value
+    let default = control
+        .choices
+        .iter()
+        .find(|choice| **choice == control.placeholder);
+    let value = Some(&control.value)
+        .filter(|value| !value.is_empty())
+        .or(default)
+        .unwrap_or(&control.choices[0]);
+    let words = |choice: &String| {
+        if choice.is_empty() {
+            "absent".to_owned()
+        } else {
+            choice.clone()
+        }
     };
     let unlisted = Some(value).filter(|value| !control.choices.contains(value));
     let options: Vec<_> = control
         .choices
         .iter()
         .chain(unlisted)
-        .map(|choice| (choice.clone(), choice.clone()))
+        .map(|choice| (choice.clone(), words(choice)))
         .collect();
-    html! { <Select {label} value={value.clone()} {options} on_pick={on_input} /> }
+    let on_pick = move |choice: String| {
+        if choice.is_empty() {
+            &on_finish
+        } else {
+            &on_input
+        }
+        .emit(choice)
+    };
+    html! { <Select {label} value={value.clone()} {options} {on_pick} /> }
 }
 
 /// Side by side, each with its name above it.
-pub(super) fn cells(controls: &[Control], owner: &str, act: &Act) -> Html {
+pub fn cells(controls: &[Control], owner: &str, act: &Act) -> Html {
     html! {
         <div class="fields">
             for control in controls {

@@ -6,7 +6,7 @@ mod prompt;
 mod replicas;
 mod slider;
 
-pub use controls::Rows;
+pub use controls::{Rows, cells};
 pub use knobs::Knobs;
 pub use prompt::Prompt;
 pub use replicas::ReplicaTable;

@@ -18,6 +18,7 @@ pub(super) fn table(
     selected: Option<&Candidate>,
     filter: &str,
     detail: Option<&Html>,
+    note: Option<&Callback<String, String>>,
     act: &Act,
 ) -> Html {
     let Lookup {
@@ -40,6 +41,9 @@ pub(super) fn table(
         html! {
             <li>
                 {lane(&lanes.lookup, candidate, &columns, is_selected, act)}
+                if let Some(note) = note {
+                    <p class="note">{note.emit(candidate.replica_id.clone())}</p>
+                }
                 {detail.filter(|_| is_selected).cloned().unwrap_or_default()}
                 {hidden.map(|(_, count)| more(fate, *count, act)).unwrap_or_default()}
             </li>

@@ -32,6 +32,9 @@ pub struct ExplainedProps {
     /// How far past its own time the lookup is sent.
     #[prop_or_default]
     pub later: Duration,
+    /// A line for under each lane, from its replica's id.
+    #[prop_or_default]
+    pub note: Option<Callback<String, String>>,
     /// Whether the near miss is shown in detail if no lane was picked.
     pub always_details: bool,
     pub act: Act,
@@ -44,6 +47,7 @@ pub fn Explained(props: &ExplainedProps) -> Html {
         picked,
         filter,
         later,
+        note,
         always_details,
         act,
     } = props;
@@ -74,7 +78,7 @@ pub fn Explained(props: &ExplainedProps) -> Html {
             {verdict(lookup, *later)}
             <div class="pipeline">
                 {stages::row("Request gates", Phase::Request, lookup)}
-                {lanes::table(lanes, selected, filter, inline.as_ref(), act)}
+                {lanes::table(lanes, selected, filter, inline.as_ref(), note.as_ref(), act)}
                 {stages::row("Fallbacks", Phase::Fallback, lookup)}
             </div>
             {below.unwrap_or_default()}

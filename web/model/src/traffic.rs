@@ -1,0 +1,47 @@
+//! What is replayed: a workload or a trace, and those of the neighbours.
+
+use cpol_traffic::Workload;
+use serde::{Deserialize, Serialize};
+
+use crate::File;
+
+pub(crate) const FILE: &str = "file:";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Traffic {
+    Workload(Workload),
+    /// The file itself travels beside the job.
+    File(File),
+}
+
+impl Traffic {
+    /// As a [`cpol_session::Neighbour`] names it.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Workload(workload) => workload.to_string(),
+            Self::File(file) => format!("{FILE}{}", file.name),
+        }
+    }
+
+    pub fn title(&self) -> &str {
+        match self {
+            Self::Workload(workload) => workload.title(),
+            Self::File(file) => &file.name,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mix {
+    pub own: Traffic,
+    /// Each with its tenant.
+    pub neighbours: Vec<(String, Traffic)>,
+}
+
+impl Mix {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Traffic> {
+        [&self.own]
+            .into_iter()
+            .chain(self.neighbours.iter().map(|(_, traffic)| traffic))
+    }
+}

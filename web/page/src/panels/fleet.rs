@@ -1,0 +1,95 @@
+//! The Fleet tab.
+
+use std::rc::Rc;
+
+use cpol_input::shapes::replay::{EVENTS, FOLLOW, GATEWAY, REPLACE, RESTART, SCALE_TO};
+use cpol_session::Action;
+use cpol_session::cards::{EventForm, FleetForm, Follow};
+use cpol_session::edit::Edit;
+use cpol_syntax::shape::dotted;
+use cpol_ui::Act;
+use cpol_ui::forms::{Rows, cells};
+use cpol_ui::widgets::{Select, left_out, remove_button, rich, send};
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub(crate) struct FleetPanelProps {
+    pub form: Option<Rc<FleetForm>>,
+    pub act: Act,
+    /// The neighbours.
+    pub children: Html,
+}
+
+#[component]
+pub(crate) fn FleetPanel(props: &FleetPanelProps) -> Html {
+    let FleetPanelProps {
+        form,
+        act,
+        children,
+    } = props;
+    let Some(form) = form else {
+        return html! { <p class="empty">{"The fleet shows here once the YAML can be read."}</p> };
+    };
+    html! {
+        <div class="fleet">
+            <Rows controls={&form.usual} {act} />
+            if !form.is_older { {events(form, act)} }
+            {children.clone()}
+            <details class="about">
+                <summary>{"More of the engines, gateway, trace and server"}</summary>
+                {follow(&form.follow, act)}
+                <Rows controls={&form.others} {act} />
+            </details>
+        </div>
+    }
+}
+
+fn events(form: &FleetForm, act: &Act) -> Html {
+    let event = |(at, form): (usize, &EventForm)| {
+        let name = format!("event {}", at + 1);
+        html! {
+            <div class="hold row">
+                {cells(&form.controls, &format!("of {name}"), act)}
+                {remove_button(&name, act, Action::Edit(Edit::Remove(form.place.clone())))}
+            </div>
+        }
+    };
+    let actions = [
+        ("", "+ event"),
+        (SCALE_TO.name, "scale out or in"),
+        (RESTART.name, "restart a pod or the server"),
+        (REPLACE.name, "replace a pod"),
+    ];
+    let options = Vec::from(actions.map(|(name, words)| (name.to_owned(), words.to_owned())));
+    let on_pick = act.reform(|action| Action::Edit(Edit::AddEvent(action)));
+    html! {
+        <>
+            <div class="section-head">
+                <span class="eyebrow">{EVENTS.name}</span>
+                <Select class="add" is_action=true label="Add an event" value="" {options}
+                    {on_pick} />
+            </div>
+            <p class="help">{"Scale-outs, restarts and rollouts, timed from the first request."}</p>
+            {form.events.iter().enumerate().map(event).collect::<Html>()}
+            {left_out(form.event_count - form.events.len(), "event")}
+        </>
+    }
+}
+
+fn follow(follow: &Follow, act: &Act) -> Html {
+    html! {
+        <div class="knob">
+            <span class="knob-name">{dotted(&[&GATEWAY, &FOLLOW])}</span>
+            <div class="toolbar">
+                for (code, is_on) in &follow.0 {
+                    <label class="row help">
+                        <input type="checkbox" checked={*is_on}
+                            onchange={send(act, Action::Edit(follow.toggle(*code)))} />
+                        {code.as_str()}
+                    </label>
+                }
+            </div>
+            <p class="help">{rich(FOLLOW.help)}</p>
+        </div>
+    }
+}

@@ -1,0 +1,54 @@
+//! Each tenant apart.
+
+use cpol_fleet::report::{TenantAnalysis, TenantSummary};
+use cpol_fleet::{percent, time};
+use cpol_syntax::words::grouped;
+use cpol_ui::widgets::{left_out, table};
+use yew::prelude::*;
+
+pub(super) const MOST_SHOWN: usize = 20;
+
+pub(super) fn reuse(totals: &TenantSummary) -> String {
+    percent(totals.reused_tokens as f64 / totals.input_tokens.max(1) as f64)
+}
+
+pub(super) fn table_of(tenants: &[TenantAnalysis]) -> Html {
+    const HEADINGS: [&str; 7] = [
+        "Tenant",
+        "Requests",
+        "Reuse",
+        "Round-robin's",
+        "Mean first token",
+        "Round-robin's",
+        "Routing",
+    ];
+    let row = |TenantAnalysis {
+                   tenant,
+                   verdict,
+                   routed,
+                   round_robin,
+                   ..
+               }: &TenantAnalysis| {
+        [
+            tenant.clone(),
+            grouped(routed.requests),
+            reuse(routed),
+            reuse(round_robin),
+            time(routed.ttft_micros.mean),
+            time(round_robin.ttft_micros.mean),
+            verdict.effect.to_string(),
+        ]
+        .map(Html::from)
+        .to_vec()
+    };
+    let rows = tenants.iter().take(MOST_SHOWN).map(row);
+    html! {
+        if !tenants.is_empty() {
+            <div class="card">
+                <h2 class="eyebrow">{"Each tenant"}</h2>
+                {table("numbers", "Tenants", &HEADINGS, rows)}
+                {left_out(tenants.len().saturating_sub(MOST_SHOWN), "tenant")}
+            </div>
+        }
+    }
+}
