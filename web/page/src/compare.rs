@@ -8,7 +8,7 @@ use cpol_session::Action;
 use cpol_session::cards::{Comparison, Cut, Difference};
 use cpol_syntax::words::{counted, grouped};
 use cpol_ui::Act;
-use cpol_ui::widgets::{button, left_out, send, table, use_answer};
+use cpol_ui::widgets::{button, left_out, rich, send, table, use_answer};
 use yew::prelude::*;
 
 use crate::To;
@@ -67,7 +67,12 @@ fn changes(comparison: &Comparison, act: &Act) -> Html {
         compared,
         lookups,
         delay,
+        refusal,
     } = comparison;
+    if let Some(reason) = refusal {
+        let words = format!("Nothing was compared: {reason}.");
+        return html! { <p class="stale-mark">{rich(&words)}</p> };
+    }
     let (changed, all) = (
         lookups.shown.len() + lookups.hidden,
         counted(compared, "lookup"),

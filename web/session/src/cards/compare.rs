@@ -36,6 +36,8 @@ pub struct Comparison {
     pub lookups: Cut<(LookupChange, usize)>,
     /// The step whose lookup is sent late, and by how much.
     pub delay: Option<(usize, Duration)>,
+    /// The limit at which it stopped, with no lookup compared.
+    pub refusal: Option<String>,
 }
 
 impl Comparison {
@@ -63,9 +65,11 @@ impl Comparison {
                 delay,
             )
         });
-        if diff.as_ref().is_some_and(|diff| !diff.ok) {
-            return None;
-        }
+        let refusal = diff
+            .as_ref()
+            .filter(|diff| !diff.ok)
+            .and_then(|diff| diff.diagnostics.first())
+            .map(|error| error.message.clone());
         let (compared, mut changes) = diff
             .map(|diff| (diff.compared, diff.lookups))
             .unwrap_or_default();
@@ -86,6 +90,7 @@ impl Comparison {
             compared,
             lookups: Cut::of(changes.into_iter().map(cut).collect()),
             delay,
+            refusal,
         })
     }
 }
