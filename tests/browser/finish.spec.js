@@ -1,4 +1,5 @@
-import { click, expect, expectAccessible, expectFate, field, start, tab, test, verdict } from "./playground.js";
+import { busyTrace } from "../support/fixtures.js";
+import { click, expect, expectAccessible, expectFate, field, open, start, tab, test, verdict } from "./playground.js";
 
 for (const colorScheme of ["light", "dark"]) {
   for (const width of [360, 1360]) {
@@ -27,6 +28,12 @@ for (const colorScheme of ["light", "dark"]) {
       await inspect("yaml");
       await click(page, "Replay");
       await tab(page, "Fleet");
+      await open(page, busyTrace, "busy.jsonl");
+      await field(page, "Add an event").selectOption("replace");
+      await click(page, "Add neighbour");
+      await field(page, "traffic of neighbour 1").selectOption("file:busy.jsonl");
+      await click(page, "Run");
+      await page.getByRole("region", { name: "Tenants" }).waitFor();
       await page.getByRole("button", { name: /^Explain a request/ }).click();
       await verdict(page).waitFor();
       await field(page, "Values to try").fill("10m, 2h");

@@ -113,7 +113,7 @@ test("dropped files are one input, and a trace is known by its content", async (
   await drop(page, ...example("unknown-keys").split("---\n").map((part, at) => [`${at}.jsonl`, part]));
   await expectCode(page, "UNKNOWN_MODEL");
   await drop(page, ["trace.txt", gzipSync(smallTrace)]);
-  await expect(page.locator(".figure").first()).toBeVisible();
+  await expect(page.locator(".reuse")).toBeVisible();
   expect(await downloaded(page)).toBe(example("unknown-keys"));
 });
 

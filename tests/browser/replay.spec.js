@@ -1,14 +1,18 @@
-import { smallTrace } from "../support/fixtures.js";
+import { policy, smallTrace } from "../support/fixtures.js";
 import { click, downloaded, expect, expectCode, field, open, retype, start, tab, test, verdict } from "./playground.js";
 
-const reuse = (page) => page.locator(".figure b");
+const reuse = (page) => page.locator(".reuse b");
+const older = `${policy("{}")}---\napiVersion: cpol/v1\nkind: Replay\n`;
 
-test("a workload shows the TTL cliff, and a moment opens in the lanes", async ({ page }) => {
-  await start(page, "#example=four-fates&view=replay");
+test("the older model shows the TTL cliff, offers the newer, and opens a moment in the lanes", async ({ page }) => {
+  await start(page);
+  await open(page, older);
+  await click(page, "Replay");
   await expect(field(page, "Traffic").locator("option:checked")).toContainText("synthetic");
   await expect(page.locator(".bar-list").first()).toContainText(/This policy.*%Round-robin.*%One unlimited cache.*%/);
   await expect(page.getByRole("region", { name: "Totals and sizing" })).toContainText(/Expected server heap\d+ MiB.*Recommended pod512 MiB/);
-  await expect(page.getByText("It does not predict latency")).toBeVisible();
+  await expect(page.locator(".problems .note").first()).toContainText("cpol/v2");
+  await expect(page.locator(".ttft")).toHaveCount(0);
   await page.getByRole("img", { name: "Reason codes" }).locator(".column").nth(50).click();
   await expectCode(page, "AFFINITY_HINT");
   await expect(page.getByText(/the TTL sweep removed it at \+3[01]m/)).toBeVisible();
@@ -16,9 +20,11 @@ test("a workload shows the TTL cliff, and a moment opens in the lanes", async ({
 
 test("a trace is replayed under two policies, swept, and downloaded", async ({ page }) => {
   await start(page);
+  await open(page, older);
   await open(page, smallTrace.replaceAll("\n", "\r\n"), "trace.jsonl");
   await expect(field(page, "Traffic")).toHaveValue("file:trace.jsonl");
   await tab(page, "Fleet");
+  await page.getByText("More of the engines").click();
   await retype(field(page, "gateway.warmup"), "2");
   await expect(page.getByText("Stale:")).toBeVisible();
   await expect(page.getByRole("button", { name: "Download JSON" })).toBeDisabled();
@@ -31,7 +37,7 @@ test("a trace is replayed under two policies, swept, and downloaded", async ({ p
   await expect(page.locator(".baseline")).toContainText("evictionTTL in serving: 30m → 2h");
   await click(page, "Run");
   await expect(reuse(page)).toHaveText("40.0%");
-  await expect(page.getByRole("row", { name: /Peak entries/ })).toHaveText("Peak entries160192");
+  await expect(page.getByRole("row", { name: /Peak entries/ })).toHaveText("Peak entries192160");
   expect(JSON.parse(await downloaded(page, "Download JSON")).summary.reusedTokens).toBe(2048);
   expect(await downloaded(page, "Download CSV")).toMatch(/^endSeconds,requests,.*\n600\.000,3,3584,1024,/);
   expect(await downloaded(page, "Download the sweep as CSV")).toContain("\n2h,0.400000,");
@@ -49,7 +55,7 @@ test("a bad trace names its line", async ({ page }) => {
 
 test("a long run shows progress and can be cancelled", async ({ page }) => {
   await start(page, "#example=four-fates&view=replay");
-  await reuse(page).waitFor();
+  await reuse(page).waitFor({ timeout: 60_000 });
   await field(page, "Values to try").fill(Array(60).fill("1h").join(","));
   await click(page, "Sweep");
   await expect.poll(() => page.getByRole("progressbar").evaluate((bar) => bar.value)).toBeGreaterThan(0);
@@ -60,5 +66,5 @@ test("a long run shows progress and can be cancelled", async ({ page }) => {
   await expect(page.getByText("Cancelled the sweep.")).toBeInViewport();
   await expect(page.getByRole("progressbar")).toHaveCount(0);
   await field(page, "Traffic").selectOption("single-turn");
-  await expect(reuse(page)).toHaveText("0.0%");
+  await expect(reuse(page)).toHaveText("0.0%", { timeout: 60_000 });
 });

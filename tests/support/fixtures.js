@@ -33,6 +33,12 @@ export const smallTrace = [[0, [1, 2]], [1000, [3, 4]], [60_000, [1, 2, 5]], [2_
   .map(([timestamp, ids]) => JSON.stringify({ timestamp, input_length: 512 * ids.length, output_length: 10, hash_ids: ids }))
   .join("\n");
 
+/** Half an hour of 50 conversations that share their first block, with a turn every two seconds. */
+export const busyTrace = Array.from({ length: 900 }, (_, at) => {
+  const ids = [0, ...Array.from({ length: 2 + Math.floor(at / 50) }, (__, block) => 1 + (at % 50) * 100 + block)];
+  return JSON.stringify({ timestamp: 2000 * at, input_length: 512 * ids.length - (at % 7), output_length: 100, hash_ids: ids });
+}).join("\n");
+
 export const chromium = {
   executablePath: process.env.CPOL_CHROMIUM,
   args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],

@@ -1,0 +1,81 @@
+// The fleet is edited with forms, and the page shows what routing costs.
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { busyTrace, root } from "../support/fixtures.js";
+import { click, downloaded, expect, field, lane, open, retype, start, tab, test, verdict } from "./playground.js";
+
+const file = { name: "busy.jsonl", mimeType: "text/plain", buffer: Buffer.from(busyTrace) };
+
+async function run(page) {
+  await click(page, "Run");
+  await expect(page.locator(".stale")).toHaveCount(0);
+}
+
+test.beforeEach(async ({ page }) => {
+  await start(page);
+  await open(page, busyTrace, file.name);
+  await page.locator(".ttft").waitFor();
+  await tab(page, "Fleet");
+});
+
+test("sending everything to one pod is named, and a guard against load spreads it", async ({ page }) => {
+  await expect(page.locator("[data-effect]")).toContainText(/round-robin[^]*Offload[^]*busy\.jsonl/);
+  await expect(page.locator(".ttft + .bar-list")).toContainText(/This policy.*s.*Round-robin.*s/);
+  await page.getByText("More of the engines").click();
+  await retype(field(page, "gateway.warmup"), "0");
+  await run(page);
+  await expect(page.locator('[data-condition="idle"]')).toHaveCount(7);
+  await retype(field(page, "gateway.maxInFlight"), "1");
+  await run(page);
+  await expect(page.locator('[data-condition="idle"]')).not.toHaveCount(7);
+});
+
+test("a replaced pod is marked on the plots, and is gone in the lanes", async ({ page }) => {
+  await field(page, "Add an event").selectOption("replace");
+  await retype(field(page, "at of event 1"), "10m");
+  await retype(field(page, "replace of event 1"), "replica-1");
+  await run(page);
+  await expect(page.getByText(/Upright lines: replica-1 .* at 10m/)).toBeVisible();
+  await expect(page.getByRole("img", { name: "Hints to a pod that was gone" }).locator(".event")).toHaveCount(1);
+  await retype(field(page, "Request number"), "310\n");
+  await expect(verdict(page)).toBeInViewport();
+  await expect(page.locator(".story")).toContainText(/waited .* first token/);
+  await expect(page.locator("li", { has: lane(page, "replica-1") })).toContainText("this pod was gone");
+  await expect(page.locator("li", { has: lane(page, "replica-2") })).toContainText(/had [\d,]+ tokens on the GPU/);
+  await click(page, "Remove event 1");
+  expect(await downloaded(page)).not.toContain("replica-1");
+});
+
+test("what the forms make replays as the command does, to the byte", async ({ page }, info) => {
+  await field(page, "fleet.mode").selectOption("EventsOnly");
+  await retype(field(page, "fleet.cacheTokens"), "40000");
+  await field(page, "Add an event").selectOption("scaleTo");
+  await click(page, "Add neighbour");
+  await retype(field(page, "tenant of neighbour 1"), "batch\n");
+  await page.getByLabel("Open its trace").setInputFiles(file);
+  await page.getByText("More of the engines").click();
+  await page.getByLabel("AFFINITY_HINT").uncheck();
+  await field(page, "trace.timeUnit").selectOption("s");
+  await field(page, "trace.timeUnit").selectOption("absent");
+  await run(page);
+  await expect(page.getByRole("region", { name: "Tenants" }).locator("tbody tr")).toHaveCount(2);
+  const text = await downloaded(page);
+  expect(text).toMatch(/cpol\/v2[^]*mode: EventsOnly[^]*scaleTo: 12[^]*follow: \[PREFIX_MATCH, TENANT_HOT\]/);
+  expect(text).not.toContain("timeUnit");
+  writeFileSync(info.outputPath("fleet.yaml"), text);
+  writeFileSync(info.outputPath(file.name), busyTrace);
+  const command = ["replay", "--csv", "--trace", file.name, "--tenant-trace", `batch=${file.name}`, "fleet.yaml"];
+  const printed = execFileSync(join(root, "target/release/cpol"), command, { cwd: info.outputPath(), encoding: "utf8", stdio: "pipe" });
+  expect(await downloaded(page, "Download CSV")).toBe(printed);
+});
+
+test("a sweep gives each value's time beside round-robin's", async ({ page }) => {
+  await retype(field(page, "Values to try"), "1m, 2h");
+  await click(page, "Sweep");
+  const rows = page.getByRole("region", { name: "Sweep", exact: true }).locator("tbody tr");
+  await expect(rows).toHaveText([/^1m.*%.* m?s/, /^2h.*%.* m?s/, /^round-robin.*%.* m?s/]);
+  await expect(page.locator(".sweep [data-effect]")).toContainText("round-robin");
+  await expect(page.locator(".sweep .problems")).toContainText("with 2h");
+});
