@@ -21,7 +21,7 @@ test.beforeEach(async ({ page }) => {
 });
 
 test("sending everything to one pod is named, and a guard against load spreads it", async ({ page }) => {
-  await expect(page.locator("[data-effect]")).toContainText(/round-robin[^]*Offload[^]*busy\.jsonl/);
+  await expect(page.locator("[data-effect]")).toContainText(/round-robin[^]*Offload[^]*times in ms/);
   await expect(page.locator(".ttft + .bar-list")).toContainText(/This policy.*s.*Round-robin.*s/);
   await page.getByText("More of the engines").click();
   await retype(field(page, "gateway.warmup"), "0");

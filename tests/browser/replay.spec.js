@@ -37,7 +37,7 @@ test("a trace is replayed under two policies, swept, and downloaded", async ({ p
   await expect(page.locator(".baseline")).toContainText("evictionTTL in serving: 30m → 2h");
   await click(page, "Run");
   await expect(reuse(page)).toHaveText("40.0%");
-  await expect(page.getByRole("row", { name: /Peak entries/ })).toHaveText("Peak entries192160");
+  await expect(page.getByRole("row", { name: /^Peak entries/ })).toHaveText("Peak entries192160");
   expect(JSON.parse(await downloaded(page, "Download JSON")).summary.reusedTokens).toBe(2048);
   expect(await downloaded(page, "Download CSV")).toMatch(/^endSeconds,requests,.*\n600\.000,3,3584,1024,/);
   expect(await downloaded(page, "Download the sweep as CSV")).toContain("\n2h,0.400000,");
