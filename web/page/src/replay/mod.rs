@@ -59,8 +59,8 @@ pub(crate) fn layout(
             <div class="introduction">
                 <h2>{"Replay traffic under this policy"}</h2>
                 <p>
-                    {"Drop in a trace, or pick a synthetic workload, to see what routing gains "}
-                    {"and costs against round-robin on the same fleet."}
+                    {"Drop in a trace or pick a workload, to see what routing gains and costs "}
+                    {"against round-robin."}
                 </p>
             </div>
             <Toolbar traffic={Replay::own_key(viewpoint)} choices={replay.choices()}

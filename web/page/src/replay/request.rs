@@ -18,7 +18,7 @@ pub(crate) struct PickedRequestProps {
 pub(crate) fn PickedRequest(props: &PickedRequestProps) -> Html {
     let request = props.request.clone();
     let note =
-        Callback::from(move |replica: String| format!("really: {}", request.truth(&replica)));
+        Callback::from(move |replica: String| format!("In fact: {}", request.truth(&replica)));
     let Request {
         whole,
         lanes,
