@@ -82,8 +82,14 @@ fn take(step: &Step, tab: &mut Tab, profile: &Rc<Profile>, number: usize) {
         Step::Pause => tab.send(Message::Paused),
         // The browser asks before it closes a tab with unsaved work.
         Step::Reopen if tab.send(Message::Leaving).model.has_unsaved_work() => tab,
-        Step::Reopen => return *tab = Tab::at(profile, ""),
-        Step::Fill(is_full) => return profile.is_full.set(is_full),
+        Step::Reopen => {
+            *tab = Tab::at(profile, "");
+            tab
+        }
+        Step::Fill(is_full) => {
+            profile.is_full.set(is_full);
+            tab
+        }
     };
 }
 

@@ -95,7 +95,7 @@ impl Model {
         ) {
             (Some(shown), ..) => self.restore_tab(shown),
             (_, Some(Ok((text, viewpoint, origin))), _) => {
-                self.open(text, viewpoint.clone(), Document::of(origin.clone(), text))
+                self.open(text, viewpoint.clone(), Document::of(origin.clone(), text));
             }
             (.., Some((id, stored))) => self.open_draft(id, stored),
             _ => self.open_example(&EXAMPLES[0]),
@@ -108,7 +108,7 @@ impl Model {
     pub(crate) fn open_fragment(&mut self) {
         match read_link(&self.browser.fragment()) {
             Some(Ok((text, viewpoint, origin))) => {
-                self.open(&text, viewpoint, Document::of(origin, &text))
+                self.open(&text, viewpoint, Document::of(origin, &text));
             }
             Some(Err(complaint)) => self.session.say(complaint),
             None => {}

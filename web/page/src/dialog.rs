@@ -18,7 +18,7 @@ pub(crate) fn Dialog(props: &DialogProps) -> Html {
         drop(
             node.cast::<HtmlDialogElement>()
                 .map(|dialog| dialog.show_modal()),
-        )
+        );
     });
     // Closing it the browser's way gives the focus back.
     let dialog = node.clone();

@@ -91,11 +91,10 @@ fn rewritten(root: &Node, policy: &PolicyRef) -> String {
 
 /// A policy's `spec` with each value in the type that kubectl would give it: `yes` is a boolean.
 fn kubernetes_value(node: &Node) -> serde_yaml::Value {
-    match node.key().and_then(|key| Field::find(key.text())) {
-        Some(field) => (&field.value_of(node.text())).into(),
-        None => {
-            let written = node.entries().filter(|entry| !entry.value.is_null());
-            map(written.map(|entry| (entry.key, kubernetes_value(&entry.value))))
-        }
+    if let Some(field) = node.key().and_then(|key| Field::find(key.text())) {
+        (&field.value_of(node.text())).into()
+    } else {
+        let written = node.entries().filter(|entry| !entry.value.is_null());
+        map(written.map(|entry| (entry.key, kubernetes_value(&entry.value))))
     }
 }

@@ -298,17 +298,17 @@ impl Session {
         match edit {
             Edit::AddLookup => self.select(None, Some(timeline.lookup_count + 1)),
             Edit::AddReplica => {
-                self.query.replica_page = self.forms.replicas.count / REPLICAS_PER_PAGE
+                self.query.replica_page = self.forms.replicas.count / REPLICAS_PER_PAGE;
             }
             Edit::Remove(Place { path, .. })
                 if edit.changes_scenario() && matches!(path[..], [_, Hop::Item(_)]) =>
             {
-                self.select(None, Some(timeline.lookup_number))
+                self.select(None, Some(timeline.lookup_number));
             }
             // Steps may have gone, but no lookup has.
             Edit::Discard(..) => {
                 (self.query.viewpoint.step, self.query.viewpoint.lookup) =
-                    (None, Some(timeline.lookup_number))
+                    (None, Some(timeline.lookup_number));
             }
             Edit::Rename(Named::Replica, at, new) => {
                 let renamed = self

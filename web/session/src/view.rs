@@ -114,10 +114,12 @@ impl View {
                 index: index
                     .map(|(server, scenario)| IndexView::of(server, scenario, tenant).into()),
                 comparison: Comparison::of(analysis).map(Rc::new),
-                inputs: is_replay
-                    .then(|| Inputs::for_replay(&analysis.reading))
-                    .unwrap_or_default()
-                    .into(),
+                inputs: if is_replay {
+                    Inputs::for_replay(&analysis.reading)
+                } else {
+                    Inputs::default()
+                }
+                .into(),
                 ..outcome
             }
         });

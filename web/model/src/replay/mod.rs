@@ -184,7 +184,7 @@ impl Replay {
                 .iter_mut()
                 .for_each(|request| request.look(action.clone())),
             Message::SweepField(field) => {
-                (self.sweep_field, self.sweep_values) = (field, String::new())
+                (self.sweep_field, self.sweep_values) = (field, String::new());
             }
             Message::SweepValues(values) => self.sweep_values = values,
             Message::Sweep => {
@@ -237,7 +237,7 @@ impl Replay {
                     "There is no request {}. They are numbered from 1 to {}.",
                     quoted(typed),
                     grouped(count)
-                )))
+                )));
             }
         }
     }
@@ -286,7 +286,7 @@ impl Replay {
             Some((_, None)) => {
                 self.stop = Some(Stop::Failed(
                     "That request was refused, so it has no lookup. Pick another.".to_owned(),
-                ))
+                ));
             }
             None => {}
         }

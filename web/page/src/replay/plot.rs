@@ -32,7 +32,9 @@ pub(crate) struct Plot<'a> {
 
 /// The first round number that is at least `value`.
 fn ceiling(value: f64) -> f64 {
-if value <= 0.0 { return 1.0; }
+    if value <= 0.0 {
+        return 1.0;
+    }
     let magnitude = 10f64.powf(value.max(1e-3).log10().floor());
     [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0]
         .into_iter()

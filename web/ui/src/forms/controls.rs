@@ -76,7 +76,7 @@ pub(super) fn input(control: &Control, owner: &str, act: &Act) -> Html {
         } else {
             &on_input
         }
-        .emit(choice)
+        .emit(choice);
     };
     html! { <Select {label} value={value.clone()} {options} {on_pick} /> }
 }

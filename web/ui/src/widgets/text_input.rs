@@ -82,7 +82,7 @@ pub fn TextInput(props: &TextInputProps) -> Html {
             "Escape" if !is_live => Some(None),
             _ => undo_key(&event)
                 .filter(|_| !field.has_attribute(OWN_UNDO))
-                .map(|_| None),
+                .and(Some(None)),
         }
     });
     html! {
