@@ -85,10 +85,15 @@ pub fn TextInput(props: &TextInputProps) -> Html {
                 .and(Some(None)),
         }
     });
+    let TextInputProps {
+        label, placeholder, ..
+    } = props;
     html! {
-        <@{if is_multiline { "textarea" } else { "input" }} ref={node}
-            type={(!is_multiline).then_some("text")} aria-label={&props.label}
-            placeholder={&props.placeholder} spellcheck="false" autocomplete="off"
-            autocapitalize="off" {oninput} {onblur} {onkeydown} />
+        if is_multiline {
+            <textarea ref={node} aria-label={label} {placeholder} {oninput} {onblur} {onkeydown} />
+        } else {
+            <input ref={node} type="text" aria-label={label} {placeholder} spellcheck="false"
+                autocomplete="off" autocapitalize="off" {oninput} {onblur} {onkeydown} />
+        }
     }
 }
