@@ -78,8 +78,29 @@ pub(super) fn read(
     Ok(())
 }
 
+/// Of a valid string. `serde_json::from_str` would add its reader of numbers to the embed's
+/// download.
 fn unescape(token: &str, span: Span) -> Result<String, Finding> {
-    serde_json::from_str(token).map_err(|_| {
+    let mut written = token[1..token.len() - 1].encode_utf16();
+    let mut units = Vec::new();
+    while let Some(unit) = written.next() {
+        let escape = (unit == u16::from(b'\\')).then(|| written.next()).flatten();
+        units.push(match escape.map(|letter| letter as u8) {
+            None => unit,
+            Some(b'b') => 0x08,
+            Some(b't') => 0x09,
+            Some(b'n') => 0x0a,
+            Some(b'f') => 0x0c,
+            Some(b'r') => 0x0d,
+            Some(b'u') => written
+                .by_ref()
+                .take(4)
+                .filter_map(|digit| char::from(digit as u8).to_digit(16))
+                .fold(0, |value, digit| value * 16 + digit as u16),
+            Some(itself) => itself.into(),
+        });
+    }
+    String::from_utf16(&units).map_err(|_| {
         Finding::new(
             Code::Syntax,
             span,
@@ -101,4 +122,21 @@ pub(super) fn quoted_length(text: &str) -> usize {
         }
     }
     text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_read_as_serde_json_reads_them() {
+        let parts = r#"é 😀 n \" \\ \/ \b \f \n \r \t \u0000 \u00E9 \u005c \ud83d \ude00"#;
+        for first in parts.split(' ') {
+            for second in parts.split(' ') {
+                let token = format!("\"{first}{second}\"");
+                let theirs = serde_json::from_str::<String>(&token).ok();
+                assert_eq!(unescape(&token, Span::new(0, 0)).ok(), theirs, "{token}");
+            }
+        }
+    }
 }
