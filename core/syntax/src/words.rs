@@ -74,8 +74,8 @@ pub fn capitalised(clause: &str) -> String {
     let mut chars = clause.chars();
     chars
         .next()
+        .map(|first| first.to_ascii_uppercase())
         .into_iter()
-        .flat_map(char::to_uppercase)
         .chain(chars)
         .collect()
 }
