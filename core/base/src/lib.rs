@@ -7,4 +7,5 @@ pub mod cost;
 pub mod limits;
 mod named;
 mod results;
+pub mod sort;
 pub mod time_unit;

@@ -244,8 +244,9 @@ impl Findings {
 
     /// Errors first, then by position.
     pub fn locate(mut self, sources: &Sources) -> Vec<Diagnostic> {
-        self.kept
-            .sort_by_key(|(severity, finding)| (*severity, finding.span.start));
+        cpol_base::sort::by_key(&mut self.kept, |(severity, finding)| {
+            (*severity, finding.span.start)
+        });
         self.kept
             .dedup_by(|(_, a), (_, b)| (a.span, &a.message) == (b.span, &b.message));
         if self.counts.iter().any(|count| *count > limits::DIAGNOSTICS) {

@@ -79,7 +79,7 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
             reader.replica(&replica, start, &mut setup);
         }
     }
-    setup.sort_by_key(|report| report.at);
+    cpol_base::sort::by_key(&mut setup, |report| report.at);
     for (at, step) in fields
         .items(&key::STEPS)
         .enumerate()

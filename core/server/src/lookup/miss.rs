@@ -66,7 +66,9 @@ fn warm_replicas<H: BlockHash>(context: &Context<H>, admitted: &Admitted<H>) -> 
         })
     };
     let mut warm: Vec<Offer> = index.serving(admitted.place).filter_map(offer).collect();
-    warm.sort_unstable_by(|a, b| best_first(index, (a.score, a.replica), (b.score, b.replica)));
+    cpol_base::sort::by(&mut warm, |a, b| {
+        best_first(index, (a.score, a.replica), (b.score, b.replica))
+    });
     warm
 }
 
