@@ -38,14 +38,14 @@ pub fn inline(value: &Yaml, is_json: bool) -> String {
                 )
             )
         }
-        // serde_yaml writes YAML 1.2 for block context, so it would leave `no` and `a,b` bare.
         Yaml::String(text) if is_json || !is_plain_string(text) => {
             serde_json::to_string(text).unwrap_or_default()
         }
-        scalar => serde_yaml::to_string(scalar)
-            .unwrap_or_default()
-            .trim_end()
-            .to_owned(),
+        Yaml::String(text) => text.clone(),
+        Yaml::Number(number) => number.to_string(),
+        Yaml::Bool(flag) => flag.to_string(),
+        Yaml::Null => "null".to_owned(),
+        Yaml::Tagged(tagged) => inline(&tagged.value, is_json),
     }
 }
 
@@ -66,6 +66,30 @@ pub fn block(value: &Yaml, indent: usize) -> String {
             }
         });
     lines.collect()
+}
+
+/// A map with a line for each key, and for each item of a list under a key.
+pub fn outline(value: &Yaml) -> String {
+    let mut text = String::new();
+    for (key, value) in value.as_mapping().into_iter().flatten() {
+        text += &inline(key, false);
+        text.push(':');
+        let (lead, items) = match value {
+            Yaml::Sequence(items) if !items.is_empty() => ("\n  - ", &items[..]),
+            _ => (" ", std::slice::from_ref(value)),
+        };
+        for item in items {
+            text += lead;
+            text += &inline(item, false);
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// In block style throughout.
+pub fn expanded(value: &Yaml) -> String {
+    serde_yaml::to_string(value).unwrap_or_default()
 }
 
 /// The node with its aliases and merges written out. Scalars that cpol would read as text stay

@@ -8,7 +8,7 @@ use cpol_syntax::diagnostic::{Diagnostic, Finding, Findings, Layer};
 use cpol_syntax::source::Sources;
 
 use crate::Query;
-use crate::borrow::{Borrowed, borrow};
+use crate::borrow::{Borrowed, Writer, borrow};
 
 pub(crate) struct Reading {
     pub parsed: Parsed,
@@ -76,7 +76,7 @@ pub(crate) struct Selected<'a> {
 }
 
 impl<'q> Analysis<'q> {
-    pub(crate) fn of(query: &'q Query) -> Self {
+    pub(crate) fn of(query: &'q Query, write: Writer) -> Self {
         let mut reading = Reading::of(&query.text);
         let findings = reading.findings.clone();
         let viewpoint = &query.viewpoint;
@@ -85,7 +85,7 @@ impl<'q> Analysis<'q> {
         let tenant = reading
             .tenant(viewpoint.namespace.as_deref())
             .filter(|_| wants_scenario);
-        let borrowed = tenant.and_then(|tenant| borrow(&viewpoint.donor, tenant));
+        let borrowed = tenant.and_then(|tenant| borrow(&viewpoint.donor, tenant, write));
         if let Some(borrowed) = &borrowed {
             reading = Reading::of(&format!("{}{}", query.text, borrowed.suffix));
         }

@@ -17,7 +17,10 @@ pub struct Borrowed {
     pub suffix: String,
 }
 
-pub(super) fn borrow(donor: &str, namespace: &str) -> Option<Borrowed> {
+/// How a borrowed scenario is written. An argument, so that the embed links no YAML emitter.
+pub(crate) type Writer = fn(&Yaml) -> String;
+
+pub(super) fn borrow(donor: &str, namespace: &str, write: Writer) -> Option<Borrowed> {
     let Reading {
         parsed, program, ..
     } = Reading::of(donor);
@@ -39,7 +42,7 @@ pub(super) fn borrow(donor: &str, namespace: &str) -> Option<Borrowed> {
     Some(Borrowed {
         title: scenario.title.clone(),
         namespace: namespace.to_owned(),
-        suffix: format!("\n---\n{}", serde_yaml::to_string(&value).ok()?),
+        suffix: format!("\n---\n{}", write(&value)),
     })
 }
 

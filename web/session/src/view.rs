@@ -7,10 +7,12 @@ use cpol_explain::report::{Evaluation, Lookup};
 use cpol_input::policy::Field;
 use cpol_input::scenario::Scenario;
 use cpol_syntax::diagnostic::Diagnostic;
+use cpol_syntax::write::{expanded, outline};
 use serde::{Deserialize, Serialize};
 
 use crate::Query;
 use crate::analysis::Analysis;
+use crate::borrow::Writer;
 use crate::cards::{
     self, Bands, Comparison, Forms, IndexView, Inputs, Introduction, Lanes, Timeline,
 };
@@ -47,12 +49,12 @@ pub struct Outcome {
 }
 
 pub fn view(query: &Query) -> View {
-    View::for_page(&Analysis::of(query))
+    View::for_page(&Analysis::of(query, expanded))
 }
 
 /// `None` if running it is too much work for the main thread.
-fn quick_analysis(query: &Query) -> Option<Analysis<'_>> {
-    let analysis = (query.text.len() <= QUICK_BYTES).then(|| Analysis::of(query))?;
+fn quick_analysis(query: &Query, write: Writer) -> Option<Analysis<'_>> {
+    let analysis = (query.text.len() <= QUICK_BYTES).then(|| Analysis::of(query, write))?;
     let work = analysis
         .scenario()
         .filter(|_| analysis.reading.is_ok())
@@ -61,17 +63,17 @@ fn quick_analysis(query: &Query) -> Option<Analysis<'_>> {
 }
 
 pub fn quick_view(query: &Query) -> Option<View> {
-    Some(View::for_page(&quick_analysis(query)?))
+    Some(View::for_page(&quick_analysis(query, expanded)?))
 }
 
 /// The strips under the sliders. They take many lookups, so they are no part of a view.
 pub fn bands(query: &Query) -> Bands {
-    Bands::of(&Analysis::of(query), Field::ALL, true).unwrap_or_default()
+    Bands::of(&Analysis::of(query, expanded), Field::ALL, true).unwrap_or_default()
 }
 
 /// The strips under these knobs, for an embed, which has no worker. A large scenario gets none.
 pub fn quick_bands(query: &Query, fields: &[Field]) -> Bands {
-    quick_analysis(query)
+    quick_analysis(query, outline)
         .and_then(|analysis| Bands::of(&analysis, fields, false))
         .unwrap_or_default()
 }
@@ -79,7 +81,7 @@ pub fn quick_bands(query: &Query, fields: &[Field]) -> Bands {
 /// What an embed shows, together with what `evaluate` would return, from one run. There is no wait,
 /// baseline or index in it.
 pub fn evaluated_view(query: &Query) -> (View, Evaluation) {
-    let analysis = Analysis::of(query);
+    let analysis = Analysis::of(query, outline);
     let run = run(&analysis, Explaining::All);
     let selected = analysis
         .selected()
