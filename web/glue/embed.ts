@@ -41,6 +41,8 @@ class CpolPlayground extends HTMLElement {
   );
   #mounted: Mounted | undefined;
   #isStarted = false;
+  /** Outlives a removal, in case the element comes back. */
+  #edited: string | undefined;
   /** Tells a load that has been overtaken from the current one. */
   #generation = 0;
 
@@ -83,6 +85,7 @@ class CpolPlayground extends HTMLElement {
     if (name === "theme") this.#followTheme();
     else if (before !== now) {
       this.#stop();
+      this.#edited = undefined;
       if (this.isConnected) this.#startWhenNear();
     }
   }
@@ -117,8 +120,12 @@ class CpolPlayground extends HTMLElement {
       this.#root.append(container);
       // A tall result would push what is being read, unless all of that is below the screen.
       this.#root.classList.toggle("held", this.getBoundingClientRect().bottom < innerHeight);
-      const options = { knobs: this.getAttribute("knobs"), lookup: this.getAttribute("lookup"), playground: engine.folder.href };
-      this.#mounted = engine.mount(container, { loadEditor: () => import("./editor.js") }, source, options, (detail) => {
+      const options = { knobs: this.getAttribute("knobs"), lookup: this.getAttribute("lookup"), edited: this.#edited };
+      // In turn, so that the last text has the last word.
+      let linking = Promise.resolve();
+      this.#mounted = engine.mount(container, { loadEditor: () => import("./editor.js") }, source, options, ({ detail, link, isEdited }) => {
+        this.#edited = isEdited ? detail.text : undefined;
+        linking = linking.then(() => engine.playgroundAddress(link)).then((address) => container.querySelector(".playground")?.setAttribute("href", address));
         // Later, so that a listener which removes the element does not do it in the middle of a render.
         queueMicrotask(() => this.dispatchEvent(new CustomEvent("cpol-result", { detail, bubbles: true, composed: true })));
       });

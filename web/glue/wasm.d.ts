@@ -15,6 +15,12 @@ declare module "*/cpol-page.js" {
 }
 
 declare module "*/cpol-element.js" {
+  export type LinkParameter = [name: string, value: { plain: string } | { toPack: string }];
+  export interface Shown {
+    detail: { text: string };
+    link: LinkParameter[];
+    isEdited: boolean;
+  }
   export interface Mounted {
     destroy(): void;
   }
@@ -23,8 +29,8 @@ declare module "*/cpol-element.js" {
     root: Element,
     host: Host,
     source: Uint8Array,
-    options: { knobs: string | null; lookup: string | null; playground: string },
-    onResult: (detail: unknown) => void,
+    options: { knobs: string | null; lookup: string | null; edited: string | undefined },
+    onResult: (shown: Shown) => void,
   ): Mounted;
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cpol_explain::report::Evaluation;
 use cpol_input::policy::{Field, FieldExt};
-use cpol_session::link::{Content, Link};
+use cpol_session::link::{self, Content, Link};
 use cpol_session::{Action, Changed, Session, Tab, Viewpoint, evaluated_view, quick_bands};
 use cpol_syntax::words::{counted, quoted};
 use cpol_ui::editor::Editor;
@@ -21,12 +21,13 @@ const PAUSE_MS: u32 = 150;
 const DONOR: &str = include_str!("../../../scenarios/four-fates.yaml");
 const USUAL_KNOBS: &str = "minimumMatchedTokens routingFloorScore evictionTTL";
 
-/// The element's attributes, and the address of the full page.
+/// The element's attributes.
 #[derive(Deserialize, PartialEq)]
 pub(crate) struct Options {
     knobs: Option<String>,
     lookup: Option<String>,
-    playground: String,
+    /// The reader's text from before the element was taken out of the document.
+    edited: Option<String>,
 }
 
 #[derive(Properties, PartialEq)]
@@ -35,6 +36,15 @@ pub(crate) struct EmbedProps {
     pub text: String,
     pub options: Options,
     pub on_result: js_sys::Function,
+}
+
+/// What the glue is told after each evaluation. Mirrored in web/glue/wasm.d.ts.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Shown<'a> {
+    detail: Detail<'a>,
+    link: Vec<(&'static str, link::Value)>,
+    is_edited: bool,
 }
 
 /// The `detail` of a `cpol-result` event.
@@ -61,15 +71,14 @@ pub(crate) struct Embed {
     complaints: Vec<String>,
     /// The open tab under Edit.
     tab: Option<Tab>,
-    link: String,
     act: Act,
     /// The strips wait for a pause, so that they take no time from a slider.
     pause: Option<Timeout>,
 }
 
 impl Embed {
-    fn reset(&mut self, context: &Context<Self>) {
-        let EmbedProps { text, options, .. } = context.props();
+    fn open(&mut self, text: &str, context: &Context<Self>) {
+        let options = &context.props().options;
         let lookup = options
             .lookup
             .as_deref()
@@ -114,22 +123,25 @@ impl Embed {
         let (props, text) = (context.props(), self.session.query.text.clone());
         let (view, result) = evaluated_view(&self.session.query);
         self.session.show(view, &text);
-        let detail = Detail {
-            text: &text,
-            lookup: self.session.lookup_number(),
-            result,
+        let link = Link {
+            content: Content::Text(text.clone()),
+            viewpoint: self.session.viewpoint_to_keep(),
         };
-        // The glue's callback only queues an event, and cannot throw.
+        let shown = Shown {
+            detail: Detail {
+                text: &text,
+                lookup: self.session.lookup_number(),
+                result,
+            },
+            link: link.parameters(),
+            is_edited: text != props.text,
+        };
+        // The glue's callback only queues its work, and cannot throw.
         drop(
             props
                 .on_result
-                .call1(&wasm_bindgen::JsValue::NULL, &to_js(&detail)),
+                .call1(&wasm_bindgen::JsValue::NULL, &to_js(&shown)),
         );
-        let link = Link {
-            content: Content::Text(text),
-            viewpoint: self.session.viewpoint_to_keep(),
-        };
-        self.link = format!("{}#{}", props.options.playground, link.fragment());
         let link = context.link().clone();
         self.pause = Some(Timeout::new(PAUSE_MS, move || {
             link.send_message(Message::Paused)
@@ -146,13 +158,14 @@ impl Component for Embed {
             act: context.link().callback(Message::Act),
             ..Self::default()
         };
-        embed.reset(context);
+        let EmbedProps { text, options, .. } = context.props();
+        embed.open(options.edited.as_ref().unwrap_or(text), context);
         embed
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Reset => self.reset(context),
+            Message::Reset => self.open(&context.props().text, context),
             Message::Paused if self.session.is_stale => self.session.bands = Rc::default(),
             Message::Paused => {
                 self.session.bands = quick_bands(&self.session.query, &self.knobs).into()
@@ -208,7 +221,8 @@ impl Component for Embed {
                     <button type="button" aria-expanded={self.tab.is_some().to_string()}
                         onclick={toggle}>{"Edit"}</button>
                     {button("Reset", "", &to, Message::Reset)}
-                    <a href={self.link.clone()} target="_blank" rel="noopener">
+                    // The glue gives it its address.
+                    <a class="playground" target="_blank" rel="noopener">
                         {"Open in the playground"}
                     </a>
                 </div>

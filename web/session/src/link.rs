@@ -10,6 +10,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use cpol_base::clock::Duration;
 use cpol_base::limits;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::Serialize;
 
 use crate::{Neighbour, Viewpoint};
 
@@ -26,6 +27,13 @@ pub struct Link {
     pub viewpoint: Viewpoint,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Value {
+    Plain(String),
+    ToPack(String),
+}
+
 /// Two names. A link may repeat the parameter, so each must be small.
 const NEIGHBOUR_BYTES: usize = 4 << 10;
 const DAMAGED: &str = "This link is damaged; it may have been cut short when it was copied. Ask \
@@ -37,6 +45,19 @@ const TOO_NEW: &str =
 impl Link {
     /// Without the `#`.
     pub fn fragment(&self) -> String {
+        let pairs = self
+            .parameters()
+            .into_iter()
+            .map(|(name, value)| match value {
+                Value::Plain(value) => format!("{name}={value}"),
+                Value::ToPack(text) => format!("{name}={}", pack(&text)),
+            });
+        pairs.collect::<Vec<_>>().join("&")
+    }
+
+    /// The fragment's parts, in order. The embed has the browser pack them.
+    pub fn parameters(&self) -> Vec<(&'static str, Value)> {
+        use Value::{Plain, ToPack};
         let Viewpoint {
             donor,
             namespace,
@@ -49,40 +70,39 @@ impl Link {
             neighbours,
             ..
         } = &self.viewpoint;
-        let content = match &self.content {
-            Content::Example(name) => ("example", Some(name.clone())),
-            Content::Text(text) => ("v1", Some(pack(text))),
-        };
+        let number = |number: usize| Plain(number.to_string());
         let parameters = [
-            content,
-            (
-                "lookup",
-                lookup
-                    .filter(|number| *number > 1)
-                    .map(|number| number.to_string()),
-            ),
-            ("step", step.map(|step| step.saturating_add(1).to_string())),
+            match &self.content {
+                Content::Example(name) => ("example", Some(Plain(name.clone()))),
+                Content::Text(text) => ("v1", Some(ToPack(text.clone()))),
+            },
+            ("lookup", lookup.filter(|lookup| *lookup > 1).map(number)),
+            ("step", step.map(|step| number(step.saturating_add(1)))),
             (
                 "later",
-                (*later != Duration::ZERO).then(|| later.to_string()),
+                (*later != Duration::ZERO).then(|| Plain(later.to_string())),
             ),
-            ("view", is_replay.then(|| "replay".to_owned())),
-            ("workload", workload.clone()),
-            ("namespace", namespace.as_deref().map(pack)),
-            ("scenario", (!donor.is_empty()).then(|| pack(donor))),
-            ("baseline", baseline.as_deref().map(pack)),
-        ];
-        let neighbour = |it: &Neighbour| {
+            ("view", is_replay.then(|| Plain("replay".to_owned()))),
+            ("workload", workload.clone().map(Plain)),
+            ("namespace", namespace.clone().map(ToPack)),
             (
-                "neighbour",
-                Some(pack(&format!("{}\n{}", it.tenant, it.traffic))),
-            )
-        };
-        let pairs = parameters
+                "scenario",
+                (!donor.is_empty()).then(|| ToPack(donor.to_string())),
+            ),
+            (
+                "baseline",
+                baseline.as_deref().map(str::to_owned).map(ToPack),
+            ),
+        ];
+        let neighbours = neighbours.iter().map(|it| {
+            let names = format!("{}\n{}", it.tenant, it.traffic);
+            ("neighbour", ToPack(names))
+        });
+        parameters
             .into_iter()
-            .chain(neighbours.iter().map(neighbour))
-            .filter_map(|(name, value)| Some(format!("{name}={}", value?)));
-        pairs.collect::<Vec<_>>().join("&")
+            .filter_map(|(name, value)| Some((name, value?)))
+            .chain(neighbours)
+            .collect()
     }
 
     /// `None` for a fragment that is not a link.
