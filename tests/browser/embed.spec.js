@@ -1,7 +1,7 @@
 // The element in the real Hugo build of the manual: under a sub-path, on a nested page, with a strict CSP.
-import { example, exampleNames, fleet, read } from "../support/fixtures.js";
+import { example, exampleNames, fleet, policy, read } from "../support/fixtures.js";
 import { embedAt, hostPage } from "./embedding.js";
-import { click, editLine, expect, expectAccessible, expectCode, expectFate, field, lane, test, verdict } from "./playground.js";
+import { click, editLine, expect, expectAccessible, expectCode, expectFate, field, lane, tab, test, verdict } from "./playground.js";
 
 const GUIDE = "/manual/guide/cachepolicy/";
 const CSP = read("docs/reference/embedding.md").match(/^default-src.*/m)[0];
@@ -130,6 +130,74 @@ test("moving an embed keeps the reader's edits and the open editor", async ({ pa
   await expectCode(embed, "AFFINITY_HINT");
 });
 
+test("an embed that is taken out is freed, and has the reader's text when it is put back", async ({ page }) => {
+  await hostPage(page, FOUR_FATES);
+  const embed = await embedAt(page, 0);
+  await field(embed, "minimumMatchedTokens").pressSequentially("30");
+  await expectCode(embed, "AFFINITY_HINT");
+  const lanesWhileOut = await embed.evaluate(async (element) => {
+    element.remove();
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    const { length } = element.shadowRoot.querySelectorAll("[data-replica]");
+    document.body.append(element);
+    return length;
+  });
+  expect(lanesWhileOut).toBe(0);
+  await expect(field(embed, "minimumMatchedTokens")).toHaveValue("3064");
+  await click(embed, "Reset");
+  await expectCode(embed, "PREFIX_MATCH");
+});
+
+test("a strip under each slider shows where the verdict flips, and leads there", async ({ page }) => {
+  await hostPage(page, '<cpol-playground example="four-fates" knobs="minimumMatchedTokens"></cpol-playground>', CSP);
+  const embed = await embedAt(page, 0);
+  await expect(embed.locator(".bands .hit")).toBeVisible();
+  await expect(embed.locator(".bands .guess")).toBeVisible();
+  await expect(embed.locator(".flips li")).toHaveText("from 2,097 AFFINITY_HINT");
+  await click(embed, "from 2,097");
+  await expectCode(embed, "AFFINITY_HINT");
+  await expect(field(embed, "minimumMatchedTokens")).toHaveValue("2097");
+});
+
+test("each lookup has a label of its own, and the link opens the one that is shown", async ({ page }) => {
+  await hostPage(page, '<cpol-playground example="unknown-keys"></cpol-playground>');
+  const embed = await embedAt(page, 0);
+  const labels = (await field(embed, "Lookup").locator("option").allTextContents()).map((text) => text.match(/^Lookup \d of \d: (.+)/)[1]);
+  expect(new Set(labels).size).toBe(example("unknown-keys").match(/- lookup:/g).length);
+  await field(embed, "Lookup").selectOption("3");
+  await expectCode(embed, "UNKNOWN_TENANT");
+  const link = embed.getByRole("link", { name: "Open in the playground" });
+  await expect(link).toHaveAttribute("href", /#v1=[\w-]+&lookup=3$/);
+  await page.goto(await link.getAttribute("href"));
+  await expectCode(page, "UNKNOWN_TENANT");
+});
+
+test("a lookup that the scenario lacks is complained of", async ({ page }) => {
+  const values = ["2", "0", "first", ""];
+  await hostPage(page, [...values, "1"].map((lookup) => `<cpol-playground example="four-fates" knobs="" lookup="${lookup}"></cpol-playground>`).join(""));
+  for (const at of values.keys()) await expect((await embedAt(page, at)).getByRole("alert")).toHaveText(/^lookup is .*, but this scenario has 1 lookup, counted from 1/);
+  await expect((await embedAt(page, values.length)).getByRole("alert")).toHaveCount(0);
+});
+
+test("a bare policy borrows a scenario, and the manual's listener hears each edit once", async ({ page }) => {
+  const heard = [];
+  page.on("console", (message) => message.type() === "log" && heard.push(message.text()));
+  await page.addInitScript(read("docs/reference/embedding.md").match(/^document\.addEventListener.*?^\}\);/ms)[0]);
+  await hostPage(page, `<cpol-playground><script type="text/yaml">${policy("{minimumMatchedTokens: 64}", "team-a")}</script></cpol-playground>`);
+  const embed = await embedAt(page, 0);
+  await expect(embed.locator(".remark")).toContainText("moved to the namespace team-a");
+  await field(embed, "minimumMatchedTokens").pressSequentially("30");
+  await expect(embed.locator(".flips li").first()).toBeVisible();
+  await lane(embed, "vllm-0").click();
+  await click(embed, "Edit");
+  expect(heard).toEqual(["PREFIX_MATCH", "PREFIX_MATCH", "AFFINITY_HINT"]);
+
+  await field(embed, "hashScheme of vllm-3").fill("vllm");
+  await expectFate(embed, "vllm-3", "minimumMatchedTokens");
+  await tab(embed, "YAML");
+  await expect(embed.locator(".cm-line", { hasText: "- {id: vllm-3" })).toContainText("hashScheme: vllm");
+});
+
 for (const width of [1000, 700, 500, 340]) {
   test(`at ${width} px loading moves nothing, and every example fits`, async ({ page }) => {
     const knobs = ["", ' knobs=""', ' knobs="eviction"', ' knobs="minimumMatchedTokens evictionTTL"'];
@@ -163,11 +231,11 @@ const BLOCKED = [
   ["WebAssembly", CSP.replace(" 'wasm-unsafe-eval'", ""), "Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src"],
   ["downloads", CSP.replace("connect-src 'self'", "connect-src 'none'"), "Content-Security-Policy must allow its address in connect-src"],
 ];
-for (const [what, policy, words] of BLOCKED) {
+for (const [what, csp, words] of BLOCKED) {
   // In a tab of its own, since the usual one fails a test at any violation.
   test(`a CSP that blocks ${what} is blamed`, async ({ context }) => {
     const page = await context.newPage();
-    await hostPage(page, FOUR_FATES, policy);
+    await hostPage(page, FOUR_FATES, csp);
     await expect(page.getByRole("alert")).toContainText(words);
   });
 }

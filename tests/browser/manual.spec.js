@@ -32,11 +32,19 @@ for (const { what, manual, playground } of SITES) {
     await page.goto(`${manual}reference/fidelity/`);
     await page.getByRole("link", { name: "lookups-time-out" }).first().click();
     await expectCode(page, "TIMEOUT");
-    await page.goto(new URL(await page.locator('meta[name="cpol-manual"]').getAttribute("content"), page.url()).href);
+    await page.goto(await page.getByRole("link", { name: "Manual" }).evaluate((link) => link.href));
     await expect(page.getByRole("heading", { name: "The cpol manual" })).toBeVisible();
     expect(new URL(page.url()).pathname).toBe(manual);
   });
 }
+
+test("a playground that was built without the manual has no link to it", async ({ page }) => {
+  const body = read("dist/index.html").replace('content="manual/"', 'content=""');
+  await page.route((url) => url.pathname === "/", (route) => route.fulfill({ contentType: "text/html", body }));
+  await page.goto("/");
+  await expectCode(page, "PREFIX_MATCH");
+  await expect(page.getByRole("link", { name: "Manual" })).toHaveCount(0);
+});
 
 /** Runs in the page: each example that its prose names, with the link around that name. */
 function examplesNamed(names) {
