@@ -42,7 +42,7 @@ impl<'a> Surroundings<'a> {
             }
             [object @ .., last] if *last == KIND.name => {
                 let name = rest
-                    .split(|c: char| !c.is_alphabetic())
+                    .split(|c: char| !c.is_ascii_alphabetic())
                     .find(|word| !word.is_empty());
                 kinds.extend(
                     name.and_then(Kind::from_name)

@@ -62,10 +62,11 @@ fn integer(text: &str) -> Option<i128> {
 }
 
 /// Whether `text` stays that string when it is written without quotes, in block or flow style.
+/// One with a letter outside ASCII is quoted to be safe.
 pub fn is_plain_string(text: &str) -> bool {
-    text.starts_with(char::is_alphanumeric)
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
         && text
             .chars()
-            .all(|c| c.is_alphanumeric() || "-_./".contains(c))
+            .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
         && matches!(Scalar::resolve(text), Scalar::Text(_))
 }
