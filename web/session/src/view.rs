@@ -106,7 +106,10 @@ impl View {
     fn for_page(analysis: &Analysis) -> Self {
         let mut run = run(analysis, Explaining::Selected);
         let lookup = run.lookups.pop();
-        let outcome = Outcome::of(analysis, &run, lookup).map(|outcome| {
+        let outcome = Outcome::of(analysis, &run, lookup).map(|mut outcome| {
+            if let Some(scenario) = analysis.scenario() {
+                Rc::make_mut(&mut outcome.timeline).add_moments(scenario, &run);
+            }
             let tenant = analysis
                 .selected()
                 .map_or("", |selected| &selected.lookup.keys.tenant);
@@ -127,12 +130,10 @@ impl View {
         });
         let mut view = Self::of(analysis, &run, outcome);
         view.title = cards::title(analysis);
-        if let Some(forms) = view
-            .forms
-            .as_mut()
-            .filter(|_| analysis.query.viewpoint.is_replay)
-        {
-            forms.fleet = Some(cards::FleetForm::of(analysis).into());
+        if let Some(forms) = &mut view.forms {
+            forms.add_request(analysis);
+            let is_replay = analysis.query.viewpoint.is_replay;
+            forms.fleet = is_replay.then(|| cards::FleetForm::of(analysis).into());
         }
         view
     }

@@ -80,21 +80,24 @@ pub struct Forms {
 }
 
 impl Forms {
-    /// `store` is the one in force at the selected step.
+    /// Those that the embed shows. `store` is the one in force at the selected step.
     pub(crate) fn of(analysis: &Analysis, store: &Store) -> Self {
+        let scenario = Section::root(analysis, Kind::Scenario);
+        Self {
+            policy: PolicyForm::of(analysis, store).map(Rc::new),
+            about: about(&scenario).into(),
+            segments: segments(&scenario).into(),
+            replicas: replicas(&scenario, analysis.query.replica_page).into(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn add_request(&mut self, analysis: &Analysis) {
         let scenario = Section::root(analysis, Kind::Scenario);
         let request = analysis
             .selected()
             .and_then(|selected| request(&scenario, selected.step));
-        Self {
-            policy: PolicyForm::of(analysis, store).map(Rc::new),
-            about: about(&scenario).into(),
-
-            segments: segments(&scenario).into(),
-            replicas: replicas(&scenario, analysis.query.replica_page).into(),
-            request: request.map(Rc::new),
-            fleet: None,
-        }
+        self.request = request.map(Rc::new);
     }
 }
 

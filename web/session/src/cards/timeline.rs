@@ -33,9 +33,21 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// Without its moments, which only the page shows.
     pub(crate) fn of(analysis: &Analysis, scenario: &Scenario, run: &Run) -> Self {
-        const MOMENTS: usize = 200;
         let lookup_number = analysis.selected().map_or(0, |selected| selected.number);
+        Self {
+            moments: Vec::new(),
+            selected_step: run.selected_step,
+            lookup_number,
+            lookup_count: run.codes.len(),
+            step_count: scenario.steps.len(),
+            choices: choices(scenario, &run.codes, lookup_number),
+        }
+    }
+
+    pub(crate) fn add_moments(&mut self, scenario: &Scenario, run: &Run) {
+        const MOMENTS: usize = 200;
         let first = run.selected_step.saturating_sub(MOMENTS / 2);
         let earlier = scenario
             .lookups()
@@ -46,21 +58,8 @@ impl Timeline {
             let is_lookup = matches!(step.action, Action::Lookup(_));
             Moment::new(at, step, is_lookup.then(|| codes.next()).flatten())
         };
-        Self {
-            moments: scenario
-                .steps
-                .iter()
-                .enumerate()
-                .skip(first)
-                .take(MOMENTS)
-                .map(moment)
-                .collect(),
-            selected_step: run.selected_step,
-            lookup_number,
-            lookup_count: run.codes.len(),
-            step_count: scenario.steps.len(),
-            choices: choices(scenario, &run.codes, lookup_number),
-        }
+        let steps = scenario.steps.iter().enumerate();
+        self.moments = steps.skip(first).take(MOMENTS).map(moment).collect();
     }
 }
 
