@@ -153,8 +153,8 @@ test("a strip under each slider shows where the verdict flips, and leads there",
   const embed = await embedAt(page, 0);
   await expect(embed.locator(".bands .hit")).toBeVisible();
   await expect(embed.locator(".bands .guess")).toBeVisible();
-  await expect(embed.locator(".flips li")).toHaveText("from 2,097 AFFINITY_HINT");
-  await click(embed, "from 2,097");
+  await expect(embed.locator(".flips li")).toHaveText("from 2097 AFFINITY_HINT");
+  await click(embed, "from 2097");
   await expectCode(embed, "AFFINITY_HINT");
   await expect(field(embed, "minimumMatchedTokens")).toHaveValue("2097");
 });
@@ -170,6 +170,19 @@ test("each lookup has a label of its own, and the link opens the one that is sho
   await expect(link).toHaveAttribute("href", /#v1=[\w-]+&lookup=3$/);
   await page.goto(await link.getAttribute("href"));
   await expectCode(page, "UNKNOWN_TENANT");
+});
+
+test("a click on the link in the instant of an edit opens the edited text", async ({ page }) => {
+  await hostPage(page, FOUR_FATES);
+  const embed = await embedAt(page, 0);
+  const editAndClick = field(embed, "minimumMatchedTokens").evaluate(async (input) => {
+    input.value = "3000";
+    input.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
+    await new Promise((resolve) => document.addEventListener("cpol-result", resolve));
+    input.getRootNode().querySelector("a").click();
+  });
+  const [playground] = await Promise.all([page.waitForEvent("popup"), editAndClick]);
+  await expectCode(playground, "AFFINITY_HINT");
 });
 
 test("a lookup that the scenario lacks is complained of", async ({ page }) => {

@@ -12,7 +12,25 @@ async function pack(text: string): Promise<string> {
   return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-export async function playgroundAddress(link: LinkParameter[]): Promise<string> {
+async function playgroundAddress(link: LinkParameter[]): Promise<string> {
   const pairs = link.map(async ([name, value]) => `${name}=${"plain" in value ? value.plain : await pack(value.toPack)}`);
   return `${folder.href}#${(await Promise.all(pairs)).join("&")}`;
+}
+
+/** Returns what points the link in `container` at a new state. A click waits for that, so it never opens an old text. */
+export function playgroundLink(container: Element): (link: LinkParameter[]) => void {
+  let pending: Promise<string> | undefined;
+  container.addEventListener("click", (event) => {
+    if (!pending || !(event.target instanceof Element && event.target.matches(".playground"))) return;
+    event.preventDefault();
+    void pending.then((address) => open(address, "_blank", "noopener"));
+  });
+  return (link) => {
+    const mine = (pending = playgroundAddress(link));
+    void mine.then((address) => {
+      if (pending !== mine) return;
+      pending = undefined;
+      container.querySelector(".playground")?.setAttribute("href", address);
+    });
+  };
 }

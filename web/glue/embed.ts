@@ -120,12 +120,11 @@ class CpolPlayground extends HTMLElement {
       this.#root.append(container);
       // A tall result would push what is being read, unless all of that is below the screen.
       this.#root.classList.toggle("held", this.getBoundingClientRect().bottom < innerHeight);
-      const options = { knobs: this.getAttribute("knobs"), lookup: this.getAttribute("lookup"), edited: this.#edited };
-      // In turn, so that the last text has the last word.
-      let linking = Promise.resolve();
-      this.#mounted = engine.mount(container, { loadEditor: () => import("./editor.js") }, source, options, ({ detail, link, isEdited }) => {
+      const [knobs, lookup] = [this.getAttribute("knobs"), this.getAttribute("lookup")];
+      const pointLinkAt = engine.playgroundLink(container);
+      this.#mounted = engine.mount(container, { loadEditor: () => import("./editor.js") }, source, knobs, lookup, this.#edited, ({ detail, link, isEdited }) => {
         this.#edited = isEdited ? detail.text : undefined;
-        linking = linking.then(() => engine.playgroundAddress(link)).then((address) => container.querySelector(".playground")?.setAttribute("href", address));
+        pointLinkAt(link);
         // Later, so that a listener which removes the element does not do it in the middle of a render.
         queueMicrotask(() => this.dispatchEvent(new CustomEvent("cpol-result", { detail, bubbles: true, composed: true })));
       });

@@ -29,7 +29,9 @@ declare module "*/cpol-element.js" {
     root: Element,
     host: Host,
     source: Uint8Array,
-    options: { knobs: string | null; lookup: string | null; edited: string | undefined },
+    knobs: string | null,
+    lookup: string | null,
+    edited: string | undefined,
     onResult: (shown: Shown) => void,
   ): Mounted;
 }

@@ -1,4 +1,5 @@
-//! What every layer may use: time, the limits on input, and the macros that declare public types.
+//! What every layer may use: time, the limits on input, a sort, and the macros that declare public
+//! types.
 //!
 //! Time is an argument. Nothing here or above it in `core/` reads a clock.
 

@@ -13,7 +13,7 @@ use cpol_ui::lookup::{Explained, Picker, borrowed_remark, stale_mark};
 use cpol_ui::widgets::{Notices, Problems, Tabs, button, rich, send};
 use cpol_ui::{Act, Host, keep_click, to_js, undo_shortcut};
 use gloo::timers::callback::Timeout;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use yew::prelude::*;
 
 const PAUSE_MS: u32 = 150;
@@ -22,12 +22,12 @@ const DONOR: &str = include_str!("../../../scenarios/four-fates.yaml");
 const USUAL_KNOBS: &str = "minimumMatchedTokens routingFloorScore evictionTTL";
 
 /// The element's attributes.
-#[derive(Deserialize, PartialEq)]
+#[derive(PartialEq)]
 pub(crate) struct Options {
-    knobs: Option<String>,
-    lookup: Option<String>,
+    pub knobs: Option<String>,
+    pub lookup: Option<String>,
     /// The reader's text from before the element was taken out of the document.
-    edited: Option<String>,
+    pub edited: Option<String>,
 }
 
 #[derive(Properties, PartialEq)]

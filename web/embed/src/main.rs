@@ -3,8 +3,13 @@
 mod embed;
 
 use cpol_ui::Host;
-use embed::{Embed, EmbedProps};
+use embed::{Embed, EmbedProps, Options};
 use wasm_bindgen::prelude::*;
+
+/// Smaller than the standard one.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 fn main() {
     console_error_panic_hook::set_once();
@@ -25,16 +30,20 @@ pub fn mount(
     root: web_sys::Element,
     host: Host,
     source: &[u8],
-    options: JsValue,
+    knobs: Option<String>,
+    lookup: Option<String>,
+    edited: Option<String>,
     on_result: js_sys::Function,
-) -> Result<Mounted, JsValue> {
+) -> Mounted {
     let props = EmbedProps {
         host,
         text: cpol_syntax::source::decode(source),
-        options: serde_wasm_bindgen::from_value(options)?,
+        options: Options {
+            knobs,
+            lookup,
+            edited,
+        },
         on_result,
     };
-    Ok(Mounted(
-        yew::Renderer::<Embed>::with_root_and_props(root, props).render(),
-    ))
+    Mounted(yew::Renderer::<Embed>::with_root_and_props(root, props).render())
 }
