@@ -1,7 +1,9 @@
 // A hook of Trunk's: bundles the TypeScript glue, wasm-bindgen's bindings and the styles beside the wasm.
 import { execSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
+
+import { packForGzip } from "./wasm/pack.mjs";
 
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --no-audit --no-fund", { stdio: "inherit" });
 const { build } = await import("esbuild");
@@ -14,13 +16,9 @@ const modules = { ...common, outdir, format: "esm", external };
 const glue = (...names) => names.map((name) => `web/glue/${name}.ts`);
 const bindings = (name) => resolve(outdir, `cpol-${name}.js`);
 
-/** wasm-bindgen ends each import's name in a hash, which gzip cannot pack. A count of the same length is as unique. */
-function numberImports(...files) {
-  const numbers = new Map();
-  const numbered = (hash) => (numbers.get(hash) ?? numbers.set(hash, String(numbers.size).padStart(16, "0")).get(hash));
-  for (const file of files) writeFileSync(file, readFileSync(file, "latin1").replace(/(?<=__wbg_\w{1,80}_)[0-9a-f]{16}/g, numbered), "latin1");
+if (process.env.TRUNK_PROFILE === "release") {
+  for (const name of ["element", "page", "worker"]) packForGzip(resolve(outdir, `cpol-${name}_bg.wasm`), bindings(name));
 }
-for (const name of ["element", "page", "worker"]) numberImports(resolve(outdir, `cpol-${name}_bg.wasm`), bindings(name));
 
 /** The embed's bindings go into the file that imports them, which saves a round trip. */
 const embedBindings = { name: "bindings", setup: ({ onResolve }) => onResolve({ filter: /cpol-element\.js$/ }, () => ({ path: bindings("element") })) };
