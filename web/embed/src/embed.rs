@@ -144,7 +144,7 @@ impl Embed {
         );
         let link = context.link().clone();
         self.pause = Some(Timeout::new(PAUSE_MS, move || {
-            link.send_message(Message::Paused)
+            link.send_message(Message::Paused);
         }));
     }
 }
@@ -168,11 +168,11 @@ impl Component for Embed {
             Message::Reset => self.open(&context.props().text, context),
             Message::Paused if self.session.is_stale => self.session.bands = Rc::default(),
             Message::Paused => {
-                self.session.bands = quick_bands(&self.session.query, &self.knobs).into()
+                self.session.bands = quick_bands(&self.session.query, &self.knobs).into();
             }
             Message::Show(tab) => (self.tab, self.session.reveal) = (tab, None),
             Message::Act(Action::SelectLane(lane)) if self.session.lane.as_ref() == Some(&lane) => {
-                self.session.lane = None
+                self.session.lane = None;
             }
             Message::Act(action) => {
                 if matches!(action, Action::Reveal(..)) {
