@@ -1,6 +1,7 @@
 //! Each limit refuses by name, and what is just inside it is answered.
 
 use cpol_core::{Code, check};
+use cpol_explain::{History, Runner};
 use cpol_input::program::Program;
 use cpol_syntax::diagnostic::Layer;
 use cpol_syntax::source::Sources;
@@ -211,4 +212,76 @@ fn the_measure_of_work_sees_what_makes_a_short_text_slow() {
     ] {
         assert!(work(&dear) > 4 * work(&plain));
     }
+}
+
+#[track_caller]
+fn assert_refused_before_the_run(text: &str) {
+    let (program, _) = Program::read(&Sources::text(text), Layer::Resolution);
+    let scenario = program.scenario.as_ref().unwrap();
+    let runner = Runner::new(scenario, &program.objects, None, History::default());
+    assert!(runner.refusal().unwrap().message.contains(WORK));
+    assert_eq!(runner.server.index.replicas().len(), 0);
+}
+
+#[test]
+fn too_many_tied_evictions_are_refused_before_the_run() {
+    let quota = |most: usize| {
+        format!(
+            "---\n{{apiVersion: inferencecache.io/v1alpha1, kind: CacheTenant, metadata: \
+             {{name: t}}, spec: {{tenantID: t, quota: {{maxIndexEntries: {most}}}}}}}"
+        )
+    };
+    let ids: Vec<_> = "abcdefghijklmno".split_inclusive(|_| true).collect();
+    for text in [
+        shapes::tied_prompts(&["x"], 9, 2_000_000, 1_000_000),
+        shapes::tied_prompts(&["x"], 9, 2_000_000, 0) + &quota(1_000_000),
+        shapes::tied_prompts(&["x"], 1_900, 10_000, 1_000_000),
+        shapes::tied_prompts(&ids, 1, 1_000_000, 1_000),
+    ] {
+        assert_refused_before_the_run(&text);
+    }
+    let index = evaluate(&shapes::tied_prompts(&["x"], 90, 100, 1_000)).index;
+    assert_eq!((index.entries, index.evictions.cap), (1_000, 8_000));
+}
+
+#[test]
+fn too_many_searches_of_every_adapter_are_refused_before_the_run() {
+    assert_refused_before_the_run(&shapes::evictions_from_any_adapter(40_000, 4_000));
+    let index = evaluate(&shapes::evictions_from_any_adapter(100, 90)).index;
+    assert_eq!(index.entries, 400);
+}
+
+#[test]
+fn a_search_of_too_many_block_sizes_is_refused() {
+    assert_refused(&shapes::many_block_sizes(5_000, 2_000_000, 2), WORK);
+    assert_eq!(
+        evaluate(&shapes::many_block_sizes(50, 2_000, 2))
+            .lookups
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn a_shared_prompt_is_found_as_its_latest_holders_leave() {
+    let steps: String = (1..12)
+        .rev()
+        .map(|at| {
+            format!(
+                "- event: {{type: ALL_CLEARED, replicaId: \
+         r{at}}}\n- report: {{replicaId: other, prefixes: [{{prompt: [b], adapterId: x{at}}}]}}\n\
+         - lookup: {{prompt: [a]}}\n"
+            )
+        })
+        .collect();
+    let text = scenario(&format!("{}steps:\n{steps}", replicas(12, "{prompt: [a]}")));
+    let holders = |lookup: &cpol_core::report::Lookup| {
+        lookup
+            .candidates
+            .iter()
+            .filter(|it| it.run.is_some())
+            .count()
+    };
+    let found: Vec<_> = evaluate(&text).lookups.iter().map(holders).collect();
+    assert_eq!(found, (1..12).rev().collect::<Vec<_>>());
 }

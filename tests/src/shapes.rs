@@ -84,3 +84,45 @@ pub fn repeated_hash(replicas: usize, blocks: usize) -> String {
         "1, ".repeat(blocks)
     ))
 }
+
+/// Replicas `ids` each hold, all of one age, so many prompts that have no block in common.
+pub fn tied_prompts(ids: &[&str], prompts: usize, blocks: usize, cap: usize) -> String {
+    let list =
+        |item: &dyn Fn(usize) -> String| (0..prompts).map(item).collect::<Vec<_>>().join(", ");
+    let segments = list(&|at| format!("s{at}: {blocks}"));
+    let holds = list(&|at| format!("{{prompt: [s{at}]}}"));
+    let replica = |id| format!("{{id: {id}, holds: [{holds}]}}");
+    let fleet = ids.iter().map(replica).collect::<Vec<_>>().join(", ");
+    with_blocks(
+        1,
+        &format!("maxEntries: {cap}"),
+        &format!("replicas: [{fleet}]\n"),
+    )
+    .replace("c: 1", &format!("c: 1, {segments}"))
+}
+
+/// One replica has a prompt under each adapter, and its evictions of another name none.
+pub fn evictions_from_any_adapter(adapters: usize, events: usize) -> String {
+    let hold = |at| format!("{{prompt: [a], adapterId: x{at}}}");
+    let holds = (0..adapters).map(hold).collect::<Vec<_>>().join(", ");
+    let events = "- event: {type: PREFIX_EVICTED, replicaId: x, prompt: [b]}\n".repeat(events);
+    scenario(&format!(
+        "replicas: [{{id: x, holds: [{holds}]}}]\nsteps:\n{events}"
+    ))
+}
+
+/// Each replica has a block size of its own, just short of the prompt that is looked up.
+pub fn many_block_sizes(replicas: usize, tokens: usize, lookups: usize) -> String {
+    let replica = |at| {
+        format!(
+            "{{id: r{at}, holds: [{{prefixHash: AQ, tokenCount: {}}}]}}",
+            tokens - at
+        )
+    };
+    let fleet = (1..=replicas).map(replica).collect::<Vec<_>>().join(", ");
+    scenario(&format!(
+        "server: {{blockSize: {tokens}}}\nreplicas: [{fleet}]\nsteps:\n{}",
+        ASK.repeat(lookups)
+    ))
+    .replace("c: 160", &format!("c: {tokens}"))
+}

@@ -55,12 +55,27 @@ pub mod work {
     pub const REMOVING_AN_ENTRY: u64 = 30;
     /// One search of a table.
     pub const PROBE: u64 = 20;
-    /// The same in one of so many tables that it is not in the processor's cache.
+    /// The same in a table that is not in the processor's cache.
     pub const COLD_PROBE: u64 = 60;
     /// One item of a pass over many.
     pub const VISIT: u64 = 4;
     /// A turn at the front of an eviction order.
     pub const TURN: u64 = 300;
+    /// An index of this many entries is far larger than the processor's caches.
+    pub const MANY_ENTRIES: u64 = 1_000_000;
+    /// What storing or removing an entry then takes in addition.
+    pub const COLD_ENTRY: u64 = 30;
+    /// And joining a prefix's holders, if that many entries are of widely shared prefixes.
+    pub const COLD_CROWD: u64 = 120;
+    /// Evicting a prefix from among that many of one age, which go in the order of their hashes.
+    pub const TIED_EVICTION: u64 = 600;
+    /// The same if they came a few at a time, as most of those that go have only just been stored.
+    pub const RECENT_TIED_EVICTION: u64 = 400;
+
+    /// One search of one of so many small tables: the more, the fewer of them are cached.
+    pub fn probe_among(tables: u64) -> u64 {
+        (tables / 1_200).clamp(VISIT, COLD_PROBE)
+    }
 
     pub const CANDIDATE: u64 = 100;
     pub const BLOCK_OF_A_STRIP: u64 = 12;

@@ -19,6 +19,8 @@ const BLOCK_SIZES: usize = 4;
 const USUAL_BLOCK_SIZE: u64 = 512;
 /// The tokens that one run may hash to try larger ones.
 const UNUSUAL_TOKENS: u64 = 1 << 27;
+/// With one more, the table of removed prefixes would double, past what the memory has room for.
+const MOST_REMOVED: usize = 7 << 19;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Removal {
@@ -61,8 +63,10 @@ pub struct History {
     watched: Option<Watched>,
     removed: HashMap<(PartitionId, WireHash), Losers>,
     removals: Vec<Removal>,
-    holdings: HashMap<(ReplicaId, PartitionId), Holding>,
-    partitions: Vec<Vec<PartitionId>>,
+    /// By replica, in the order of their first reports.
+    holdings: Vec<Vec<(PartitionId, Holding)>>,
+    /// Each holding's place in its replica's list.
+    positions: HashMap<(ReplicaId, PartitionId), usize>,
     /// The latest time on each replica's reports and events.
     last_heard: HashMap<ReplicaId, Instant>,
     step: Option<usize>,
@@ -101,24 +105,32 @@ impl History {
     pub(crate) fn cost(&self) -> Cost {
         Cost {
             work: self.work.get(),
-            bytes: self.removal_bytes() + self.holdings.len() as u64 * bytes::HOLDING,
+            bytes: self.removal_bytes() + self.positions.len() as u64 * bytes::HOLDING,
         }
     }
 
     fn removal_bytes(&self) -> u64 {
-        self.removed.len() as u64 * bytes::REMOVAL
+        if self.removed.len() < MOST_REMOVED {
+            self.removed.len() as u64 * bytes::REMOVAL
+        } else {
+            limits::MEMORY_BYTES + 1
+        }
     }
 
     pub(crate) fn spend(&self, work: u64) {
         self.work.set(self.work.get() + work);
     }
 
-    /// Says whether a block of this size may be hashed, and counts it if so.
-    pub(crate) fn may_try_block_size(&self, size: u64) -> bool {
+    /// Says whether a block of this size may be cut from a prompt of so many tokens. It counts as
+    /// work either way, so that a run which asks for far too many is stopped early.
+    pub(crate) fn may_try_block_size(&self, size: u64, tokens: u64) -> bool {
+        self.spend(size.min(tokens) * work::HASHING_A_TOKEN);
+        if size > tokens {
+            return false;
+        }
         let unusual = self.unusual_tokens.get() + if size > USUAL_BLOCK_SIZE { size } else { 0 };
         if unusual <= UNUSUAL_TOKENS {
             self.unusual_tokens.set(unusual);
-            self.spend(size * work::HASHING_A_TOKEN);
         }
         unusual <= UNUSUAL_TOKENS
     }
@@ -159,11 +171,14 @@ impl History {
         &self,
         replica: ReplicaId,
     ) -> impl Iterator<Item = (PartitionId, &Holding)> + Clone {
-        let partitions = self.partitions.get(replica.index()).into_iter().flatten();
-        partitions.filter_map(move |partition| {
-            self.spend(work::PROBE);
-            Some((*partition, self.holdings.get(&(replica, *partition))?))
-        })
+        let holdings = self.holdings.get(replica.index());
+        holdings
+            .map_or(&[][..], Vec::as_slice)
+            .iter()
+            .map(|(partition, holding)| {
+                self.spend(work::VISIT);
+                (*partition, holding)
+            })
     }
 }
 
@@ -172,17 +187,15 @@ impl Journal<WireHash> for History {
         if self.watched.is_none() {
             return;
         }
-        let holding = self
-            .holdings
-            .entry((batch.replica, batch.partition))
-            .or_insert_with(|| {
-                self.partitions.resize(
-                    self.partitions.len().max(batch.replica.index() + 1),
-                    Vec::new(),
-                );
-                self.partitions[batch.replica.index()].push(batch.partition);
-                Holding::default()
-            });
+        let replicas = self.holdings.len().max(batch.replica.index() + 1);
+        self.holdings.resize(replicas, Vec::new());
+        let holdings = &mut self.holdings[batch.replica.index()];
+        let position = self.positions.entry((batch.replica, batch.partition));
+        let position = *position.or_insert_with(|| {
+            holdings.push((batch.partition, Holding::default()));
+            holdings.len() - 1
+        });
+        let (_, holding) = &mut holdings[position];
         let size = match batch.tokens[..] {
             [first, second, ..] => second.wrapping_sub(first),
             _ => batch.tokens[0],
@@ -196,7 +209,9 @@ impl Journal<WireHash> for History {
     }
 
     fn expect_removals(&self, batch: &Batch<WireHash>, mask: u64) {
-        if let Some(watched) = &self.watched {
+        if let Some(watched) = &self.watched
+            && self.removed.len() < MOST_REMOVED
+        {
             let going = batch
                 .hashes
                 .iter()
@@ -210,6 +225,10 @@ impl Journal<WireHash> for History {
         let (Some(watched), Some((now, sweeps))) = (&self.watched, self.clock) else {
             return;
         };
+        // One step can remove more than may be kept. The run then stops after it.
+        if self.removed.len() >= MOST_REMOVED {
+            return;
+        }
         let at = match cause {
             // A long advance runs only its last sweep, but the entry went at the first that found
             // it expired.
@@ -222,14 +241,14 @@ impl Journal<WireHash> for History {
             seen: batch.seen,
             step: self.step,
         };
-        if let Some(holding) = self.holdings.get_mut(&(batch.replica, batch.partition)) {
+        if let Some(position) = self.positions.get(&(batch.replica, batch.partition)) {
+            let (_, holding) = &mut self.holdings[batch.replica.index()][*position];
             holding.last_removal = Some(removal);
             holding.has_lost_entries =
                 cause != Cause::AllCleared && (holding.has_lost_entries || !removal.is_by_event());
         }
         let hash = &batch.hashes[offset];
-        // One step can remove more than the limit allows to be kept. The run then stops after it.
-        if watched.may_have(hash) && self.removal_bytes() <= limits::MEMORY_BYTES {
+        if watched.may_have(hash) {
             if self.removals.last() != Some(&removal) {
                 self.removals.push(removal);
             }

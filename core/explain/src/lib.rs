@@ -11,6 +11,7 @@ pub mod case;
 mod diff;
 mod expect;
 mod explainer;
+mod forecast;
 mod history;
 mod patch;
 mod proof;

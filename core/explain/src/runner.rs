@@ -16,7 +16,7 @@ use cpol_server::message::{Event, Held, Report};
 use cpol_syntax::diagnostic::Finding;
 use cpol_syntax::source::Span;
 
-use crate::{History, Patch};
+use crate::{History, Patch, forecast};
 
 /// How much of what the limits allow is this run's.
 #[derive(Clone, Copy)]
@@ -99,6 +99,8 @@ impl<'s> Runner<'s> {
             .iter()
             .chain(&added)
             .for_each(|object| runner.apply(object));
+        let foreseen = forecast::least_work(scenario, &runner.server) * share.runs;
+        runner.refusal = refusal(runner.cost() + Cost::work(foreseen), scenario.span);
         runner.history.begin_step(None, &runner.server);
         for report in &scenario.setup {
             if runner.can_afford_a_step(scenario.span) {
@@ -239,7 +241,8 @@ impl<'s> Runner<'s> {
     }
 
     fn report(&mut self, step: &ReportStep) {
-        let unkept: Vec<_> = (step.prefixes.iter().map(|item| item.payload.unkept())).collect();
+        let (items, blocks) = (step.prefixes.iter(), self.scenario.reported_blocks);
+        let unkept: Vec<_> = items.map(|item| item.payload.unkept(blocks)).collect();
         let held = step
             .prefixes
             .iter()

@@ -2,6 +2,7 @@
 
 use cpol_base::clock::{Duration, Instant};
 use cpol_base::cost::work;
+use cpol_input::scenario::Payload;
 use cpol_server::hash::{WireHash, fingerprint};
 use cpol_server::index::{Cause, Location, PartitionId, ReplicaId};
 use cpol_syntax::words::{grouped, quoted};
@@ -40,7 +41,7 @@ pub(super) struct Detective<'a> {
     record: &'a Record,
     place: Location,
     ttl: Duration,
-    knows_tokens: bool,
+    known_tokens: u64,
     /// The request's first block, hashed at other sizes.
     first_blocks: HashMap<i32, Option<WireHash>>,
 }
@@ -52,7 +53,7 @@ impl<'a> Detective<'a> {
             record,
             place,
             ttl: case.policy_in_force().ttl,
-            knows_tokens: (case.payload).is_some_and(|it| !it.known_tokens(1).is_empty()),
+            known_tokens: case.payload.map_or(0, Payload::known_token_count),
             first_blocks: HashMap::new(),
         }
     }
@@ -255,12 +256,12 @@ impl<'a> Detective<'a> {
             .iter()
             .copied()
             .filter(|size| *size != ours);
-        let (lead, theirs) = match payload.filter(|_| self.knows_tokens) {
+        let (lead, theirs) = match payload.filter(|_| self.known_tokens > 0) {
             Some(payload) => {
                 let has_first_block = |size: &i32| {
                     let hash = || {
                         let size = *size as usize;
-                        let may_try = history.may_try_block_size(size as u64);
+                        let may_try = history.may_try_block_size(size as u64, self.known_tokens);
                         may_try.then(|| fingerprint(&payload.known_tokens(size), size).pop())?
                     };
                     let first = self.first_blocks.entry(*size).or_insert_with(hash);

@@ -9,6 +9,7 @@ use cpol_server::message::{Blocks, Tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
 const LONG_BLOCKS: u64 = 10_000;
+const MANY_BLOCKS: u64 = 2_000_000;
 
 named_enum! {
     /// How a request names its prompt.
@@ -179,11 +180,12 @@ impl Payload {
         self.wire().blocks()
     }
 
-    /// For a long prompt that only one message has, a copy of its hashes to use and drop: the index
-    /// will have its own.
-    pub fn unkept(self: &Arc<Self>) -> Option<Wire> {
-        let is_long = |shorthand: &&Shorthand| shorthand.block_count() >= LONG_BLOCKS;
-        let shorthand = self.shorthand.as_ref().filter(is_long)?;
+    /// For a prompt that only one message has, and that is long or one of very many, a copy of its
+    /// hashes to use and drop: the index will have its own.
+    pub fn unkept(self: &Arc<Self>, reported_blocks: u64) -> Option<Wire> {
+        let is_dear =
+            |it: &&Shorthand| it.block_count() >= LONG_BLOCKS || reported_blocks >= MANY_BLOCKS;
+        let shorthand = self.shorthand.as_ref().filter(is_dear)?;
         (Arc::strong_count(self) == 1).then(|| shorthand.expand())
     }
 
@@ -202,6 +204,13 @@ impl Payload {
         }
         let written = self.wire().tokens.iter().flat_map(|sent| &sent.written);
         written.take(limit).copied().collect()
+    }
+
+    pub fn known_token_count(&self) -> u64 {
+        match &self.shorthand {
+            Some(shorthand) => shorthand.prompt.length(),
+            None => self.sent_tokens().count as u64,
+        }
     }
 
     /// In bytes, of the hashes that are written out.

@@ -191,6 +191,21 @@ impl<H> Batches<H> {
             .map(|(slot, _)| slot)
     }
 
+    /// The first entry of the next slot, if it is the same holder's entry for `hash`. A chain's
+    /// batches usually lie side by side, so this saves a search.
+    pub(super) fn sequel(&self, entry: EntryId, hash: &H) -> Option<EntryId>
+    where
+        H: Ord,
+    {
+        let (batch, next) = (
+            &self[entry.slot()],
+            self.slots.get(entry.slot() as usize + 1)?,
+        );
+        let is_same_holder = (next.partition, next.replica) == (batch.partition, batch.replica);
+        (is_same_holder && next.is_live(0) && next.hashes[0] == *hash)
+            .then(|| EntryId::new(entry.slot() + 1, 0))
+    }
+
     pub(super) fn hash(&self, entry: EntryId) -> &H {
         &self[entry.slot()].hashes[entry.offset()]
     }

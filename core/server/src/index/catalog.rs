@@ -247,6 +247,10 @@ impl<H> Catalog<H> {
         PartitionId(id)
     }
 
+    pub(super) fn tenant_named(&self, name: &str) -> Option<&Tenant<H>> {
+        Some(&self.tenants[*self.tenant_ids.get(name)? as usize])
+    }
+
     pub(super) fn tenant_of(&self, partition: PartitionId) -> &Tenant<H> {
         &self.tenants[self.partitions[partition.index()].tenant as usize]
     }

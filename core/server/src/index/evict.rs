@@ -3,7 +3,7 @@
 use cpol_base::clock::Instant;
 use cpol_base::cost::work;
 
-use super::batch::offsets;
+use super::batch::{BATCH_SIZE, offsets};
 use super::catalog::{Expiring, TenantId};
 use super::holders::Held;
 use super::queue::{Queue, Stock, Waiting};
@@ -101,6 +101,8 @@ impl<H: BlockHash> Index<H> {
         journal: &mut J,
         evict: impl Fn(&mut Self, EntryId, &mut J),
     ) {
+        let is_many = (batches.len() * BATCH_SIZE) as u64 >= work::MANY_ENTRIES;
+        let prefixes = self.totals.prefixes;
         for (slot, mask) in batches {
             let entries = || offsets(mask).map(|offset| EntryId::new(slot, offset));
             // A quota takes all the holders of a prefix at once, so some may have gone already.
@@ -108,6 +110,9 @@ impl<H: BlockHash> Index<H> {
             self.warm(&live.collect::<Vec<_>>());
             journal.expect_removals(&self.batches[slot], mask);
             entries().for_each(|entry| evict(self, entry, journal));
+        }
+        if is_many {
+            self.work += work::TIED_EVICTION * (prefixes - self.totals.prefixes);
         }
     }
 

@@ -102,8 +102,10 @@ impl Crowds {
     }
 
     pub(super) fn are_of<H: Eq>(&self, holders: Holders, hash: &H, batches: &Batches<H>) -> bool {
-        self.entries(holders)
-            .next()
-            .is_some_and(|entry| batches.hash(entry) == hash)
+        let any = match holders.unpack() {
+            Held::One(entry) => Some(entry),
+            Held::Crowd(number) => self.all[number].members.any(),
+        };
+        any.is_some_and(|entry| batches.hash(entry) == hash)
     }
 }

@@ -10,7 +10,8 @@ const INLINE: usize = 4;
 #[derive(Clone)]
 pub(super) enum Members {
     Few(u8, [(ReplicaId, EntryId); INLINE]),
-    Many(Box<HashMap<ReplicaId, EntryId>>),
+    /// With one of its entries, the latest if it can be: that one's batch is likely to be cached.
+    Many(Box<HashMap<ReplicaId, EntryId>>, EntryId),
 }
 
 impl Default for Members {
@@ -23,7 +24,7 @@ impl Members {
     pub(super) fn count(&self) -> usize {
         match self {
             Self::Few(count, _) => usize::from(*count),
-            Self::Many(map) => map.len(),
+            Self::Many(map, _) => map.len(),
         }
     }
 
@@ -33,7 +34,14 @@ impl Members {
                 .iter()
                 .find(|(holder, _)| *holder == replica)
                 .map(|(_, entry)| *entry),
-            Self::Many(map) => map.get(&replica).copied(),
+            Self::Many(map, _) => map.get(&replica).copied(),
+        }
+    }
+
+    pub(super) fn any(&self) -> Option<EntryId> {
+        match self {
+            Self::Few(count, pairs) => (*count > 0).then_some(pairs[0].1),
+            Self::Many(_, entry) => Some(*entry),
         }
     }
 
@@ -41,7 +49,7 @@ impl Members {
     pub(super) fn entries(&self) -> impl Iterator<Item = EntryId> + Clone {
         let (few, many) = match self {
             Self::Few(_, pairs) => (&pairs[..self.count()], None),
-            Self::Many(map) => (&[][..], Some(map.values().copied())),
+            Self::Many(map, _) => (&[][..], Some(map.values().copied())),
         };
         few.iter()
             .map(|(_, entry)| *entry)
@@ -50,18 +58,21 @@ impl Members {
 
     /// Returns the entry that the replica had before.
     pub(super) fn insert(&mut self, replica: ReplicaId, entry: EntryId) -> Option<EntryId> {
-        let replaced = self.remove(replica);
+        let is_few = matches!(self, Self::Few(..));
+        let replaced = is_few.then(|| self.remove(replica)).flatten();
         match self {
             Self::Few(count, pairs) if usize::from(*count) < INLINE => {
                 pairs[usize::from(*count)] = (replica, entry);
                 *count += 1;
             }
             Self::Few(_, pairs) => {
-                *self = Self::Many(Box::new(
-                    pairs.iter().copied().chain([(replica, entry)]).collect(),
-                ));
+                let all = pairs.iter().copied().chain([(replica, entry)]);
+                *self = Self::Many(Box::new(all.collect()), entry);
             }
-            Self::Many(map) => drop(map.insert(replica, entry)),
+            Self::Many(map, any) => {
+                *any = entry;
+                return map.insert(replica, entry);
+            }
         }
         replaced
     }
@@ -76,7 +87,16 @@ impl Members {
                 pairs.swap(at, usize::from(*count));
                 Some(pairs[usize::from(*count)].1)
             }
-            Self::Many(map) => map.remove(&replica),
+            Self::Many(map, any) => {
+                let removed = map.remove(&replica)?;
+                if removed == *any {
+                    match map.values().next() {
+                        Some(other) => *any = *other,
+                        None => *self = Self::default(),
+                    }
+                }
+                Some(removed)
+            }
         }
     }
 }

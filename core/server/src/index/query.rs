@@ -52,6 +52,10 @@ impl<H: BlockHash> Index<H> {
             .map_or(0, |id| self.catalog.tenants[id as usize].prefixes)
     }
 
+    pub fn quota(&self, tenant: &str) -> Option<u64> {
+        self.catalog.tenant_named(tenant)?.retention.quota
+    }
+
     pub fn has_model(&self, place: Location) -> bool {
         place
             .model
@@ -136,11 +140,13 @@ impl<H: BlockHash> Index<H> {
         let &Batch {
             partition, replica, ..
         } = self.batch(first);
-        let mut known = Some(first);
+        let (mut known, mut previous) = (Some(first), first);
         std::iter::from_fn(move || {
             let first = known
                 .take()
+                .or_else(|| self.batches.sequel(previous, hashes.first()?))
                 .or_else(|| self.entry(partition, replica, hashes.first()?))?;
+            previous = first;
             let length = self.batch(first).leading_match(first.offset(), hashes);
             hashes = &hashes[length..];
             Some(Stretch { first, length })

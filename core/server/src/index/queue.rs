@@ -203,19 +203,22 @@ impl<H: Ord + Clone> Queue<H> {
         work_done: &mut u64,
     ) -> Vec<EntryId> {
         let mut taken = Vec::with_capacity(count);
-        while taken.is_empty()
+        // Ties take turns entry by entry. Going on through them lets the caller fetch many at once.
+        let mut is_tied = false;
+        while (taken.is_empty() || is_tied && taken.len() < count)
             && let Some(Reverse(Waiting {
                 key: (cohort, ..),
                 entries,
             })) = self.heap.pop()
         {
             *work_done += work::TURN;
+            is_tied = false;
             let mut line = match entries {
                 Entries::Unsorted(batch, mask) => {
                     let mut line = self.gather(&cohort, (batch, mask), stock);
                     *work_done += work::PROBE * line.len() as u64;
                     // When a whole cohort goes, its order makes no difference.
-                    if line.len() <= count
+                    if taken.len() + line.len() <= count
                         && self
                             .heap
                             .peek()
@@ -235,6 +238,7 @@ impl<H: Ord + Clone> Queue<H> {
                 .peek()
                 .map(|Reverse(next)| next.key.clone())
                 .filter(|(theirs, ..)| *theirs == cohort);
+            is_tied = rival.is_some();
             while let Some(next) = line.last() {
                 let (batch, offset) = (&stock.batches[next.entry.slot()], next.entry.offset());
                 if stock.batches.contains(next.batch()) && batch.is_live(offset) {

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 
 use super::catalog::{Expiring, ModelId, TenantId};
 use super::holders::{Held, Holders};
+use super::store::upkeep;
 use super::{Batch, Cause, EntryId, Index, Journal, ReplicaId, Stats};
 use crate::hash::BlockHash;
 use crate::message::{Event, EventType};
@@ -39,13 +40,8 @@ impl<H: BlockHash> Index<H> {
         event: &Event<H>,
         journal: &mut impl Journal<H>,
     ) {
-        const CACHED_TABLES: usize = 2_000;
         let count = self.catalog.models[model as usize].partitions.len();
-        let probe = if count > CACHED_TABLES {
-            work::COLD_PROBE
-        } else {
-            work::PROBE
-        };
+        let probe = work::probe_among(count as u64);
         for at in 0..count {
             let partition = self.catalog.models[model as usize].partitions[at];
             if !event.keys.adapter.is_empty()
@@ -217,6 +213,7 @@ impl<H: BlockHash> Index<H> {
         self.catalog.models[partition.model as usize].batches -= 1;
         let name = &self.catalog.replica_names[batch.replica.index()];
         let serving = &mut self.catalog.scopes[partition.scope as usize].serving;
+        self.work += upkeep(batch.hashes.len(), self.totals.entries, name, serving.len());
         match serving.get_mut(name) {
             Some(batches @ 2..) => *batches -= 1,
             _ => drop(serving.remove(name)),

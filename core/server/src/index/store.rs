@@ -10,6 +10,16 @@ use super::{Batch, EntryId, Index, Journal, PartitionId, ReplicaId, Stats};
 use crate::hash::BlockHash;
 use crate::message::{self, Keys, Load, PROBE_TENANT, Report};
 
+/// Holders of one prefix.
+const WIDELY_SHARED: u64 = 32;
+
+/// The work of a batch's coming or going that grows with the index and with its holder's name.
+pub(super) fn upkeep(length: usize, entries: u64, name: &str, serving: usize) -> u64 {
+    let compared = name.len() as u64 * u64::from((serving + 2).ilog2());
+    let is_cold = entries >= work::MANY_ENTRIES / 2;
+    compared / work::NAME_BYTES + u64::from(is_cold) * work::COLD_ENTRY * length as u64
+}
+
 impl<H: BlockHash> Index<H> {
     /// Returns the id of the replica that sent it.
     pub fn report(&mut self, report: &Report<H>, journal: &mut impl Journal<H>) -> ReplicaId {
@@ -125,8 +135,8 @@ impl<H: BlockHash> Index<H> {
         self.catalog.models[partition.model as usize].batches += 1;
         let name = self.catalog.replica_names[replica.index()].clone();
         let serving = self.catalog.scopes[partition.scope as usize].serving.len();
-        let compared = name.len() as u64 * u64::from((serving + 2).ilog2());
-        self.work += work::STORING_AN_ENTRY * length as u64 + compared / work::NAME_BYTES;
+        self.work += work::STORING_AN_ENTRY * length as u64
+            + upkeep(length, self.totals.entries, &name, serving);
         *self.catalog.scopes[partition.scope as usize]
             .serving
             .entry(name)
@@ -181,8 +191,11 @@ impl<H: BlockHash> Index<H> {
                 other
             }
             Held::Crowd(number) => {
+                let crowds = self.crowds.all.len() as u64;
                 let crowd = &mut self.crowds.all[number];
-                self.work += work::COLD_PROBE;
+                let holders = crowd.members.count() as u64;
+                let is_cold = holders >= WIDELY_SHARED && holders * crowds >= work::MANY_ENTRIES;
+                self.work += work::COLD_PROBE + u64::from(is_cold) * work::COLD_CROWD;
                 crowd.note_arrival(seen);
                 let Some(replaced) = crowd.members.insert(replica, entry) else {
                     return;
