@@ -87,7 +87,7 @@ async function replay(trace) {
   });
   for (let round = 0; round < 5; round += 1) {
     let start = performance.now();
-    execFileSync(join(root, "target/release/cpol"), ["replay", "--trace", trace]);
+    execFileSync(join(root, "target/release/cpol"), ["replay", "--trace", trace], { stdio: "ignore" });
     native.push(performance.now() - start);
     start = performance.now();
     await page.locator("[data-open]").setInputFiles(trace);
