@@ -50,6 +50,11 @@ pub mod work {
     pub const HASHING_A_TOKEN: u64 = 1;
     /// Bytes of a name or a hash that one unit hashes or compares.
     pub const NAME_BYTES: u64 = 16;
+    /// One run of a chat template.
+    pub const RENDERING: u64 = 100_000;
+    /// One that fails may have run until it was stopped.
+    pub const FAILED_RENDERING: u64 = 100_000_000;
+    pub const ENCODING_A_BYTE: u64 = 200;
 
     pub const STORING_AN_ENTRY: u64 = 40;
     pub const REMOVING_AN_ENTRY: u64 = 30;
@@ -96,6 +101,8 @@ pub mod bytes {
     pub const REMOVAL: u64 = 150;
     pub const HOLDING: u64 = 100;
     pub const SEGMENT: u64 = 24;
+    /// A byte of a request, with its body, its text and its tokens.
+    pub const REQUEST_BYTE: u64 = 6;
 
     pub const EXPLAINED_LOOKUP: u64 = 4_000;
     pub const EXPLAINED_CANDIDATE: u64 = 520;

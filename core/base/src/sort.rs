@@ -12,6 +12,21 @@ pub fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     by(items, |a, b| key(a).cmp(&key(b)));
 }
 
+/// For a hot loop whose items are usually few, which it sorts with no allocation.
+pub fn few_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    const FEW: usize = 24;
+    if items.len() > FEW {
+        return by(items, compare);
+    }
+    for end in 1..items.len() {
+        let mut at = end;
+        while at > 0 && compare(&items[at - 1], &items[at]).is_gt() {
+            items.swap(at - 1, at);
+            at -= 1;
+        }
+    }
+}
+
 /// For each position, where its item is now.
 fn order(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut sources: Vec<usize> = (0..length).collect();
@@ -42,10 +57,11 @@ mod tests {
             let mut ours: Vec<_> = (0..length)
                 .map(|at| ((at * at + 7 * length) % 23, at))
                 .collect();
-            let mut theirs = ours.clone();
+            let (mut theirs, mut few) = (ours.clone(), ours.clone());
+            super::few_by(&mut few, |a, b| a.0.cmp(&b.0));
             super::by_key(&mut ours, |(key, _)| *key);
             theirs.sort_by_key(|(key, _)| *key);
-            assert_eq!(ours, theirs);
+            assert_eq!([&ours, &few], [&theirs; 2]);
         }
     }
 }

@@ -56,6 +56,15 @@ named_enum! {
         UnreachableTenantHot = "unreachable-tenant-hot",
         FloorIsNoMargin = "floor-is-no-margin",
         ShortTtl = "short-ttl",
+        LongTtl = "long-ttl",
+        UnreachableFloor = "unreachable-floor",
+        TightTimeout = "tight-timeout",
+        OtherNamespace = "other-namespace",
+        TargetMissed = "target-missed",
+        CutOff = "cut-off",
+        WrongScrape = "wrong-scrape",
+        InvalidExport = "invalid-export",
+        ThinEvidence = "thin-evidence",
         ZeroQuota = "zero-quota",
         ShadowedQuota = "shadowed-quota",
         UnusedPolicy = "unused-policy",
@@ -76,7 +85,17 @@ named_enum! {
         IndexAtCap = "index-at-cap",
         UntestedTtl = "untested-ttl",
         LateEvent = "late-event",
+        FailedDrill = "failed-drill",
+        HurtTenant = "hurt-tenant",
+        LargerIndex = "larger-index",
         FutureTimestamp = "future-timestamp",
+        InvalidRequest = "invalid-request",
+        InvalidTokenizer = "invalid-tokenizer",
+        MissingTokenizer = "missing-tokenizer",
+        EstimatedTokens = "estimated-tokens",
+        SkippedLines = "skipped-lines",
+        AssumedOutput = "assumed-output",
+        IgnoredKey = "ignored-key",
     }
 }
 
@@ -239,6 +258,13 @@ impl Findings {
         self.kept
             .iter_mut()
             .filter(|(severity, _)| *severity == Severity::Error)
+            .map(|(_, finding)| finding)
+    }
+
+    pub fn warnings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        self.kept
+            .iter_mut()
+            .filter(|(severity, _)| *severity == Severity::Warning)
             .map(|(_, finding)| finding)
     }
 

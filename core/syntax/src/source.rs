@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 pub struct Source {
     name: String,
     text: String,
+    namespace: String,
 }
 
 impl Source {
@@ -15,6 +16,7 @@ impl Source {
         Self {
             name: name.into(),
             text: text.into(),
+            namespace: String::new(),
         }
     }
 
@@ -31,6 +33,14 @@ impl Source {
     /// The file's content, decoded.
     pub fn text(&self) -> &str {
         &self.text
+    }
+}
+
+/// With a namespace for the objects that name none. A method would be public in `cpol-core`.
+pub fn in_namespace(source: Source, namespace: &str) -> Source {
+    Source {
+        namespace: namespace.to_owned(),
+        ..source
     }
 }
 
@@ -86,15 +96,20 @@ struct File<'a> {
 /// Several files that count as one text.
 pub struct Sources<'a> {
     files: Vec<File<'a>>,
+    /// For the objects that name none. Empty if no source has one.
+    pub namespace: &'a str,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(sources: impl IntoIterator<Item = &'a Source>) -> Self {
-        Self::named(
-            sources
-                .into_iter()
-                .map(|source| (source.name(), source.text())),
-        )
+        let mut namespace = "";
+        let named = Self::named(sources.into_iter().map(|source| {
+            if namespace.is_empty() {
+                namespace = &source.namespace;
+            }
+            (source.name(), source.text())
+        }));
+        Self { namespace, ..named }
     }
 
     pub fn text(text: &'a str) -> Self {
@@ -115,7 +130,10 @@ impl<'a> Sources<'a> {
                 line_starts: OnceCell::new(),
             });
         }
-        Self { files }
+        Self {
+            files,
+            namespace: "",
+        }
     }
 
     pub fn bytes(&self) -> usize {

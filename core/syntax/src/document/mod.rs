@@ -79,8 +79,9 @@ fn read_chunk(chunk: &str, base: usize, builder: &mut Builder) -> Result<(), Fin
 }
 
 /// Cuts at `---` lines before parsing, as kubectl does, so that no anchor or fault crosses one.
-/// A byte order mark is dropped wherever joining files can leave one.
-fn split(text: &str) -> Vec<(usize, &str)> {
+/// A byte order mark is dropped wherever joining files can leave one. Each chunk comes with its
+/// offset, and starts with its `---` if it has one.
+pub fn split(text: &str) -> Vec<(usize, &str)> {
     let mut chunks = Vec::new();
     let mut start = 0;
     for (offset, line) in lines(text) {

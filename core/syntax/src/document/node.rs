@@ -40,6 +40,10 @@ impl<'a> Node<'a> {
         Self::root(self.tree, self.id)
     }
 
+    pub fn tree(&self) -> &'a Tree {
+        self.tree
+    }
+
     /// Names it without borrowing the tree.
     pub fn id(&self) -> NodeId {
         self.id

@@ -53,6 +53,8 @@ pub struct Tree {
     pub(super) children: Vec<NodeId>,
     pub(super) scalars: String,
     pub(super) documents: Vec<Document>,
+    /// That of its sources.
+    pub namespace: String,
 }
 
 impl Tree {

@@ -78,7 +78,7 @@ fn expectation(kind: Type) -> (&'static str, String) {
             "Write up to 8 digits, then up to 6 decimals, in quotes: `\"0.1\"`.",
         ),
         Type::List(_) => ("a list", "Write `[a, b]`, or start each item with `- `."),
-        Type::Map(_) | Type::Object(_) => (
+        Type::Map(_) | Type::Object(_) | Type::OrMap(_) => (
             "a map",
             "Write indented `key: value` lines, with a space after each colon.",
         ),
@@ -134,7 +134,7 @@ pub(super) fn not_a_string(node: &Node, kind: Type) -> Finding {
 }
 
 fn score_meant(text: &str) -> Option<String> {
-    let value: f64 = text.trim().replace(',', ".").parse().ok()?;
+    let value: f64 = cpol_base::float::parse(&text.trim().replace(',', "."))?;
     Some(trim_zeros(&format!("{value:.6}")).to_owned()).filter(|tidy| is_score(tidy))
 }
 
@@ -207,7 +207,7 @@ fn duration_meant(text: &str) -> Option<Duration> {
             "ms" | "msec" => 1.0,
             _ => return None,
         };
-        millis += number.parse::<f64>().ok()? * unit;
+        millis += cpol_base::float::parse::<f64>(number)? * unit;
         rest = after;
     }
     (1.0..9e12)

@@ -21,13 +21,15 @@ pub fn check(node: &Node, kind: Type, dialect: Dialect, findings: &mut Findings)
     }
     match kind {
         Type::Any | Type::Embedded => {}
+        Type::OrMap(_) if node.is_map() => {}
+        Type::OrMap(kind) => check(node, *kind, dialect, findings),
         Type::List(item) if node.is_list() => {
             node.items()
                 .for_each(|node| check(&node, *item, dialect, findings));
         }
         Type::Map(value) if node.is_map() => {
             // A null segment length is an error; a null label or stage is not.
-            let is_judged = |node: &Node| !node.is_null() || matches!(value, Type::Int { .. });
+            let is_judged = |node: &Node| !node.is_null() || matches!(value, Type::OrMap(_));
             for node in node.entries().map(|entry| entry.value).filter(is_judged) {
                 check(&node, *value, dialect, findings);
             }
@@ -89,7 +91,8 @@ pub fn check_property(
     let is_negative = || match (property.kind, value.scalar()) {
         (Type::Int { .. }, Some(Scalar::Int(number))) => (i64::from(i32::MIN)..0).contains(&number),
         (Type::Score, Some(Scalar::Text(text))) => {
-            text.starts_with('-') && text.parse::<f32>().is_ok_and(|v| v < 0.0 && v.is_finite())
+            text.starts_with('-')
+                && cpol_base::float::parse::<f32>(text).is_some_and(|v| v < 0.0 && v.is_finite())
         }
         _ => false,
     };

@@ -36,6 +36,8 @@ pub enum Type {
     /// Any keys, with values of one type.
     Map(&'static Type),
     Object(&'static Shape),
+    /// This, or else any map, which is judged by whoever reads it.
+    OrMap(&'static Type),
     /// An object that names its own kind, and is judged by whoever knows the kinds.
     Embedded,
     Any,

@@ -91,6 +91,7 @@ impl Writer {
                 json!({"type": "object", "additionalProperties": self.of_type(*value)})
             }
             Type::Object(shape) => self.shape(shape),
+            Type::OrMap(kind) => json!({"anyOf": [self.of_type(*kind), {"type": "object"}]}),
             Type::Embedded => self.embedded.clone(),
             Type::Any => json!({}),
         }

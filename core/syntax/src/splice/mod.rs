@@ -12,7 +12,7 @@ use std::ops::Range;
 use serde_yaml::Value as Yaml;
 
 use crate::document::{Node, Style};
-use crate::write::{block, inline};
+use crate::write::{block, inline, json_as_yaml};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Splice {
@@ -48,17 +48,35 @@ impl Splicer<'_> {
     }
 
     pub fn replace(&self, node: &Node, value: &Yaml) -> Splice {
-        let (span, new) = (node.span().range(), inline(value, self.is_json));
+        let is_filled = value.as_mapping().is_some_and(|map| !map.is_empty());
+        self.replace_with(
+            node,
+            inline(value, self.is_json),
+            is_filled.then_some(value),
+        )
+    }
+
+    /// `json` is on one line, and goes in as it is, so that each number keeps its spelling.
+    pub fn replace_with_json(&self, node: &Node, json: &str) -> Splice {
+        self.replace_with(node, json_as_yaml(json), None)
+    }
+
+    /// `fields` is `new` as a value, if it is a map that has any.
+    fn replace_with(&self, node: &Node, new: String, fields: Option<&Yaml>) -> Splice {
+        let span = node.span().range();
         let Some(colon) = self.after_colon(node) else {
             return Splice::new(span, new);
         };
         let indent = self.column(self.extent(node).start);
         let end = span.end.max(colon);
         let is_bare = !self.has_anchor(node);
-        let is_filled = value.as_mapping().is_some_and(|map| !map.is_empty());
         match node.style() {
             // An empty map that gets its first field grows in the style around it.
-            _ if is_in_block(node) && is_bare && node.count() == 0 && is_filled => {
+            _ if let Some(value) = fields
+                && is_in_block(node)
+                && is_bare
+                && node.count() == 0 =>
+            {
                 let comment = &self.text[end..self.line_end(end)];
                 let fields = block(value, indent + 2);
                 Splice::new(
