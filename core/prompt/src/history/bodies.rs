@@ -1,0 +1,49 @@
+//! Many requests' bodies, with each repeated piece kept once. A chat sends its earlier turns again
+//! in every request.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+/// In bytes. A long message is cut at line breaks, so that one changed line costs no more.
+const SHORTEST_PIECE: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Bodies {
+    pieces: Vec<Arc<str>>,
+    places: HashMap<Arc<str>, u32>,
+    requests: Vec<Box<[u32]>>,
+}
+
+impl Bodies {
+    /// `body` is compact JSON.
+    pub(super) fn push(&mut self, body: &str) {
+        let (mut places, mut start) = (Vec::new(), 0);
+        let objects = body.match_indices('{').map(|(at, _)| at);
+        let messages = objects.filter(|at| body[..*at].ends_with("\"},"));
+        for end in messages.chain([body.len()]) {
+            while start < end {
+                let from = body.ceil_char_boundary(start + SHORTEST_PIECE).min(end);
+                let cut = body[from..end].find("\\n").map_or(end, |at| from + at);
+                places.push(self.place(&body[start..cut]));
+                start = cut;
+            }
+        }
+        self.requests.push(places.into());
+    }
+
+    fn place(&mut self, piece: &str) -> u32 {
+        if let Some(place) = self.places.get(piece) {
+            return *place;
+        }
+        let (piece, place) = (Arc::<str>::from(piece), self.pieces.len() as u32);
+        self.pieces.push(piece.clone());
+        self.places.insert(piece, place);
+        place
+    }
+
+    pub(super) fn get(&self, request: usize) -> String {
+        let places = self.requests[request].iter();
+        places.map(|place| &*self.pieces[*place as usize]).collect()
+    }
+}

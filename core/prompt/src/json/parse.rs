@@ -1,0 +1,114 @@
+//! Text to [`Json`].
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::Json;
+
+/// Why a text is not JSON.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub message: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// In bytes, at the start of a character.
+    pub offset: usize,
+}
+
+impl Json {
+    /// Of a repeated key the last value counts, in the first one's place.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        serde_json::from_str(text).map_err(|error| {
+            let lines = text.split_inclusive('\n');
+            let start: usize = lines.take(error.line().max(1) - 1).map(str::len).sum();
+            let offset = text.floor_char_boundary(start + error.column().saturating_sub(1));
+            let mut message = error.to_string();
+            message.truncate(message.rfind(" at line ").unwrap_or(message.len()));
+            SyntaxError {
+                message,
+                line: error.line().max(1) as u32,
+                column: text[start..offset].chars().count() as u32 + 1,
+                offset,
+            }
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Json, E> {
+        Ok(Json::Null)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Json, E> {
+        Ok(Json::Bool(flag))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Json, E> {
+        Ok(Json::Int(number.into()))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Json, E> {
+        Ok(Json::Int(number.into()))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Json, E> {
+        Ok(Json::Float(number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Json, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            items.push(item);
+        }
+        Ok(Json::List(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(entry) = object.next_entry()? {
+            entries.push(entry);
+        }
+        Ok(Json::Object(without_repeats(entries)))
+    }
+}
+
+fn without_repeats(mut entries: Vec<(String, Json)>) -> Vec<(String, Json)> {
+    const FEW: usize = 8;
+    let is_new = |at: usize| entries[..at].iter().all(|(key, _)| *key != entries[at].0);
+    if entries.len() <= FEW && (0..entries.len()).all(is_new) {
+        return entries;
+    }
+    let mut order: Vec<usize> = (0..entries.len()).collect();
+    cpol_base::sort::by_key(&mut order, |&at| (&entries[at].0, at));
+    let mut kept = vec![true; entries.len()];
+    for pair in order.windows(2).rev() {
+        if entries[pair[0]].0 == entries[pair[1]].0 {
+            entries.swap(pair[0], pair[1]);
+            kept[pair[1]] = false;
+        }
+    }
+    let mut kept = kept.into_iter();
+    entries.retain(|_| kept.next() == Some(true));
+    entries
+}

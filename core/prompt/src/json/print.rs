@@ -1,0 +1,135 @@
+//! [`Json`] to text, as Python's `json.dumps` writes it with `ensure_ascii` off.
+
+use std::fmt::Write;
+
+use super::Json;
+
+/// The arguments of `json.dumps` that decide the spacing.
+#[derive(Clone, Copy, Debug)]
+pub struct Style<'a> {
+    /// With one, each item has a line of its own.
+    pub indent: Option<&'a str>,
+    pub comma: &'a str,
+    pub colon: &'a str,
+}
+
+impl Style<'_> {
+    pub const COMPACT: Self = Self {
+        indent: None,
+        comma: ",",
+        colon: ":",
+    };
+    /// Python's default.
+    pub const SPACED: Self = Self {
+        indent: None,
+        comma: ", ",
+        colon: ": ",
+    };
+    pub const PRETTY: Self = Self {
+        indent: Some("  "),
+        comma: ",",
+        colon: ": ",
+    };
+
+    fn break_line(self, depth: usize, out: &mut String) {
+        if let Some(indent) = self.indent {
+            out.push('\n');
+            out.extend(std::iter::repeat_n(indent, depth));
+        }
+    }
+}
+
+impl Json {
+    pub fn compact(&self) -> String {
+        self.print(Style::COMPACT)
+    }
+
+    pub fn pretty(&self) -> String {
+        self.print(Style::PRETTY)
+    }
+
+    pub fn print(&self, style: Style) -> String {
+        let mut out = String::new();
+        self.write(style, 0, &mut out);
+        out
+    }
+
+    fn write(&self, style: Style, depth: usize, out: &mut String) {
+        match self {
+            Self::Null => out.push_str("null"),
+            Self::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
+            Self::Int(number) => out.push_str(&number.to_string()),
+            Self::Float(number) => out.push_str(&float(*number)),
+            Self::Text(text) => quote(text, out),
+            Self::List(items) => {
+                let mut items = items.iter().map(|item| (None, item));
+                enclose(['[', ']'], &mut items, style, depth, out);
+            }
+            Self::Object(entries) => {
+                let mut entries = entries.iter().map(|(key, value)| (Some(&**key), value));
+                enclose(['{', '}'], &mut entries, style, depth, out);
+            }
+        }
+    }
+}
+
+fn enclose(
+    [open, close]: [char; 2],
+    items: &mut dyn Iterator<Item = (Option<&str>, &Json)>,
+    style: Style,
+    depth: usize,
+    out: &mut String,
+) {
+    out.push(open);
+    let mut any = false;
+    for (key, value) in items {
+        if std::mem::replace(&mut any, true) {
+            out.push_str(style.comma);
+        }
+        style.break_line(depth + 1, out);
+        if let Some(key) = key {
+            quote(key, out);
+            out.push_str(style.colon);
+        }
+        value.write(style, depth + 1, out);
+    }
+    if any {
+        style.break_line(depth, out);
+    }
+    out.push(close);
+}
+
+fn quote(mut text: &str, out: &mut String) {
+    out.push('"');
+    while let Some(at) = text
+        .bytes()
+        .position(|b| b < b' ' || b == b'"' || b == b'\\')
+    {
+        out.push_str(&text[..at]);
+        match text.as_bytes()[at] {
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
+            b'\n' => out.push_str("\\n"),
+            b'\r' => out.push_str("\\r"),
+            b'\t' => out.push_str("\\t"),
+            8 => out.push_str("\\b"),
+            12 => out.push_str("\\f"),
+            control => _ = write!(out, "\\u{control:04x}"),
+        }
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
+    out.push('"');
+}
+
+/// Rust's `Debug` turns to an exponent where Python does, but gives it no sign or second digit.
+fn float(number: f64) -> String {
+    let text = format!("{number:?}").replace("inf", "Infinity");
+    match text.split_once('e') {
+        Some((digits, exponent)) => match exponent.strip_prefix('-') {
+            Some(exponent) => format!("{digits}e-{exponent:0>2}"),
+            None => format!("{digits}e+{exponent}"),
+        },
+        None => text,
+    }
+}

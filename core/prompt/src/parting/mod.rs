@@ -1,0 +1,135 @@
+//! Where two prompts part.
+//!
+//! The tokens say where. The cause is found by trial: each difference between the requests is
+//! undone in turn, and the one that makes the texts agree for longer is to blame.
+
+mod diagnosis;
+mod excerpt;
+mod fix;
+mod probe;
+mod suspects;
+mod text;
+mod view;
+mod words;
+
+use cpol_base::clock::Instant;
+pub(crate) use diagnosis::Diagnosis;
+
+use crate::report::{Parting, PartingCause};
+use crate::request::Prompt;
+use crate::{Fault, Request, Tokenized, Tokenizer};
+
+/// A request, and the time that its template is told.
+#[derive(Clone, Copy, Debug)]
+pub struct Sent<'a> {
+    pub request: &'a Request,
+    pub now: Instant,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a> {
+    pub request: &'a Request,
+    pub now: Instant,
+    pub text: &'a str,
+    pub ids: &'a [u32],
+}
+
+impl<'a> Side<'a> {
+    pub(crate) fn new(sent: Sent<'a>, tokenized: &'a Tokenized) -> Self {
+        Self {
+            request: sent.request,
+            now: sent.now,
+            text: &tokenized.text,
+            ids: &tokenized.ids,
+        }
+    }
+
+    fn has_text(&self) -> bool {
+        !matches!(self.request.prompt(), Prompt::Ids(_))
+    }
+
+    fn has_special_tokens(&self) -> bool {
+        matches!(self.request.prompt(), Prompt::Text(_))
+    }
+}
+
+pub(crate) struct Pair<'a> {
+    tokenizer: &'a Tokenizer,
+    earlier: Side<'a>,
+    later: Side<'a>,
+    /// In tokens.
+    shared: usize,
+    /// The first byte at which the texts differ.
+    offset: usize,
+}
+
+impl<'a> Pair<'a> {
+    pub(crate) fn new(tokenizer: &'a Tokenizer, earlier: Side<'a>, later: Side<'a>) -> Self {
+        Self {
+            tokenizer,
+            earlier,
+            later,
+            shared: common_prefix(earlier.ids, later.ids),
+            offset: text::shared_bytes(earlier.text, later.text),
+        }
+    }
+
+    pub(crate) fn recoverable_tokens(&self, diagnosis: &Diagnosis) -> Result<usize, Fault> {
+        /// Text this far past a difference changes no token before it.
+        const MARGIN: usize = 256;
+        let (earlier, later) = (self.earlier, self.later);
+        if diagnosis.cause == PartingCause::None {
+            return Ok(0);
+        }
+        let Some(healed) = &diagnosis.healed else {
+            let (earlier, later) = (&earlier.ids[self.shared..], &later.ids[self.shared..]);
+            let (ours, theirs) = text::rejoin(earlier, later, 8);
+            return Ok(ours + common_prefix(&earlier[ours..], &later[theirs..]));
+        };
+        let end = healed.floor_char_boundary(text::shared_bytes(earlier.text, healed) + MARGIN);
+        let ids = (self.tokenizer.encoder()).encode(&healed[..end], later.has_special_tokens())?;
+        Ok(common_prefix(earlier.ids, &ids).saturating_sub(self.shared))
+    }
+}
+
+pub fn common_prefix<T: PartialEq>(first: &[T], second: &[T]) -> usize {
+    // Slices compare far faster than their items do.
+    const STRIDE: usize = 64;
+    let strides = first.chunks_exact(STRIDE).zip(second.chunks_exact(STRIDE));
+    let done = STRIDE * strides.take_while(|(ours, theirs)| ours == theirs).count();
+    let rest = first[done..].iter().zip(&second[done..]);
+    done + rest.take_while(|(ours, theirs)| ours == theirs).count()
+}
+
+/// A fault is that of the first request that has one.
+pub fn part(
+    tokenizer: &Tokenizer,
+    earlier: Sent,
+    later: Sent,
+    block_size: usize,
+) -> Result<Parting, Fault> {
+    let block_size = block_size.max(1);
+    let first = tokenizer.tokenize(earlier.request, earlier.now)?;
+    let second = tokenizer.tokenize(later.request, later.now)?;
+    let (earlier, later) = (Side::new(earlier, &first), Side::new(later, &second));
+    let pair = Pair::new(tokenizer, earlier, later);
+    let diagnosis = pair.diagnose();
+    let recoverable = pair.recoverable_tokens(&diagnosis)?;
+    let [earlier, later] = pair.excerpts(&diagnosis, block_size)?;
+    Ok(Parting {
+        shared_tokens: pair.shared as u64,
+        shared_blocks: (pair.shared / block_size) as u64,
+        cause: diagnosis.cause,
+        recoverable_tokens: recoverable as u64,
+        lost_tokens: match diagnosis.cause {
+            PartingCause::None => 0,
+            _ => (second.ids.len() - pair.shared) as u64,
+        },
+        estimated: tokenizer.is_estimate(),
+        summary: pair.summary(&diagnosis),
+        fix: pair.fix(&diagnosis, recoverable),
+        path: diagnosis.path,
+        earlier,
+        later,
+    })
+}

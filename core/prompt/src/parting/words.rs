@@ -1,0 +1,96 @@
+//! A parting's cause, in a sentence.
+
+use cpol_syntax::words::{capitalised, quoted};
+
+use super::diagnosis::Evidence;
+use super::{Diagnosis, Pair, view};
+use crate::Json;
+use crate::report::PartingCause as Cause;
+
+impl Pair<'_> {
+    /// The date or the id as each request has it.
+    fn values(&self, diagnosis: &Diagnosis) -> Option<[String; 2]> {
+        let Evidence::Stretch(path, stretch) = &diagnosis.evidence else {
+            return None;
+        };
+        let value = |request, range: &std::ops::Range<usize>| {
+            let view = view::of(request);
+            let text = view::at(&view, path).and_then(Json::as_str)?;
+            text.get(range.clone()).map(str::to_owned)
+        };
+        Some([
+            value(self.earlier.request, &stretch.earlier)?,
+            value(self.later.request, &stretch.later)?,
+        ])
+    }
+
+    pub(super) fn noun(&self, diagnosis: &Diagnosis) -> &'static str {
+        let is_time =
+            |value: &str| value.contains(':') || value.len() > 8 && value.parse::<f64>().is_ok();
+        match self.values(diagnosis) {
+            _ if diagnosis.cause == Cause::Id => "id",
+            Some([_, value]) if !is_time(&value) => "date",
+            _ => "time",
+        }
+    }
+
+    pub(super) fn summary(&self, diagnosis: &Diagnosis) -> String {
+        let place = (diagnosis.path.as_ref()).map_or(String::new(), |path| format!(" in `{path}`"));
+        let (earlier, later) = (self.earlier.ids.len(), self.later.ids.len());
+        let clause = match (diagnosis.cause, &diagnosis.evidence) {
+            (Cause::None, _) if self.earlier.ids == self.later.ids => {
+                "the prompts are the same".into()
+            }
+            (Cause::None, _) if later < earlier => {
+                "the earlier prompt continues the later one".into()
+            }
+            (Cause::None, _) => "the later prompt continues the earlier one".into(),
+            (Cause::Date | Cause::Id, _) => {
+                let change = self.values(diagnosis).map(|[earlier, later]| {
+                    format!(" from {} to {}", quoted(&earlier), quoted(&later))
+                });
+                format!(
+                    "the {}{place} changes{}",
+                    self.noun(diagnosis),
+                    change.unwrap_or_default()
+                )
+            }
+            (Cause::ToolOrder, _) => {
+                format!(
+                    "the tools come in another order, starting{}",
+                    place.replace(" in ", " at ")
+                )
+            }
+            (Cause::KeyOrder, _) => format!("the same keys come in another order{place}"),
+            (Cause::Whitespace, _) => format!("the white space differs{place}"),
+            (_, Evidence::Clock) => "the chat template inserts the date, which has changed".into(),
+            (_, Evidence::Kwargs) => {
+                "the chat template is given other `chat_template_kwargs`".into()
+            }
+            (Cause::Template, _) => {
+                let does = if self.drops_reasoning() {
+                    "drops the reasoning of an earlier turn"
+                } else {
+                    "writes the same turn in another way"
+                };
+                format!("the messages agree, but the chat template {does}")
+            }
+            (Cause::Content, _) => format!("the content differs{place}"),
+        };
+        capitalised(&clause) + "."
+    }
+
+    fn drops_reasoning(&self) -> bool {
+        const TAG: &str = "<think>";
+        // The texts may part inside the tag, where the other has a tag too.
+        let from = self
+            .earlier
+            .text
+            .floor_char_boundary(self.offset.saturating_sub(TAG.len() + 1));
+        let rest = &self.earlier.text[from..];
+        let opens_here = rest
+            .find(TAG)
+            .is_some_and(|at| from + at <= self.offset + 1);
+        opens_here && !self.later.text[self.offset..].trim_start().starts_with(TAG)
+    }
+}

@@ -1,0 +1,161 @@
+//! Where two prompts part, as plain data.
+
+use cpol_base::{named_enum, results};
+
+named_enum! {
+    /// Why two prompts part. With `none`, one continues the other. With `template`, their messages
+    /// agree up to there, and what the chat template makes of them does not.
+    #[non_exhaustive]
+    #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+    PartingCause {
+        None = "none",
+        Date = "date",
+        Id = "id",
+        ToolOrder = "toolOrder",
+        KeyOrder = "keyOrder",
+        Whitespace = "whitespace",
+        Template = "template",
+        Content = "content",
+    }
+}
+
+named_enum! {
+    /// How a piece of one prompt stands to the other prompt. One that is `equalAgain` is in both,
+    /// but comes after a difference, so no cache can reuse it.
+    #[non_exhaustive]
+    #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+    PieceKind {
+        Shared = "shared",
+        Differing = "differing",
+        EqualAgain = "equalAgain",
+    }
+}
+
+results! {
+    /// Where a later prompt leaves an earlier one, why, and what to do about it.
+    pub struct Parting {
+        /// The leading tokens that both have.
+        pub shared_tokens: u64,
+        /// The full blocks among them.
+        pub shared_blocks: u64,
+        /// Where in the later request they part, such as `messages[0].content` or `tools[1]`.
+        /// Absent inside the template's own text, and if they do not part.
+        pub path: Option<String>,
+        /// What kind of difference it is.
+        pub cause: PartingCause,
+        /// How many more tokens would be shared if this one difference were gone.
+        pub recoverable_tokens: u64,
+        /// The later prompt's tokens from there on. 0 if they do not part.
+        pub lost_tokens: u64,
+        /// Whether the tokens are the built-in estimate's.
+        pub estimated: bool,
+        /// The cause, in a sentence.
+        pub summary: String,
+        /// Absent if there is nothing to mend, or if the content just differs.
+        pub fix: Option<PartingFix>,
+        /// The earlier prompt around that point.
+        pub earlier: Excerpt,
+        /// The later prompt around it.
+        pub later: Excerpt,
+    }
+
+    /// A change that makes two prompts share more.
+    pub struct PartingFix {
+        /// What to do and what it gains, in a sentence.
+        pub summary: String,
+        /// The gain, measured by making the change and tokenizing again.
+        pub gained_tokens: u64,
+        /// The earlier request's body after the change, as JSON. Absent if the change is not one
+        /// to the requests.
+        pub earlier: Option<String>,
+        /// The same for the later request.
+        pub later: Option<String>,
+    }
+
+    /// A stretch of a prompt's text. A prompt that is given as token ids shows those.
+    pub struct Excerpt {
+        /// The tokens in the whole prompt.
+        pub tokens: u64,
+        /// Those before the first piece.
+        pub tokens_before: u64,
+        /// Those after the last.
+        pub tokens_after: u64,
+        /// In order.
+        pub pieces: Vec<ExcerptPiece>,
+    }
+
+    /// Tokens of one kind, within one block.
+    pub struct ExcerptPiece {
+        /// As the model is given it, line breaks and control characters included.
+        pub text: String,
+        /// How it stands to the other prompt.
+        pub kind: PieceKind,
+        /// The number, from 0, of the block that starts with it, if one does.
+        pub starts_block: Option<u64>,
+    }
+}
+
+results! {
+    /// A request as the model is given it.
+    pub struct TokenizedPrompt {
+        /// What the chat template makes of it. Empty for token ids under the estimate.
+        pub text: String,
+        /// The estimate's ids are its own, and mean nothing to a model.
+        pub token_ids: Vec<u32>,
+        /// Whether the tokens are the built-in estimate's.
+        pub estimated: bool,
+        /// Absent for the first prompt.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        pub closest: Option<Closest>,
+    }
+
+    /// The earlier prompt that shares the most leading tokens; of equals, the latest.
+    pub struct Closest {
+        /// Its position, from 0.
+        pub prompt: usize,
+        /// The leading tokens that both have.
+        pub shared_tokens: u64,
+        /// The full blocks among them.
+        pub shared_blocks: u64,
+        /// Where in this request they part, such as `messages[0].content` or `tools[1]`. Absent
+        /// inside the template's own text, and if they do not part.
+        pub path: Option<String>,
+        /// What kind of difference it is.
+        pub cause: PartingCause,
+        /// How many more tokens would be shared if this one difference were gone.
+        pub recoverable_tokens: u64,
+    }
+
+    /// The requests that part from their closest for one avoidable cause, in one place.
+    pub struct Breaker {
+        /// Never `none` or `content`.
+        pub cause: PartingCause,
+        /// Absent inside the template's own text.
+        pub path: Option<String>,
+        /// How many they are.
+        pub requests: u64,
+        /// The sum of theirs.
+        pub recoverable_tokens: u64,
+        /// The cause in a few words.
+        pub label: String,
+        /// The one that loses the most, with its closest. This is text from the log.
+        pub example: RequestPair,
+    }
+
+    /// Two requests of a log.
+    pub struct RequestPair {
+        /// The earlier one's body, as JSON.
+        pub earlier: String,
+        /// The later one's.
+        pub later: String,
+        /// The earlier one's position among the requests as they were read, from 0.
+        pub earlier_prompt: usize,
+        /// The later one's.
+        pub later_prompt: usize,
+        /// When the earlier one was sent, in RFC 3339, if the log has dates.
+        pub earlier_time: Option<String>,
+        /// The same for the later one.
+        pub later_time: Option<String>,
+    }
+}
