@@ -1,0 +1,90 @@
+//! Where Jinja under Python and `transformers` differs from minijinja.
+
+mod filters;
+mod json;
+mod methods;
+mod operators;
+mod printing;
+mod time;
+
+use minijinja::value::{DynObject, ValueKind, ValueOrKwargs};
+use minijinja::{AutoEscape, Environment, Error, Value};
+pub(super) use operators::{
+    DICT_METHODS, add, attribute, concatenate, item, looped, order, remainder,
+};
+pub(super) use printing::text;
+
+pub(super) use self::time::strftime;
+use super::bounds::{self, Weight};
+use super::{Refusal, invalid};
+
+/// A macro's call counts as six.
+const RECURSION: usize = 400;
+
+pub(super) fn environment() -> Environment<'static> {
+    let mut environment = Environment::new();
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment.set_recursion_limit(RECURSION);
+    environment.set_unknown_method_callback(methods::call);
+    environment.set_formatter(|out, state, value| {
+        let text = text(value);
+        bounds::count_written(state, text.len())?;
+        Ok(out.write_str(&text)?)
+    });
+
+    environment.remove_global("debug");
+    environment.add_function("namespace", namespace);
+    environment.add_function("raise_exception", |words: &Value| -> Result<(), Error> {
+        Err(invalid("refused").with_source(Refusal(text(words).into_owned())))
+    });
+
+    filters::add_to(&mut environment);
+
+    environment.add_test("iterable", |value: &Value| {
+        !value.is_none() && (value.as_str().is_some() || value.try_iter().is_ok())
+    });
+    environment.add_test("sequence", |value: &Value| {
+        let kinds = [ValueKind::Undefined, ValueKind::String, ValueKind::Seq];
+        kinds.contains(&value.kind()) || bounds::is_dict(value)
+    });
+    environment.add_test("mapping", bounds::is_dict);
+    environment.add_test("callable", |value: &Value| {
+        value.kind() == ValueKind::Plain
+            || (value.kind() == ValueKind::Map && !bounds::is_dict(value))
+    });
+    environment
+}
+
+fn namespace(defaults: Option<ValueOrKwargs>) -> Result<Value, Error> {
+    let pairs = (defaults.as_ref()).and_then(|it| it.as_object()?.try_iter_pairs());
+    for (_, value) in pairs.into_iter().flatten() {
+        Weight::of(&value)?;
+    }
+    minijinja::functions::namespace(defaults)
+}
+
+/// Python's arguments, given by position or by name. None counts as absent.
+fn bind<const N: usize>(names: [&str; N], given: &[Value]) -> Result<[Option<Value>; N], Error> {
+    let (positional, named) = match given {
+        [rest @ .., last] if last.is_kwargs() => (rest, last.as_object()),
+        _ => (given, None),
+    };
+    if positional.len() > N {
+        return Err(minijinja::ErrorKind::TooManyArguments.into());
+    }
+    let mut bound: [_; N] = std::array::from_fn(|at| positional.get(at).cloned());
+    for (key, value) in named
+        .and_then(DynObject::try_iter_pairs)
+        .into_iter()
+        .flatten()
+    {
+        let at = names.iter().position(|name| key.as_str() == Some(name));
+        bound[at.ok_or_else(|| invalid(format!("there is no argument `{key}`")))?] = Some(value);
+    }
+    Ok(bound.map(|value| value.filter(|value| !value.is_none())))
+}
+
+fn as_text(value: &Value) -> Result<&str, Error> {
+    let wrong = || invalid(format!("expected a string, found {}", value.kind()));
+    value.as_str().ok_or_else(wrong)
+}

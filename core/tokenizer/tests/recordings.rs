@@ -1,0 +1,58 @@
+//! What Python's Jinja and vLLM itself gave.
+
+use std::path::Path;
+
+use cpol_base::clock::Instant;
+use cpol_prompt::{Json, Request, Tokenizer};
+use cpol_tokenizer::with_template;
+
+use crate::smollm2;
+
+/// `jinja/record.py` writes each case's `text`, which is null where Jinja fails.
+#[test]
+fn templates_give_what_pythons_jinja_gives() {
+    let request = Request::parse(include_str!("jinja/request.json")).unwrap();
+    let now = Instant::parse_rfc3339("2027-01-03T15:04:05.000678Z").unwrap();
+    let mut wrong = Vec::new();
+    for line in include_str!("jinja/cases.jsonl").lines() {
+        let case = Json::parse(line).unwrap();
+        let [template, expected] = ["template", "text"].map(|key| case.get(key).unwrap().as_str());
+        let text = with_template(&Tokenizer::estimate(), template.unwrap())
+            .and_then(|tokenizer| tokenizer.text(&request, now));
+        if text.as_deref().ok() != expected {
+            wrong.push(format!("{line}\n  gave {text:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// The recordings repeat the words of templates that are their makers' work, so they are not here.
+#[test]
+#[ignore = "needs CPOL_PROMPTS, a folder with prompts.jsonl, beside a folder of templates"]
+fn public_templates_give_the_tokens_that_vllm_gave() {
+    let folder = std::env::var("CPOL_PROMPTS").unwrap();
+    let read = |path: &str| std::fs::read_to_string(Path::new(&folder).join(path)).unwrap();
+    let (base, recordings) = (smollm2(), read("prompts.jsonl"));
+    assert!(!recordings.is_empty());
+    let mut wrong = Vec::new();
+    for line in recordings.lines() {
+        let case = Json::parse(line).unwrap();
+        let field = |key| case.get(key).unwrap();
+        let (name, expected) = (field("name").as_str().unwrap(), field("expected"));
+        let template = field("template").as_str().unwrap();
+        let tokenizer = with_template(&base, &read(&format!("../templates/{template}.jinja")));
+        let request = Request::new(field("request").clone()).unwrap();
+        let got = tokenizer.and_then(|it| it.tokenize(&request, Instant::DEFAULT_START));
+        let agrees = got
+            .as_ref()
+            .map_or(expected.get("refused").is_some(), |got| {
+                let ids = got.ids.iter().map(|&id| Json::Int(id.into())).collect();
+                expected.get("text") == Some(&got.text.as_str().into())
+                    && expected.get("tokenIds") == Some(&Json::List(ids))
+            });
+        if !agrees {
+            wrong.push(format!("{name} gave {:?}", got.map(|got| got.text)));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
