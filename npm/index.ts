@@ -1,12 +1,19 @@
 import load, * as wasm from "./cpol_wasm.js";
+import { type Export, diagnoseFiles } from "./diagnose.js";
+import { fileOf, handleOf } from "./handles.js";
+import { bytesOf, typeOf } from "./input.js";
+import type { TokenizerOption } from "./prompts.js";
 import { markReady, requireReady } from "./ready.js";
-import type { Checked, Diff, Evaluation, Input, Replayed, Swept } from "./types.js";
+import { type Aim, aimOf } from "./tune.js";
+import type { Checked, Diagnosis, Diff, Evaluation, Input, Replayed, Swept, Tuned } from "./types.js";
 
+export type { Export } from "./diagnose.js";
+export { part, prompts, shareTrace, Tokenizer } from "./prompts.js";
+export type { PromptOptions, RequestInput, TokenizerFiles, TokenizerOption } from "./prompts.js";
 export type * from "./types.js";
 
 /** Enough for the core to see that a text is past its limit, even in UTF-16. */
 const MOST_BYTES = (64 << 20) + 4;
-const PIECE_BYTES = 1 << 22;
 
 /**
  * Loads the WebAssembly. A browser needs this once; Node does not.
@@ -18,41 +25,20 @@ export async function init(from?: string | URL | ArrayBuffer | Uint8Array): Prom
 }
 export default init;
 
-/** Unlike `instanceof`, this knows a value from another frame or a test runner's sandbox. */
-function typeOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice("[object ".length, -1);
-}
-
-function bytesOf(input: Input): Uint8Array {
-  if (typeof input === "string") return new TextEncoder().encode(input);
-  if (typeOf(input) === "Uint8Array") return input as Uint8Array;
-  if (typeOf(input) === "ArrayBuffer") return new Uint8Array(input);
-  const hint = typeOf(input) === "Object" ? " For an object, pass JSON.stringify(it)." : "";
-  throw new TypeError(`cpol takes a string, a Uint8Array or an ArrayBuffer, but was given ${typeOf(input)}.${hint}`);
-}
-
 function textOf(input: Input): Uint8Array {
   requireReady();
   return bytesOf(typeof input === "string" ? input.slice(0, MOST_BYTES) : input).subarray(0, MOST_BYTES);
 }
 
 /** What a replay may be given besides its text and its trace. */
-export interface ReplayOptions {
+export interface ReplayOptions extends TokenizerOption {
   /** Neighbours' traces, by tenant. Each is sent to a fleet of its own and to the same server. */
   tenantTraces?: Record<string, Input>;
 }
 
-function fileOf(name: string, input: Input): wasm.TraceInput {
-  const bytes = bytesOf(input);
-  const trace = new wasm.TraceInput(name, bytes.length);
-  let at = 0;
-  while (at < bytes.length && trace.push(bytes.subarray(at, at + PIECE_BYTES))) at += PIECE_BYTES;
-  return trace;
-}
-
-function traceOf(input: Input, { tenantTraces = {} }: ReplayOptions): wasm.TraceInput {
-  const trace = fileOf("trace", input);
-  for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, fileOf(tenant, neighbour));
+function traceOf(input: Input, { tenantTraces = {}, tokenizer }: ReplayOptions): wasm.TraceInput {
+  const trace = fileOf("trace", input, tokenizer);
+  for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, fileOf(tenant, neighbour, tokenizer));
   return trace;
 }
 
@@ -61,17 +47,24 @@ export function check(text: Input): Checked {
   return wasm.check(textOf(text));
 }
 
+/** Says what is wrong with a cluster, from its exports and manifests. Give scrapes oldest first. */
+export function diagnose(...files: (Export | readonly Export[])[]): Diagnosis {
+  return diagnoseFiles(files.flat(), textOf);
+}
+
 /** Runs the Scenario and explains each lookup. */
-export function evaluate(text: Input): Evaluation {
-  return wasm.evaluate(textOf(text));
+export function evaluate(text: Input, options: TokenizerOption): Evaluation; // eslint-disable-line @typescript-eslint/unified-signatures -- or `texts.map(evaluate)` would not type-check
+export function evaluate(text: Input): Evaluation;
+export function evaluate(text: Input, { tokenizer }: TokenizerOption = {}): Evaluation {
+  return wasm.evaluate(textOf(text), handleOf(tokenizer));
 }
 
 /** Runs `scenario` under two manifests, in place of its own policies. */
-export function diff(old: Input, next: Input, scenario: Input): Diff {
-  return wasm.diff(textOf(old), textOf(next), textOf(scenario));
+export function diff(old: Input, next: Input, scenario: Input, { tokenizer }: TokenizerOption = {}): Diff {
+  return wasm.diff(textOf(old), textOf(next), textOf(scenario), handleOf(tokenizer));
 }
 
-/** Sends a Mooncake or Qwen-Bailian trace through a fleet. Its bytes may be gzipped. */
+/** Sends a Mooncake or Qwen-Bailian trace, or a request log, through a fleet. Its bytes may be gzipped. */
 export function replay(text: Input, trace: Input, options: ReplayOptions = {}): Replayed {
   return wasm.replay(textOf(text), traceOf(trace, options));
 }
@@ -82,4 +75,13 @@ export function sweep(text: Input, trace: Input, field: string, values: readonly
     throw new TypeError(`sweep takes a field's name and an array of values, but was given ${typeOf(field)} and ${typeOf(values)}.`);
   }
   return wasm.sweep(textOf(text), traceOf(trace, options), field, values.map(String));
+}
+
+/** What `tune` may be given besides its text and its trace. */
+export interface TuneOptions extends ReplayOptions, Aim {}
+
+/** Recommends a policy for this traffic, and drills it. It takes about a hundred replays, on this thread. */
+export function tune(text: Input, trace: Input, options: TuneOptions = {}): Tuned {
+  const aim = aimOf(options);
+  return wasm.tune(textOf(text), traceOf(trace, options), ...aim);
 }

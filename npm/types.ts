@@ -4,6 +4,11 @@
 export type Input = string | Uint8Array | ArrayBuffer;
 
 /**
+ * What to do with the policy.
+ */
+export type Advice = "change" | "safeguard" | "keep";
+
+/**
  * `digest mod serving = position`, among the serving replicas in order of id.
  */
 export type AffinityPick = {
@@ -99,6 +104,19 @@ tenants: Array<TenantAnalysis>,
 sizing: Sizing, };
 
 /**
+ * A CacheBackend as a Replay.
+ */
+export type BackendReplay = {
+/**
+ * Its namespace and name, with a slash between.
+ */
+backend: string,
+/**
+ * The tenant's policy and the Replay, as YAML.
+ */
+text: string, };
+
+/**
  * What a replica has for a block of the request.
  */
 export type BlockState = "matched" | "stranded" | "stale" | "missing";
@@ -115,6 +133,35 @@ state: BlockState,
  * How many.
  */
 blocks: number, };
+
+/**
+ * The requests that part from their closest for one avoidable cause, in one place.
+ */
+export type Breaker = {
+/**
+ * Never `none` or `content`.
+ */
+cause: PartingCause,
+/**
+ * Absent inside the template's own text.
+ */
+path: string | null,
+/**
+ * How many they are.
+ */
+requests: number,
+/**
+ * The sum of theirs.
+ */
+recoverableTokens: number,
+/**
+ * The cause in a few words.
+ */
+label: string,
+/**
+ * The one that loses the most, with its closest. This is text from the log.
+ */
+example: RequestPair, };
 
 /** As the cluster stores it. */
 export type CachePolicySpec = {
@@ -183,6 +230,10 @@ why: string,
  */
 cause: MissCause | null,
 /**
+ * Where a request that it holds parts from this one, and the fix, if that ends its run.
+ */
+parting?: string,
+/**
  * Present if it was scored.
  */
 run: MatchedRun | null,
@@ -218,10 +269,132 @@ diagnostics: Array<Diagnostic>,
 objects: Array<StoredObject>, };
 
 /**
+ * The earlier prompt that shares the most leading tokens; of equals, the latest.
+ */
+export type Closest = {
+/**
+ * Its position, from 0.
+ */
+prompt: number,
+/**
+ * The leading tokens that both have.
+ */
+sharedTokens: number,
+/**
+ * The full blocks among them.
+ */
+sharedBlocks: number,
+/**
+ * Where in this request they part, such as `messages[0].content` or `tools[1]`. Absent
+ * inside the template's own text, and if they do not part.
+ */
+path: string | null,
+/**
+ * What kind of difference it is.
+ */
+cause: PartingCause,
+/**
+ * How many more tokens would be shared if this one difference were gone.
+ */
+recoverableTokens: number, };
+
+/**
  * How a replica fared. An idle one got under a tenth of an even share. On an overloaded one,
  * one request in ten waited over 10 s to be admitted, or pressure reached 1.
  */
 export type Condition = "normal" | "idle" | "overloaded";
+
+/**
+ * Replays with the trace's ids renamed, and with close requests in another order.
+ */
+export type Confirmation = {
+/**
+ * How many each policy had.
+ */
+runs: number,
+/**
+ * The recommendation's mean gain in them over the current policy; 0.1 is 10% better.
+ */
+gain: number,
+/**
+ * The standard deviation of its objective from run to run, as a share of the mean.
+ */
+noise: number,
+/**
+ * Whether it beat round-robin by more than luck.
+ */
+beatsRoundRobin: boolean,
+/**
+ * All of this in words.
+ */
+summary: string, };
+
+/**
+ * A change to the engines, the gateway or the server.
+ */
+export type Cure = {
+/**
+ * What to set in a Replay.
+ */
+setting: CureKind,
+/**
+ * Its value.
+ */
+value: Value,
+/**
+ * What that means for the deployment.
+ */
+label: string,
+/**
+ * The current policy with it.
+ */
+current: Figures,
+/**
+ * The recommended one with it.
+ */
+recommended: Figures,
+/**
+ * Whether that beats the recommended one alone, by more than the noise.
+ */
+helps: boolean, };
+
+/**
+ * A setting of the Replay, by its path.
+ */
+export type CureKind = "fleet.reportReuse" | "gateway.maxInFlight" | "gateway.fallback" | "server.blockSize";
+
+/**
+ * What a cluster's exports show.
+ */
+export type Diagnosis = {
+/**
+ * False if any diagnostic is an error. Findings leave it true.
+ */
+ok: boolean,
+/**
+ * Of the files themselves. Errors first, then by position.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * The worst first. None for a healthy cluster, or after an error.
+ */
+findings: Array<Finding>,
+/**
+ * What was read, a line for each.
+ */
+exports: Array<string>,
+/**
+ * What could not be judged, and the export that it would take.
+ */
+gaps: Array<string>,
+/**
+ * The policies and a Scenario with the index's replicas, as YAML.
+ */
+replicas: string | null,
+/**
+ * One for each CacheBackend.
+ */
+replays: Array<BackendReplay>, };
 
 /**
  * A finding, with its place and a way out.
@@ -293,6 +466,40 @@ compared: number,
  */
 lookups: Array<LookupChange>, };
 
+/**
+ * The whole trace again, with one mishap.
+ */
+export type Drill = {
+/**
+ * Which.
+ */
+kind: DrillKind,
+/**
+ * Such as `scale-out from 8 to 12 replicas at 20m`.
+ */
+label: string,
+/**
+ * The current policy in it.
+ */
+current: Figures,
+/**
+ * The recommended one.
+ */
+recommended: Figures,
+/**
+ * The gateway ignoring the server.
+ */
+roundRobin: Figures,
+/**
+ * Whether the recommended one is much worse in it than either of those.
+ */
+failed: boolean, };
+
+/**
+ * A mishap that a policy is put through.
+ */
+export type DrillKind = "coldStart" | "scaleOut" | "replacedPod" | "serverRestart" | "moreTraffic";
+
 /** A stage that can drop a candidate. */
 export type DroppingStage = "reservedTenant" | "timeout" | "requireChain" | "input" | "minimumPrefixTokens" | "scope" | "match" | "freshness" | "minimumMatchedTokens" | "routingFloorScore";
 
@@ -333,7 +540,11 @@ lookups: Array<Lookup>,
 /**
  * After the last step.
  */
-index: IndexTotals, };
+index: IndexTotals,
+/**
+ * The tokenizer that the Scenario names, if none was handed in and the estimate stood in.
+ */
+missingTokenizer?: string, };
 
 /**
  * An event, for marking on a plot.
@@ -364,6 +575,44 @@ cap: number,
  * Prefixes that a tenant's quota pushed out, each with all its holders.
  */
 quota: number, };
+
+/**
+ * A stretch of a prompt's text. A prompt that is given as token ids shows those.
+ */
+export type Excerpt = {
+/**
+ * The tokens in the whole prompt.
+ */
+tokens: number,
+/**
+ * Those before the first piece.
+ */
+tokensBefore: number,
+/**
+ * Those after the last.
+ */
+tokensAfter: number,
+/**
+ * In order.
+ */
+pieces: Array<ExcerptPiece>, };
+
+/**
+ * Tokens of one kind, within one block.
+ */
+export type ExcerptPiece = {
+/**
+ * As the model is given it, line breaks and control characters included.
+ */
+text: string,
+/**
+ * How it stands to the other prompt.
+ */
+kind: PieceKind,
+/**
+ * The number, from 0, of the block that starts with it, if one does.
+ */
+startsBlock: number | null, };
 
 /**
  * How far a candidate got.
@@ -403,6 +652,62 @@ old: Value | null,
  * The same for the new manifest.
  */
 new: Value | null, };
+
+/**
+ * What one replay gave one tenant.
+ */
+export type Figures = {
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft, };
+
+/**
+ * Something that costs a cluster its hits.
+ */
+export type Finding = {
+/**
+ * What kind it is.
+ */
+code: FindingCode,
+/**
+ * What is wrong, with the numbers that show it.
+ */
+message: string,
+/**
+ * Those numbers, by name.
+ */
+evidence: Record<string, number>,
+/**
+ * What to do about it.
+ */
+help: string,
+/**
+ * What these exports cannot tell.
+ */
+caveat: string,
+/**
+ * Whose it is. Absent where the evidence is of the whole server.
+ */
+tenant: string | null,
+/**
+ * The replicas that it is about.
+ */
+replicas: Array<string>,
+/**
+ * A small case with the user's policy, pods and load, and made-up prompts, as YAML. Its
+ * last lookup shows the effect.
+ */
+reconstruction: string, };
+
+/**
+ * The stable name of a kind of finding, the worst first. The manual describes each.
+ */
+export type FindingCode = "ttl-cliff" | "at-cap" | "at-quota" | "wrong-keys" | "timeouts" | "server-restarted" | "starved-replica" | "dead-replica" | "policy-unused";
 
 /**
  * How a request names its prompt.
@@ -555,6 +860,107 @@ serving: number, };
 export type MissCause = "notReported" | "stale" | "sweep" | "cap" | "quota" | "prefixEvicted" | "allCleared" | "otherAdapter" | "otherScheme" | "otherModel" | "otherTenant" | "otherBlockSize";
 
 /**
+ * What to aim for: the lowest mean time to first token, its lowest 90th percentile, or the
+ * most reuse.
+ */
+export type Objective = "mean" | "p90" | "reuse";
+
+/**
+ * Two requests, compared.
+ */
+export type Parted = {
+/**
+ * False if any diagnostic is an error.
+ */
+ok: boolean,
+/**
+ * Errors first, then warnings, then notes.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * Absent if there was an error.
+ */
+parting: Parting | null, };
+
+/**
+ * Where a later prompt leaves an earlier one, why, and what to do about it.
+ */
+export type Parting = {
+/**
+ * The leading tokens that both have.
+ */
+sharedTokens: number,
+/**
+ * The full blocks among them.
+ */
+sharedBlocks: number,
+/**
+ * Where in the later request they part, such as `messages[0].content` or `tools[1]`.
+ * Absent inside the template's own text, and if they do not part.
+ */
+path: string | null,
+/**
+ * What kind of difference it is.
+ */
+cause: PartingCause,
+/**
+ * How many more tokens would be shared if this one difference were gone.
+ */
+recoverableTokens: number,
+/**
+ * The later prompt's tokens from there on. 0 if they do not part.
+ */
+lostTokens: number,
+/**
+ * Whether the tokens are the built-in estimate's.
+ */
+estimated: boolean,
+/**
+ * The cause, in a sentence.
+ */
+summary: string,
+/**
+ * Absent if there is nothing to mend, or if the content just differs.
+ */
+fix: PartingFix | null,
+/**
+ * The earlier prompt around that point.
+ */
+earlier: Excerpt,
+/**
+ * The later prompt around it.
+ */
+later: Excerpt, };
+
+/**
+ * Why two prompts part. With `none`, one continues the other. With `template`, their messages
+ * agree up to there, and what the chat template makes of them does not.
+ */
+export type PartingCause = "none" | "date" | "id" | "toolOrder" | "keyOrder" | "whitespace" | "template" | "content";
+
+/**
+ * A change that makes two prompts share more.
+ */
+export type PartingFix = {
+/**
+ * What to do and what it gains, in a sentence.
+ */
+summary: string,
+/**
+ * The gain, measured by making the change and tokenizing again.
+ */
+gainedTokens: number,
+/**
+ * The earlier request's body after the change, as JSON. Absent if the change is not one
+ * to the requests.
+ */
+earlier: string | null,
+/**
+ * The same for the later request.
+ */
+later: string | null, };
+
+/**
  * One of the equal stretches from the first request to the last. The last one runs on until
  * every request has ended.
  */
@@ -626,6 +1032,12 @@ slowestRequest: number | null, };
 export type Phase = "request" | "replica" | "response" | "fallback";
 
 /**
+ * How a piece of one prompt stands to the other prompt. One that is `equalAgain` is in both,
+ * but comes after a difference, so no cache can reuse it.
+ */
+export type PieceKind = "shared" | "differing" | "equalAgain";
+
+/**
  * The CachePolicy that governs a tenant, or the one to create if there is none.
  */
 export type PolicyRef = {
@@ -647,9 +1059,55 @@ step: number | null,
 exists: boolean, };
 
 /**
+ * Requests' tokens, and where each parts from those before it.
+ */
+export type Prompts = {
+/**
+ * False if any diagnostic is an error. The rest is then incomplete.
+ */
+ok: boolean,
+/**
+ * Errors first, then warnings, then notes.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * In the order of files and rows.
+ */
+prompts: Array<TokenizedPrompt>,
+/**
+ * The costliest first.
+ */
+breakers: Array<Breaker>, };
+
+/**
  * Why the server answered as it did.
  */
 export type ReasonCode = "PREFIX_MATCH" | "TENANT_HOT" | "AFFINITY_HINT" | "NO_HINT" | "POLICY_REQUIRES_CHAIN" | "TIMEOUT" | "UNKNOWN_TENANT" | "UNKNOWN_MODEL" | "UNKNOWN_HASH_SCHEME";
+
+/**
+ * The policy to deploy.
+ */
+export type Recommended = {
+/**
+ * The CachePolicy that was given, with its comments and metadata, and with the changes.
+ */
+manifest: string,
+/**
+ * The largest share first.
+ */
+changes: Array<TunedField>,
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft,
+/**
+ * As a replay of the manifest gives it.
+ */
+summary: Summary, };
 
 /**
  * The smallest change that takes a candidate past its stage.
@@ -692,7 +1150,11 @@ summary: Summary | null,
 /**
  * Present with `summary`.
  */
-analysis: Analysis | null, };
+analysis: Analysis | null,
+/**
+ * For a request log, the ten costliest things that cut its shared prefixes short.
+ */
+breakers: Array<Breaker>, };
 
 /**
  * A candidate that fares differently.
@@ -809,7 +1271,40 @@ blocks: number,
 /**
  * Empty unless the request was written as a `prompt`.
  */
-segments: Array<Segment>, };
+segments: Array<Segment>,
+/**
+ * Present, and true, if the Scenario's requests were read by the built-in estimate.
+ */
+estimated?: boolean, };
+
+/**
+ * Two requests of a log.
+ */
+export type RequestPair = {
+/**
+ * The earlier one's body, as JSON.
+ */
+earlier: string,
+/**
+ * The later one's.
+ */
+later: string,
+/**
+ * The earlier one's position among the requests as they were read, from 0.
+ */
+earlierPrompt: number,
+/**
+ * The later one's.
+ */
+laterPrompt: number,
+/**
+ * When the earlier one was sent, in RFC 3339, if the log has dates.
+ */
+earlierTime: string | null,
+/**
+ * The same for the later one.
+ */
+laterTime: string | null, };
 
 /**
  * The policy in force in a namespace.
@@ -916,6 +1411,27 @@ tokens: number, };
  * An error stops evaluation; a warning or a note does not.
  */
 export type Severity = "error" | "warning" | "note";
+
+/**
+ * A trace that can be shared.
+ */
+export type SharedTrace = {
+/**
+ * False if any diagnostic is an error.
+ */
+ok: boolean,
+/**
+ * Errors first, then warnings, then notes.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * JSON Lines in Mooncake's format. Absent if there was an error.
+ */
+trace: string | null,
+/**
+ * How the log was read, and what the trace keeps of it. Present with `trace`.
+ */
+summary: string | null, };
 
 /**
  * The real server's memory under this traffic.
@@ -1156,6 +1672,23 @@ roundRobin: TenantSummary,
 idealReusedTokens: number, };
 
 /**
+ * Another tenant of the same server.
+ */
+export type TenantEffect = {
+/**
+ * Its `tenantId`.
+ */
+tenant: string,
+/**
+ * Beside the current policy.
+ */
+current: Figures,
+/**
+ * Beside the recommended one.
+ */
+recommended: Figures, };
+
+/**
  * One tenant's totals.
  */
 export type TenantSummary = {
@@ -1186,6 +1719,27 @@ ttftMicros: Ttft, };
 export type Tier = "CACHE_TIER_T1" | "CACHE_TIER_T2" | "CACHE_TIER_T3" | "CACHE_TIER_UNSPECIFIED";
 
 /**
+ * A request as the model is given it.
+ */
+export type TokenizedPrompt = {
+/**
+ * What the chat template makes of it. Empty for token ids under the estimate.
+ */
+text: string,
+/**
+ * The estimate's ids are its own, and mean nothing to a model.
+ */
+tokenIds: Array<number>,
+/**
+ * Whether the tokens are the built-in estimate's.
+ */
+estimated: boolean,
+/**
+ * Absent for the first prompt.
+ */
+closest?: Closest, };
+
+/**
  * How one file or workload was read.
  */
 export type TraceFacts = {
@@ -1198,9 +1752,13 @@ name: string,
  */
 tenant: string | null,
 /**
- * `Mooncake`, `Qwen-Bailian` or `synthetic`.
+ * `Mooncake`, `Qwen-Bailian`, `request log` or `synthetic`.
  */
 format: string,
+/**
+ * Whether it is a log whose tokens are the built-in estimate's.
+ */
+estimated: boolean,
 /**
  * Its rows, refused or not.
  */
@@ -1239,6 +1797,40 @@ timeUnitWorkedOut: boolean,
 summary: string, };
 
 /**
+ * One policy that was tried.
+ */
+export type Trial = {
+/**
+ * How it differs from the current one.
+ */
+changes: Array<TrialValue>,
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft,
+/**
+ * Whether it was only replayed with coarser blocks, which is quicker and less exact.
+ */
+rough: boolean, };
+
+/**
+ * A field's value in a trial.
+ */
+export type TrialValue = {
+/**
+ * Which field.
+ */
+field: Field,
+/**
+ * As a manifest has it.
+ */
+value: Value, };
+
+/**
  * Times to first token, in microseconds. They compare policies on one fleet, and are no
  * forecast for real hardware.
  */
@@ -1263,6 +1855,129 @@ p99: number,
  * The longest.
  */
 max: number, };
+
+/**
+ * A recommended policy, and the evidence for it. After an error there are only diagnostics.
+ */
+export type Tuned = {
+/**
+ * False if any diagnostic is an error.
+ */
+ok: boolean,
+/**
+ * Errors first. The warnings of a replay are those of the recommended policy.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * What was aimed for.
+ */
+objective: Objective,
+/**
+ * For programs.
+ */
+advice: Advice | null,
+/**
+ * The same in words, with the gain and with round-robin's figure.
+ */
+conclusion: string | null,
+/**
+ * The policy that was given.
+ */
+current: TunedPolicy | null,
+/**
+ * The same fleet, if the gateway ignores the server.
+ */
+roundRobin: TunedPolicy | null,
+/**
+ * It has no changes if the advice is to keep the policy.
+ */
+recommended: Recommended | null,
+/**
+ * How it fared on runs that the search did not see.
+ */
+confirmation: Confirmation | null,
+/**
+ * Each policy that was tried, the current one first.
+ */
+trials: Array<Trial>,
+/**
+ * Both policies and round-robin, through each mishap.
+ */
+drills: Array<Drill>,
+/**
+ * What changes outside the policy would give. They are no part of the recommendation.
+ */
+cures: Array<Cure>,
+/**
+ * What the change does to each other tenant.
+ */
+tenants: Array<TenantEffect>,
+/**
+ * How many were run in all, rough ones too.
+ */
+replays: number,
+/**
+ * The model and the settings in force, in one line.
+ */
+assumptions: string | null,
+/**
+ * What to say wherever a time is shown.
+ */
+timeCaveat: string | null,
+/**
+ * How each file or workload was read.
+ */
+traces: Array<TraceFacts>, };
+
+/**
+ * One field of the recommendation.
+ */
+export type TunedField = {
+/**
+ * Which.
+ */
+field: Field,
+/**
+ * Its value now, written or not.
+ */
+from: Value,
+/**
+ * The value to give it.
+ */
+to: Value,
+/**
+ * The recommendation with this field alone put back. Absent if that passes a limit.
+ */
+without: Figures | null,
+/**
+ * What that loses, over what all the fields lose in that way. From 0 to 1.
+ */
+share: number,
+/**
+ * The drill that it is there for, if it is not there for the gain.
+ */
+drill: DrillKind | null,
+/**
+ * One sentence.
+ */
+why: string, };
+
+/**
+ * A way of routing that the recommendation is held against.
+ */
+export type TunedPolicy = {
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft,
+/**
+ * As a replay gives it.
+ */
+summary: Summary, };
 
 /**
  * A scalar, typed as in a manifest.

@@ -1,14 +1,17 @@
-// Prints what a visitor downloads, and fails if the embed is over its budget.
+// Prints what a visitor downloads, and fails if a first download is over its budget.
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-const EMBED_BUDGET = 390_000;
+const EMBED_BUDGET = 380_000;
+const PAGE_BUDGET = 800_000;
 /** @type {[name: string, files: string[], budget?: number][]} */
 const GROUPS = [
   ["embed, until its first verdict", ["embed.js", "embed-engine.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],
-  ["page, until its first verdict", ["index.html", "page.css", "page.js", "cpol-page.js", "cpol-page_bg.wasm"]],
+  ["embed with requests, on demand", ["embed-requests.js", "cpol-requests_bg.wasm"]],
+  ["page, until its first verdict", ["index.html", "page.css", "page.js", "cpol-page.js", "cpol-page_bg.wasm"], PAGE_BUDGET],
   ["editor, on demand", ["editor.js"]],
   ["worker with the replay, page only", ["worker.js", "cpol-worker.js", "cpol-worker_bg.wasm"]],
+  ["tokenizers, on demand", ["cpol-tokens.js", "cpol-tokens_bg.wasm"]],
 ];
 
 /** @type {(bytes: number) => string} */

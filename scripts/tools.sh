@@ -77,6 +77,10 @@ has_hugo() { is_at_least $HUGO hugo version; }
 sources_hugo() { echo "conda hugo hugo>=$HUGO"; }
 about_hugo() { echo "Hugo $HUGO or later (gohugo.io)"; }
 
+has_actionlint() { is_at_least 1.7 actionlint -version; }
+sources_actionlint() { echo "conda actionlint actionlint>=1.7"; }
+about_actionlint() { echo "actionlint 1.7 or later"; }
+
 has_firefox() { has firefox && has geckodriver; }
 sources_firefox() { echo "conda firefox,geckodriver firefox geckodriver"; }
 about_firefox() { echo "Firefox and geckodriver"; }

@@ -3,15 +3,21 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use cpol_base::limits::FILE_BYTES;
-use cpol_core::Source;
+use cpol_core::{Code, Diagnostic, Severity, Source};
+use cpol_syntax::source::in_namespace;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+pub(crate) const STDIN: &str = "<stdin>";
+
+/// `--namespace`, which every source that is read here carries. Empty for none.
+pub(crate) static NAMESPACE: OnceLock<String> = OnceLock::new();
 
 pub(crate) fn name(path: &Path) -> String {
     if path == "-" {
-        "<stdin>".to_owned()
+        STDIN.to_owned()
     } else {
         path.display().to_string()
     }
@@ -35,7 +41,11 @@ pub(crate) fn source(path: &Path) -> Result<Source, String> {
     open(path)
         .and_then(|file| file.take(FILE_BYTES as u64 + 2).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
-    Ok(Source::from_bytes(name(path), &bytes))
+    let namespace = NAMESPACE.get().map_or("", String::as_str);
+    Ok(in_namespace(
+        Source::from_bytes(name(path), &bytes),
+        namespace,
+    ))
 }
 
 pub(crate) fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
@@ -55,6 +65,43 @@ pub(crate) fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
 pub(crate) struct Found {
     pub path: PathBuf,
     pub is_from_folder: bool,
+}
+
+impl Found {
+    /// Whether its only fault is that it is not for cpol, like a chart's values, and nobody named
+    /// it. `diagnostics` may be of other files too.
+    pub(crate) fn is_unrelated(&self, source: &Source, diagnostics: &[Diagnostic]) -> bool {
+        let is_excused = |error: &Diagnostic| match error.code {
+            Code::NothingUsable => true,
+            Code::NotAnObject | Code::MissingField => !has_our_header(source.text()),
+            _ => false,
+        };
+        let errors = || {
+            diagnostics
+                .iter()
+                .filter(|it| it.severity == Severity::Error)
+        };
+        self.is_from_folder
+            && errors().next().is_some()
+            && errors().all(|error| error.file == source.name() && is_excused(error))
+    }
+}
+
+/// Whether a line has half of a header, so that an object which lacks the other half is not lost.
+fn has_our_header(text: &str) -> bool {
+    const OURS: [&str; 6] = [
+        "inferencecache.io/v1",
+        "cpol/v",
+        "CachePolicy",
+        "CacheTenant",
+        "Scenario",
+        "Replay",
+    ];
+    text.lines().any(|line| {
+        let lower = line.to_ascii_lowercase();
+        (lower.contains("kind") || lower.contains("version"))
+            && OURS.iter().any(|name| line.contains(name))
+    })
 }
 
 /// Folders are searched for YAML and JSON files, in name order, leaving out hidden ones.

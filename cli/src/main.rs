@@ -2,17 +2,28 @@
 
 mod commands;
 mod diagnostics;
+mod github;
 mod input;
 mod json;
+mod markdown;
+mod options;
 mod output;
+mod parting;
 mod progress;
+mod shelf;
+mod skipped;
+mod study;
+mod targets;
+mod tokenizer;
 mod traffic;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use clap::{Parser, Subcommand};
-use commands::{check, diff, eval, replay, resolve, sweep, test};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use commands::{check, completions, diagnose, diff, eval, replay, resolve, sweep, test, tune};
+use options::{Format, Options};
 use output::Output;
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
@@ -30,9 +41,12 @@ Examples:
   cpol eval policy.yaml scenario.yaml          which stage drops each replica?
   cpol test --policy policy.yaml scenarios/    hold a manifest to expectations, in CI
   cpol diff old.yaml new.yaml scenarios/       what does this edit change?
+  cpol prompts monday.json tuesday.json        where do two requests part, and why?
   cpol replay --trace trace.jsonl policy.yaml  does routing help real traffic?
+  cpol tune --trace trace.jsonl policy.yaml    which policy would be faster?
+  cpol diagnose a.prom b.prom cacheindex.yaml  why did the hit rate fall?
 
-Exit status: 0 fine, 1 an error in the input or a failed test, \
+Exit status: 0 fine, 1 an error in the input, a failed test or a missed target, \
 2 wrong usage or an unreadable file.";
 
 /// Evaluates inference-cache CachePolicy manifests offline, and says why.
@@ -40,11 +54,10 @@ Exit status: 0 fine, 1 an error in the input or a failed test, \
 #[command(name = "cpol", version = VERSION.as_str())]
 #[command(after_help = EXAMPLES, arg_required_else_help = true)]
 struct Cli {
-    /// Print the result as JSON
-    #[arg(long, global = true)]
-    json: bool,
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    options: Options,
 }
 
 #[derive(Subcommand)]
@@ -54,51 +67,55 @@ enum Command {
     Eval(eval::Args),
     Test(test::Args),
     Diff(diff::Args),
+    Prompts(commands::prompts::Args),
+    Trace(commands::trace::Args),
     Replay(replay::Args),
     Sweep(sweep::Args),
+    Tune(tune::Args),
+    Diagnose(diagnose::Args),
     /// Print a JSON Schema of all four kinds, for editors
     #[command(after_help = "Example:\n  cpol schema > cpol.schema.json")]
     Schema,
+    Completions(completions::Args),
 }
 
 /// Whether the input was fine, or why the command could not run at all.
 type Outcome = Result<bool, String>;
 
 /// A complaint repeats the argument, which may be a file's name, so it is made of disarmed ones.
-fn parse_arguments() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
+fn parse_arguments() -> (Cli, Format) {
+    let arguments = Cli::command().try_get_matches().unwrap_or_else(|error| {
         let disarmed =
             std::env::args_os().map(|it| output::disarmed(&it.to_string_lossy()).into_owned());
         Cli::try_parse_from(disarmed).err().unwrap_or(error).exit()
-    })
+    });
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    let refuse = |conflict| Cli::command().error(ErrorKind::ArgumentConflict, conflict);
+    let format = (cli.options.format(&arguments)).unwrap_or_else(|it| refuse(it).exit());
+    (cli, format)
 }
 
 fn main() -> ExitCode {
-    let Cli { json, command } = parse_arguments();
-    let mut out = Output::new(json);
+    let (Cli { command, options }, format) = parse_arguments();
+    input::NAMESPACE.get_or_init(|| options.namespace.unwrap_or_default());
+    let mut out = Output::new(format, options.strict);
     let outcome = match command {
         Command::Check(args) => args.run(&mut out),
         Command::Resolve(args) => args.run(&mut out),
         Command::Eval(args) => args.run(&mut out),
         Command::Test(args) => args.run(&mut out),
         Command::Diff(args) => args.run(&mut out),
+        Command::Prompts(args) => args.run(&mut out),
+        Command::Trace(args) => args.run(&mut out),
         Command::Replay(args) => args.run(&mut out),
         Command::Sweep(args) => args.run(&mut out),
+        Command::Tune(args) => args.run(&mut out),
+        Command::Diagnose(args) => args.run(&mut out),
         Command::Schema => {
-            out.line(cpol_core::schema());
+            out.data(cpol_core::schema());
             Ok(true)
         }
+        Command::Completions(args) => args.run(&mut out),
     };
-    match out.finish().and(outcome) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(1),
-        Err(message) => {
-            output::to_stderr(format_args!(
-                "{}: {}",
-                output::paint(output::BAD, "error"),
-                output::disarmed(&message)
-            ));
-            ExitCode::from(2)
-        }
-    }
+    out.finish(outcome).into()
 }

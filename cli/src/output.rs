@@ -1,18 +1,23 @@
 //! Standard output: styled where it is a terminal, and quiet when the reader has gone.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::{Display, Write as _};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::sync::LazyLock;
 
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use cpol_core::{Diagnostic, Source};
-use cpol_syntax::words::{is_unprintable, printable};
+use cpol_core::{Diagnostic, Severity, Source};
+use cpol_input::helm::{Templates, name_templates};
+use cpol_syntax::words::{counted, is_unprintable, printable};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use crate::github;
 use crate::json::Indented;
+use crate::options::Format;
+use crate::skipped::Skipped;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -65,19 +70,30 @@ pub(crate) fn to_stderr(text: impl Display) {
 
 pub(crate) struct Output {
     pub is_json: bool,
+    pub format: Format,
+    is_strict: bool,
+    /// A manifest's faults come again with every scenario that it is run against.
+    seen: HashSet<(String, u32, u32, String)>,
+    warnings: usize,
+    skipped: Skipped,
     stream: BufWriter<Box<dyn Write>>,
     result: io::Result<()>,
 }
 
 impl Output {
-    pub(crate) fn new(is_json: bool) -> Self {
-        let stream: Box<dyn Write> = if is_json || !*IS_STYLED {
+    pub(crate) fn new(format: Format, is_strict: bool) -> Self {
+        let stream: Box<dyn Write> = if format != Format::Text || !*IS_STYLED {
             Box::new(io::stdout())
         } else {
             Box::new(anstream::stdout())
         };
         Self {
-            is_json,
+            is_json: format == Format::Json,
+            format,
+            is_strict,
+            seen: HashSet::new(),
+            warnings: 0,
+            skipped: Skipped::default(),
             stream: BufWriter::with_capacity(1 << 16, stream),
             result: Ok(()),
         }
@@ -89,8 +105,45 @@ impl Output {
         }
     }
 
+    /// A line of the report, which gives way to annotations.
     pub(crate) fn line(&mut self, text: impl Display) {
+        if self.format == Format::Github {
+            self.aside(text);
+        } else {
+            self.data(text);
+        }
+    }
+
+    /// A line that goes to standard output in every format.
+    pub(crate) fn data(&mut self, text: impl Display) {
         self.write(|stream| writeln!(stream, "{text}"));
+    }
+
+    /// A line on standard error.
+    pub(crate) fn aside(&mut self, text: impl Display) {
+        self.write(Write::flush);
+        if self.format == Format::Github {
+            to_stderr(github::inert(&text.to_string()));
+        } else {
+            to_stderr(text);
+        }
+    }
+
+    /// A diagnostic that has no place and no code.
+    pub(crate) fn remark(&mut self, severity: Severity, message: &str) {
+        if self.format == Format::Github {
+            return self.data(github::remark(severity, message));
+        }
+        let style = if severity == Severity::Error {
+            BAD
+        } else {
+            STRONG
+        };
+        self.aside(format_args!(
+            "{}: {}",
+            paint(style, severity),
+            disarmed(message)
+        ));
     }
 
     /// One line, in pieces that each have a style.
@@ -103,21 +156,68 @@ impl Output {
     }
 
     pub(crate) fn json(&mut self, result: &impl Serialize) {
+        let formatter = Indented::new(self.fails_strictly());
         self.write(|stream| {
-            let mut serializer = serde_json::Serializer::with_formatter(stream, Indented::new());
+            let mut serializer = serde_json::Serializer::with_formatter(stream, formatter);
             Ok(result.serialize(&mut serializer)?)
         });
-        self.line("");
+        self.data("");
     }
 
+    /// For what `--strict` fails on that is no diagnostic.
+    pub(crate) fn count_warnings(&mut self, count: usize) {
+        self.warnings += count;
+    }
+
+    /// Whether `--strict` fails the run, for the warnings so far.
+    pub(crate) fn fails_strictly(&self) -> bool {
+        self.is_strict && self.warnings > 0
+    }
+
+    /// Whether `--strict` passes these.
+    pub(crate) fn tolerates(&self, diagnostics: &[Diagnostic]) -> bool {
+        !self.is_strict
+            || diagnostics
+                .iter()
+                .all(|it| it.severity != Severity::Warning)
+    }
+
+    /// Counts those that are new for `--strict`, and prints them unless they go into JSON.
     pub(crate) fn diagnostics(&mut self, diagnostics: &[Diagnostic], sources: &[&Source]) {
-        self.write(Write::flush);
-        for rendered in crate::diagnostics::render_all(diagnostics, sources) {
-            to_stderr(rendered);
+        let mut news = diagnostics.to_vec();
+        news.retain(|it| {
+            (self.seen).insert((it.file.clone(), it.line, it.column, it.message.clone()))
+        });
+        self.warnings += news
+            .iter()
+            .filter(|it| it.severity == Severity::Warning)
+            .count();
+        if self.is_json {
+            return;
+        }
+        self.skipped.take_from(&mut news);
+        name_templates(&mut news, sources.iter().copied());
+        if self.format == Format::Github {
+            let piped = sources.iter().find(|it| it.name() == crate::input::STDIN);
+            let templates = Templates::of(piped.map_or("", |source| source.text()));
+            for found in &news {
+                self.data(github::annotation(found, templates.behind(found)));
+            }
+        } else {
+            for rendered in crate::diagnostics::render_all(&news, sources) {
+                self.aside(rendered);
+            }
         }
     }
 
-    /// Prints `result` as JSON, or else its diagnostics and then what `human` makes of it.
+    fn note_skipped(&mut self) {
+        if let Some(line) = std::mem::take(&mut self.skipped).line() {
+            self.remark(Severity::Note, &line);
+        }
+    }
+
+    /// Prints `result` as JSON, or else its diagnostics and then what `human` makes of it. Under
+    /// `--strict`, a warning among them makes its `ok` false and the exit status 1.
     pub(crate) fn present(
         &mut self,
         result: &impl Serialize,
@@ -125,10 +225,11 @@ impl Output {
         sources: &[Source],
         human: impl FnOnce(&mut Self),
     ) {
+        self.diagnostics(diagnostics, &sources.iter().collect::<Vec<_>>());
         if self.is_json {
             return self.json(result);
         }
-        self.diagnostics(diagnostics, &sources.iter().collect::<Vec<_>>());
+        self.note_skipped();
         human(self);
     }
 
@@ -162,13 +263,32 @@ impl Output {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Result<(), String> {
+    /// Gives the exit status.
+    pub(crate) fn finish(mut self, outcome: crate::Outcome) -> u8 {
+        self.note_skipped();
+        let status = match outcome {
+            Ok(_) if self.fails_strictly() => {
+                if !self.is_json {
+                    let warnings = counted(self.warnings, "warning");
+                    let label = paint(BAD, "error");
+                    self.aside(format_args!("{label}: --strict fails on {warnings}"));
+                }
+                1
+            }
+            Ok(is_fine) => u8::from(!is_fine),
+            Err(message) => {
+                self.remark(Severity::Error, &message);
+                2
+            }
+        };
         self.write(Write::flush);
         match self.result {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(format!("cannot write the output: {error}"))
+                let label = paint(BAD, "error");
+                to_stderr(format_args!("{label}: cannot write the output: {error}"));
+                2
             }
-            _ => Ok(()),
+            _ => status,
         }
     }
 }

@@ -1,15 +1,25 @@
 //! A progress bar on standard error, shown only on a terminal.
 
+use cpol_prompt::Spread;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 const STEPS: u64 = 1_000;
 
-fn with_bar<R>(steps: u64, work: impl FnOnce(&ProgressBar) -> R) -> R {
+pub(crate) const ALL_CORES: Spread = Spread(|count, job| (0..count).into_par_iter().for_each(job));
+
+/// `work` is given a function to tell how many more bytes it has read. A pipe's `total` is 0.
+pub(crate) fn while_reading<R>(total: u64, work: impl FnOnce(&dyn Fn(usize)) -> R) -> R {
+    let template = match total {
+        0 => "reading {spinner} {bytes}",
+        _ => "reading {wide_bar} {percent:>3}%  {eta} left",
+    };
+    with_bar(template, total, |bar| work(&|bytes| bar.inc(bytes as u64)))
+}
+
+fn with_bar<R>(template: &str, steps: u64, work: impl FnOnce(&ProgressBar) -> R) -> R {
     let bar = ProgressBar::new(steps);
-    if let Ok(style) =
-        ProgressStyle::with_template("replaying {wide_bar} {percent:>3}%  {eta} left")
-    {
+    if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style);
     }
     let result = work(&bar);
@@ -17,32 +27,15 @@ fn with_bar<R>(steps: u64, work: impl FnOnce(&ProgressBar) -> R) -> R {
     result
 }
 
-/// `work` is given a function to tell the share that is done.
-pub(crate) fn with_progress<R>(work: impl FnOnce(&mut dyn FnMut(f64)) -> R) -> R {
-    with_bar(STEPS, |bar| work(&mut teller(bar)))
-}
-
-/// Runs `count` jobs on all cores, and returns their results in order.
-pub(crate) fn in_parallel<R: Send>(
-    count: usize,
-    job: impl Fn(usize, &mut dyn FnMut(f64)) -> R + Sync,
-) -> Vec<R> {
-    with_bar(STEPS * count as u64, |bar| {
-        (0..count)
-            .into_par_iter()
-            .map(|at| job(at, &mut teller(bar)))
-            .collect()
+/// `work` is given a function to tell the share that is done, from any thread.
+pub(crate) fn with_progress<R>(work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> R) -> R {
+    let template = "replaying {wide_bar} {percent:>3}%  {eta} left";
+    with_bar(template, STEPS, |bar| {
+        work(&|share| {
+            let done = (share * STEPS as f64) as u64;
+            if done > bar.position() {
+                bar.set_position(done);
+            }
+        })
     })
-}
-
-/// Adds one job's progress to the bar.
-fn teller(bar: &ProgressBar) -> impl FnMut(f64) {
-    let mut told = 0;
-    move |share| {
-        let done = (share * STEPS as f64) as u64;
-        if done > told {
-            bar.inc(done - told);
-            told = done;
-        }
-    }
 }

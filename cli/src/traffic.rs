@@ -1,17 +1,19 @@
 //! The arguments that say what a replay sends.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use cpol_core::{Source, Trace, TraceReader};
-use cpol_traffic::Workload;
+use cpol_core::{Source, Trace};
+use cpol_prompt::Tokenizer;
+use cpol_traffic::{Workload, trace_reader};
 
 use crate::input::{name, open, sources, unreadable};
+use crate::progress::{ALL_CORES, while_reading};
 
 /// What a replay sends, and the policy that it is sent under.
 #[derive(clap::Args)]
 pub(crate) struct Traffic {
-    /// A Mooncake or Qwen-Bailian trace: JSON Lines or a JSON array, gzipped or not
+    /// A request log, or a Mooncake or Qwen-Bailian trace: JSON Lines or an array, gzipped or not
     #[arg(
         long,
         value_name = "FILE",
@@ -28,6 +30,8 @@ pub(crate) struct Traffic {
     /// A neighbour's trace, sent as that tenant to a fleet of its own. May be repeated
     #[arg(long, value_name = "TENANT=FILE", value_parser = tenant_and_file)]
     tenant_trace: Vec<(String, PathBuf)>,
+    #[command(flatten)]
+    tokenizer: crate::tokenizer::Choice,
     /// Manifests and at most one Replay; with none, every default. `-` is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -64,7 +68,8 @@ impl Traffic {
                 "{apiVersion: cpol/v2, kind: Replay}",
             ));
         }
-        let read = |path: &Path| read_trace(path).map_err(|error| unreadable(path, &error));
+        let tokenizer = self.tokenizer.load()?;
+        let read = |path: &Path| read_trace(path, &tokenizer);
         let mut trace = match &self.trace {
             Some(path) => read(path)?,
             None => self
@@ -79,14 +84,30 @@ impl Traffic {
     }
 }
 
-fn read_trace(path: &Path) -> io::Result<Trace> {
-    let (mut file, mut reader, mut piece) =
-        (open(path)?, TraceReader::new(name(path)), vec![0; 1 << 16]);
-    reader.expect_bytes(path.metadata().map_or(0, |metadata| metadata.len()));
+pub(crate) fn size_of(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}
+
+/// Gives a file to `push` in pieces, until it ends or `push` returns `false`.
+pub(crate) fn read_pieces(path: &Path, mut push: impl FnMut(&[u8]) -> bool) -> Result<(), String> {
+    let fail = |error| unreadable(path, &error);
+    let (mut file, mut piece) = (open(path).map_err(fail)?, vec![0; 1 << 16]);
     loop {
-        let length = file.read(&mut piece)?;
-        if length == 0 || !reader.push(&piece[..length]) {
-            return Ok(reader.finish());
+        let length = file.read(&mut piece).map_err(fail)?;
+        if length == 0 || !push(&piece[..length]) {
+            return Ok(());
         }
     }
+}
+
+pub(crate) fn read_trace(path: &Path, tokenizer: &Tokenizer) -> Result<Trace, String> {
+    let mut reader = trace_reader(name(path), tokenizer.clone(), ALL_CORES);
+    reader.expect_bytes(size_of(path));
+    while_reading(size_of(path), |tell| {
+        read_pieces(path, |piece| {
+            tell(piece.len());
+            reader.push(piece)
+        })?;
+        Ok(reader.finish())
+    })
 }

@@ -1,6 +1,15 @@
 //! The command, run as a user runs it.
 #![cfg(test)]
 
+#[path = "command/gate.rs"]
+mod gate;
+#[path = "command/incident.rs"]
+mod incident;
+#[path = "command/prompts.rs"]
+mod prompts;
+#[path = "command/tuning.rs"]
+mod tuning;
+
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};

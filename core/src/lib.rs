@@ -21,7 +21,11 @@
 
 #![deny(missing_docs)]
 
-pub use cpol_explain::{check, diff, evaluate, resolve, test};
+mod prompts;
+mod scenarios;
+
+pub use cpol_cluster::diagnose;
+pub use cpol_explain::resolve;
 pub use cpol_fleet::{replay, sweep};
 pub use cpol_input::schema;
 pub use cpol_server::SERVER_COMMIT;
@@ -29,9 +33,13 @@ pub use cpol_server::lookup::{ReasonCode, Stage};
 pub use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 pub use cpol_syntax::source::Source;
 pub use cpol_traffic::{Trace, TraceReader};
+pub use cpol_tune::{TuneOptions, tune};
+pub use prompts::{Tokenizer, share_trace};
+pub use scenarios::{check, diff, evaluate, test};
 
 /// The results. Their JSON form is public too; later releases may add fields.
 pub mod report {
+    pub use cpol_cluster::report::{BackendReplay, Diagnosis, Finding, FindingCode};
     pub use cpol_explain::report::{
         AffinityPick, BlockState, BlockStretch, Candidate, Checked, Compared, Diff, Evaluation,
         Fate, FieldChange, Lookup, LookupChange, MatchedRun, MissCause, Phase, Remedy,
@@ -46,8 +54,17 @@ pub mod report {
     pub use cpol_input::policy::{Field, ValueSource};
     pub use cpol_input::scenario::Form;
     pub use cpol_input::store::PolicyRef;
+    pub use cpol_prompt::report::{
+        Breaker, Closest, Excerpt, ExcerptPiece, Parting, PartingCause, PartingFix, PieceKind,
+        RequestPair, TokenizedPrompt,
+    };
     pub use cpol_server::index::{Evictions, IndexTotals};
     pub use cpol_server::lookup::State;
     pub use cpol_server::message::Tier;
     pub use cpol_syntax::Value;
+    pub use cpol_traffic::report::{Parted, Prompts, SharedTrace};
+    pub use cpol_tune::report::{
+        Advice, Confirmation, Cure, CureKind, Drill, DrillKind, Figures, Objective, Recommended,
+        TenantEffect, Trial, TrialValue, Tuned, TunedField, TunedPolicy,
+    };
 }

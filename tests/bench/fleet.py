@@ -2,14 +2,13 @@
 Dynamo's replay, which is Rust behind a Python call, and its memory. `./dev bench fleet` runs it."""
 
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 
+from measuring import MIB, measure, row
+
 ROUNDS = 3
-MIB = 2**20
 # A request's row, its place in time, its ideal, and its fate in both runs; then each of its ids.
 BYTES_PER_REQUEST, BYTES_PER_ID = 200, 4
 DYNAMO = """
@@ -18,24 +17,6 @@ dynamo._core.run_mocker_trace_replay(
     [sys.argv[1]], extra_engine_args={"engine": {"block_size": 16, "num_gpu_blocks": 31250}},
     num_workers=8, router_mode="kv_router", trace_block_size=512)
 """
-
-
-def measure(*command):
-    """Its CPU seconds, and its peak memory in MiB."""
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        sys.exit(f"{command[0]} failed")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / MIB
-
-
-def row(what, measured, against, unit, target):
-    ratio = measured / against
-    verdict = "met" if ratio <= target else "MISSED"
-    figures = f"{measured:9.1f} vs {against:9.1f} {unit:<9} {ratio:5.2f}×"
-    print(f"{what:<58} {figures}  target {target}×  {verdict}")
-    return ratio <= target
 
 
 def write_ten_times(trace, out):
@@ -58,11 +39,11 @@ def main(cpol, trace):
     for _ in range(ROUNDS):
         ours.append(measure(cpol, "replay", "--trace", trace))
         theirs.append(measure(sys.executable, "-c", DYNAMO, trace))
-    times = [statistics.median(seconds for seconds, _ in side) for side in (ours, theirs)]
-    memory = max(mib for _, mib in ours)
+    times = [statistics.median(cost.cpu_seconds for cost in side) for side in (ours, theirs)]
+    memory = max(cost.mib for cost in ours)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as longer:
         rows = write_ten_times(trace, longer)
-        _, at_ten_times = measure(cpol, "replay", "--trace", longer.name)
+        at_ten_times = measure(cpol, "replay", "--trace", longer.name).mib
     verdicts = [
         row("the command's CPU time, against Dynamo's", *times, "s", 0.5),
         row("its memory, against 256 MiB", memory, 256, "MiB", 1),

@@ -4,9 +4,11 @@
 #![expect(clippy::unwrap_used, reason = "a panic fails the benchmark")]
 
 mod index;
+mod logs;
 mod replay;
 mod scaling;
 mod shapes;
+mod tokens;
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -60,12 +62,14 @@ fn main() -> ExitCode {
         .skip(1)
         .find(|argument| !argument.starts_with('-'))
         .unwrap_or_default();
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 8] = [
         ("peer", index::against_the_peer),
+        ("tokens", tokens::against_the_library),
         ("eviction", index::at_the_cap_and_at_a_quota),
         ("size", index::at_ten_times_the_size),
         ("replay", replay::with_and_without_the_cap),
         ("scaling", scaling::at_ten_times_the_input),
+        ("logs", logs::at_ten_times_the_requests),
         ("shapes", shapes::against_their_plain_forms),
     ];
     let picked: Vec<_> = groups

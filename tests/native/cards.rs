@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use cpol_base::clock::Duration;
 use cpol_session::cards::{Comparison, IndexView, Limit};
-use cpol_session::{Outcome, Query, Viewpoint, view};
-use cpol_tests::{policy, scenario};
+use cpol_session::{Outcome, Query, Viewpoint};
+use cpol_tests::{policy, scenario, view};
 
 const HOLDERS: &str = "replicas:
 - {id: ra, holds: [{prompt: [a], age: 7m13s}]}

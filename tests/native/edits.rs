@@ -1,9 +1,9 @@
 //! Controls edit the text in place.
 
 use cpol_core::report::{Field, Kind};
+use cpol_session::Query;
 use cpol_session::edit::{Edit, Entry, Named, Place};
-use cpol_session::{Query, view};
-use cpol_tests::{evaluate, examples, policy, scenario, to_json};
+use cpol_tests::{evaluate, examples, policy, scenario, to_json, view};
 use serde_json::{Value, json};
 
 const HEAD: &str = "apiVersion: inferencecache.io/v1alpha1\nkind: CachePolicy\nmetadata: {name: \

@@ -4,8 +4,8 @@ use cpol_core::check;
 use cpol_core::report::Kind;
 use cpol_model::Example;
 use cpol_session::edit::{Edit, Entry, Named, Place};
-use cpol_session::{Query, manifest, view};
-use cpol_tests::{evaluate, examples, policy, scenario, source, to_json};
+use cpol_session::{Query, manifest};
+use cpol_tests::{evaluate, examples, policy, scenario, source, to_json, view};
 use serde_json::json;
 
 fn query(text: &str) -> Query {
@@ -56,7 +56,8 @@ fn nothing_of_a_removed_replica_or_segment_is_left() {
                 "{edited}"
             );
         }
-        for at in 0..forms.segments.count {
+        // One with an anchor in it is refused, as others lean on it.
+        for at in (0..forms.segments.count).filter(|_| !example.text().contains("- &")) {
             let edited = Edit::Discard(Named::Segment, at)
                 .apply(example.text())
                 .unwrap();
@@ -83,6 +84,13 @@ fn a_name_that_is_taken_or_empty_is_refused_in_words() {
     );
 }
 
+fn expecting(text: &str, step: usize) -> String {
+    let mut query = query(text);
+    query.viewpoint.step = Some(step);
+    let lanes = view(&query).outcome.unwrap().lanes.unwrap();
+    Edit::Expect(lanes).apply(text).unwrap()
+}
+
 #[test]
 fn the_forms_alone_make_a_case_from_nothing() {
     let root = Place::of(Kind::Scenario);
@@ -98,11 +106,11 @@ fn the_forms_alone_make_a_case_from_nothing() {
         Edit::AddLookup,
         Edit::AddLookup,
         Edit::Remove(root.key("steps").item(0)),
-        Edit::Expect(0),
     ];
     let text = edits
         .iter()
         .fold(String::new(), |text, edit| edit.apply(&text).unwrap());
+    let text = expecting(&text, 0);
     let data = to_json(&text).unwrap().pop().unwrap();
     assert_eq!(
         [
@@ -123,7 +131,7 @@ fn expecting_the_present_answer_always_passes() {
     for example in examples() {
         let mut text = Edit::AddReplica.apply(example.text()).unwrap();
         for lookup in evaluate(&text).lookups {
-            text = Edit::Expect(lookup.step).apply(&text).unwrap();
+            text = expecting(&text, lookup.step);
         }
         let failed = evaluate(&text)
             .diagnostics

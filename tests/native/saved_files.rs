@@ -26,11 +26,9 @@ fn every_example_survives_every_ordinary_way_of_saving_it() {
         };
         let documents: Vec<&str> = text.split("---\n").collect();
         let as_json = |document: &&str| {
-            format!(
-                "{:#}",
-                serde_yaml::from_str::<serde_json::Value>(document).unwrap()
-            )
-            .replace('😀', "\\ud83d\\ude00")
+            // Keys stay in order, which counts in a request.
+            let value: serde_yaml::Value = serde_yaml::from_str(document).unwrap();
+            (serde_json::to_string_pretty(&value).unwrap()).replace('😀', "\\ud83d\\ude00")
         };
         let variants: [Vec<u8>; 9] = [
             text.replace('\n', "\r\n").into(),

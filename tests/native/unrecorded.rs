@@ -106,7 +106,7 @@ steps:
 - lookup: {prefixHash: Ag}
 - lookup: {prefixHash: Ag}";
     let ask = |text: &str| {
-        cpol_session::view(&cpol_session::Query {
+        cpol_tests::view(&cpol_session::Query {
             text: text.to_owned(),
             viewpoint: cpol_session::Viewpoint {
                 step: Some(2),

@@ -5,8 +5,8 @@ use cpol_core::ReasonCode::{AffinityHint, NoHint, PrefixMatch};
 use cpol_core::Stage;
 use cpol_core::report::Field;
 use cpol_session::cards::Band;
-use cpol_session::{Query, Viewpoint, bands, quick_view, view};
-use cpol_tests::{policy, scenario};
+use cpol_session::{Query, Viewpoint, bands, quick_view};
+use cpol_tests::{policy, scenario, view};
 
 const FLEET: &str = "replicas: [{id: x, holds: [{prompt: [a, c], age: 2m}]}, {id: y, holds: \
      [{prompt: [b]}]}]\nsteps: [{lookup: {prompt: [a, c]}}]";
@@ -20,9 +20,10 @@ fn query(text: String) -> Query {
 
 #[test]
 fn bands_find_the_exact_values_at_which_the_verdict_flips() {
-    let found = bands(&query(
-        policy("{routingFloorScore: '0'}") + &scenario(FLEET),
-    ));
+    let found = bands(
+        &query(policy("{routingFloorScore: '0'}") + &scenario(FLEET)),
+        cpol_tests::estimate(),
+    );
     let flips = |bands: &[Band]| {
         bands
             .iter()

@@ -1,9 +1,12 @@
 //! What must hold for any input. The fuzz targets and the seeded property tests both call these.
 
 use cpol_base::clock::{Duration, DurationError};
-use cpol_core::{Diagnostic, Severity, Source, TraceReader};
+use cpol_core::{Diagnostic, Severity, Source, Tokenizer, TraceReader};
+use cpol_input::scenario::Tokenizers;
+use cpol_prompt::Spread;
 use cpol_session::edit::{Edit, Named};
-use cpol_session::{Query, assist, quick_view};
+use cpol_session::{Query, View, assist, quick_view};
+use cpol_traffic::PromptReader;
 
 fn assert_placed(ok: bool, diagnostics: &[Diagnostic], text: &str) {
     assert_eq!(
@@ -92,6 +95,17 @@ fn approximate_nanos(text: &str) -> Option<f64> {
         .filter(|_| !words.is_empty())
 }
 
+/// As in the page, requests are read in a second step.
+fn shown(query: &Query) -> Option<View> {
+    let view = quick_view(query)?;
+    let tokenizers = Tokenizers::new(&|_| Ok(None), &cpol_tokenizer::with_template);
+    Some(if view.lacks_tokens {
+        cpol_session::view(query, tokenizers)
+    } else {
+        view
+    })
+}
+
 /// Runs what is small enough to run at once, and edits it as the page's controls would. An edit
 /// may be refused; one that is made must show in the forms.
 pub fn scenario(bytes: &[u8]) {
@@ -101,7 +115,7 @@ pub fn scenario(bytes: &[u8]) {
         wants_index: true,
         ..Query::default()
     };
-    let Some(view) = quick_view(&query) else {
+    let Some(view) = shown(&query) else {
         return;
     };
     assert_placed(view.outcome.is_some(), &view.diagnostics, &text);
@@ -110,7 +124,7 @@ pub fn scenario(bytes: &[u8]) {
     };
     let after = |edit: Edit| {
         let text = edit.apply(&text).ok()?;
-        let view = quick_view(&Query {
+        let view = shown(&Query {
             text: text.clone(),
             ..query.clone()
         })?;
@@ -154,8 +168,49 @@ pub fn scenario(bytes: &[u8]) {
     }
 }
 
-/// A trace reads the same however it is cut, and is then replayed or refused with a place.
+/// Requests are tokenized or refused with a place, and a fix gains what it says.
+fn requests(bytes: &[u8]) {
+    let mut reader = PromptReader::new(cpol_prompt::Tokenizer::estimate(), 4, Spread::IN_TURN);
+    let prompts = reader.read(&[("log", bytes)]);
+    let result = reader.result(prompts);
+    assert!(
+        result
+            .diagnostics
+            .iter()
+            .all(|it| it.line >= 1 && !it.help.is_empty())
+    );
+    for (at, prompt) in result.prompts.iter().enumerate().take(8) {
+        let Some(closest) = &prompt.closest else {
+            continue;
+        };
+        let parting = reader.parting(closest.prompt, at).expect("both were read");
+        assert_eq!(
+            (
+                parting.shared_tokens,
+                parting.cause,
+                parting.recoverable_tokens
+            ),
+            (
+                closest.shared_tokens,
+                closest.cause,
+                closest.recoverable_tokens
+            )
+        );
+        let shown: String = parting.later.pieces.iter().map(|it| &*it.text).collect();
+        assert!(prompt.text.is_empty() || prompt.text.contains(&shown));
+        if let Some(fix) = parting.fix
+            && let Some((earlier, later)) = fix.earlier.zip(fix.later)
+        {
+            let fixed = Tokenizer::estimate().part(earlier.as_bytes(), later.as_bytes(), 4);
+            let shared = fixed.parting.expect("a fix leaves requests").shared_tokens;
+            assert_eq!(shared, parting.shared_tokens + fix.gained_tokens);
+        }
+    }
+}
+
+/// A trace or a log reads the same however it is cut, and is then replayed or refused with a place.
 pub fn trace(bytes: &[u8]) {
+    requests(bytes);
     let mut reader = TraceReader::new("trace");
     let size = 1 + bytes.len() % 7;
     bytes

@@ -7,12 +7,14 @@
 )]
 
 pub mod fuzzing;
+pub mod logs;
 pub mod shapes;
 
 use std::path::{Path, PathBuf};
 
 use cpol_core::report::Evaluation;
 use cpol_core::{Source, Trace, TraceReader};
+use cpol_input::scenario::Tokenizers;
 use cpol_syntax::diagnostic::{Findings, Layer};
 use cpol_syntax::document::{self, Node, Scalar};
 use cpol_syntax::source::Sources;
@@ -125,4 +127,14 @@ pub fn to_json(text: &str) -> Option<Vec<Value>> {
     let mut findings = Findings::new(Layer::Admission);
     let tree = document::read(&Sources::text(text), &mut findings);
     (findings.errors() == 0).then(|| tree.documents().map(|(_, root)| convert(&root)).collect())
+}
+
+/// The estimate, with chat templates.
+pub fn estimate() -> Tokenizers<'static> {
+    Tokenizers::new(&|_| Ok(None), &cpol_tokenizer::with_template)
+}
+
+/// What the page shows with no tokenizer loaded.
+pub fn view(query: &cpol_session::Query) -> cpol_session::View {
+    cpol_session::view(query, estimate())
 }

@@ -4,9 +4,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { diff, evaluate, replay, sweep } from "../../pkg/node.js";
-import { example, exampleNames, policy, smallTrace } from "../support/fixtures.js";
+import { diagnose, diff, evaluate, part, prompts, replay, shareTrace, sweep, tune } from "../../pkg/node.js";
+import { example, exampleNames, policy, read, smallTrace } from "../support/fixtures.js";
 import { install } from "../support/package.js";
+import { conversations, slowFleet } from "../support/traffic.js";
 
 const { folder, run, compile } = install();
 
@@ -25,6 +26,8 @@ console.log(code, check(text).objects[0].name, typeof score);`,
 
 test("the types describe real results exactly, and have no any", () => {
   const [old, next] = [policy("{}"), policy("{minimumMatchedTokens: 16}")];
+  const requests = ["Monday", "Friday"].map((day) => ({ messages: [{ role: "user", content: `It is ${day}. ${"Be brief. ".repeat(20)}` }] }));
+  const log = requests.map((body, at) => JSON.stringify({ ts: 1767225600 + at, body })).join("\n");
   const results = [
     ...exampleNames.map((name) => ["Evaluation", evaluate(example(name))]),
     ["Evaluation", evaluate("[")],
@@ -32,10 +35,16 @@ test("the types describe real results exactly, and have no any", () => {
     ["Replayed", replay(old, smallTrace)],
     ["Replayed", replay(old, "")],
     ["Swept", sweep(old, smallTrace, "minimumMatchedTokens", [0, 64])],
+    ["Prompts", prompts(log)],
+    ["Parted", part(...requests)],
+    ["Replayed", replay(old, log)],
+    ["SharedTrace", shareTrace(log)],
+    ["Tuned", tune(`${policy("{evictionTTL: 1m}")}---\n${slowFleet}`, conversations)],
+    ["Diagnosis", diagnose(["before.txt", "after.txt", "snapshot.json", "manifests.yaml"].map((name) => read(`tests/exports/${name}`)))],
   ];
   const lines = results.map(([type, result], at) => `export const result${at}: cpol.${type} = ${JSON.stringify(result)};`);
   compile("results.mts", `import type * as cpol from "cpol";\n${lines.join("\n")}`);
-  for (const file of ["index.d.ts", "types.d.ts"]) {
+  for (const file of ["index.d.ts", "prompts.d.ts", "types.d.ts"]) {
     assert.doesNotMatch(readFileSync(join(folder, "node_modules/cpol", file), "utf8").replace(/\/\*.*?\*\//gs, ""), /\bany\b/);
   }
 });

@@ -1,6 +1,7 @@
 // Fetches an embed's wasm and its scenario, and says what is to blame if that fails.
 
 type Engine = typeof import("./embed-engine.js");
+type RequestsEngine = typeof import("./embed-requests.js");
 
 /** A browser reports a violation a moment after the failure that it caused. */
 const REPORT_DELAY_MS = 100;
@@ -20,13 +21,14 @@ async function blame(isOurs: (address: string) => boolean, otherwise: string): P
 }
 
 async function failToStart(error: unknown): Promise<never> {
-  const isOurs = (address: string): boolean => /^wasm-eval$|\/(embed-engine\.js|cpol-element_bg\.wasm)$/.test(address);
+  const isOurs = (address: string): boolean => /^wasm-eval$|\/(embed-\w+\.js|cpol-\w+_bg\.wasm)$/.test(address);
   const reason = await blame(isOurs, `check the connection and that all of cpol's files are on the site, then reload (${String(error)})`);
   throw new Error(`The playground could not be loaded: ${reason}.`);
 }
 
 let bindings: Promise<Engine> | undefined;
 let engine: Promise<Engine> | undefined;
+let requestsEngine: Promise<RequestsEngine> | undefined;
 
 const loadBindings = (): Promise<Engine> => (bindings ??= import("./embed-engine.js").catch(failToStart));
 
@@ -34,6 +36,11 @@ const loadBindings = (): Promise<Engine> => (bindings ??= import("./embed-engine
 export function loadEngine(): Promise<Engine> {
   engine ??= loadBindings().then((module) => module.init().then(() => module, failToStart));
   return engine;
+}
+
+export function loadRequestsEngine(): Promise<RequestsEngine> {
+  requestsEngine ??= import("./embed-requests.js").then((module) => module.init().then(() => module)).catch(failToStart);
+  return requestsEngine;
 }
 
 async function fetchBytes(url: URL, what: string): Promise<Uint8Array> {

@@ -1,7 +1,7 @@
 // <cpol-playground>: keeps its place, starts when it is near, and follows the host's theme.
 // It runs as a module or as a classic script, so it cannot use import.meta.
 import type { Mounted } from "./cpol-element.js";
-import { loadEngine, loadScenario } from "./embed-load.js";
+import { loadEngine, loadRequestsEngine, loadScenario } from "./embed-load.js";
 
 /** The two floors and the TTL. */
 const USUAL_KNOB_COUNT = 3;
@@ -20,10 +20,17 @@ function message(role: "status" | "alert", textContent: string): HTMLElement {
 }
 
 /** The shape of what is to come. It stays, unseen, as the element's least height. */
-function skeleton(knobs: string | null): HTMLElement {
+function skeleton(knobs: string | null, isTall: boolean): HTMLElement {
   const length = knobs === null ? USUAL_KNOB_COUNT : (knobs.match(/[^\s,]+/g)?.length ?? 0);
   const sliders = box("sliders", ...Array.from({ length }, () => box("")));
-  return box("skeleton", sliders, box("answer", message("status", "Loading the playground…")));
+  return box(isTall ? "skeleton tall" : "skeleton", sliders, box("answer", message("status", "Loading the playground…")));
+}
+
+/** Whether two prompts' texts are to come, as far as that shows before any download. */
+function seemsToHaveRequests(element: Element): boolean {
+  if (element.hasAttribute("src")) return false;
+  const example = element.getAttribute("example")?.trim();
+  return example === undefined ? /\bmessages["']?\s*:/.test(element.textContent) : REQUEST_EXAMPLES.includes(example);
 }
 
 class CpolPlayground extends HTMLElement {
@@ -43,6 +50,7 @@ class CpolPlayground extends HTMLElement {
   #isStarted = false;
   /** Outlives a removal, in case the element comes back. */
   #edited: string | undefined;
+  #hasRequests = false;
   /** Tells a load that has been overtaken from the current one. */
   #generation = 0;
 
@@ -106,24 +114,38 @@ class CpolPlayground extends HTMLElement {
 
   #startWhenNear(): void {
     this.#isStarted = true;
-    this.#root.replaceChildren(skeleton(this.getAttribute("knobs")));
+    this.#root.replaceChildren(skeleton(this.getAttribute("knobs"), seemsToHaveRequests(this)));
     this.#nearness.observe(this);
+  }
+
+  #startAgainWithRequests(): void {
+    this.#hasRequests = true;
+    // Not in the middle of a render.
+    queueMicrotask(() => {
+      this.#stop();
+      if (this.isConnected) this.#startWhenNear();
+    });
   }
 
   async #start(): Promise<void> {
     this.#nearness.disconnect();
     const generation = this.#generation;
     try {
-      const [engine, source] = await Promise.all([loadEngine(), loadScenario(this)]);
+      const [engine, source, requests] = await Promise.all([loadEngine(), loadScenario(this), this.#hasRequests ? loadRequestsEngine() : undefined]);
       if (generation !== this.#generation) return;
+      if (requests && this.shadowRoot) this.shadowRoot.adoptedStyleSheets = [styles, requests.styles];
       const container = box("content");
       this.#root.append(container);
       // A tall result would push what is being read, unless all of that is below the screen.
       this.#root.classList.toggle("held", this.getBoundingClientRect().bottom < innerHeight);
       const [knobs, lookup] = [this.getAttribute("knobs"), this.getAttribute("lookup")];
       const pointLinkAt = engine.playgroundLink(container);
-      this.#mounted = engine.mount(container, { loadEditor: () => import("./editor.js") }, source, knobs, lookup, this.#edited, ({ detail, link, isEdited }) => {
+      this.#mounted = (requests ?? engine).mount(container, { loadEditor: () => import("./editor.js") }, source, knobs, lookup, this.#edited, ({ detail, link, isEdited, wantsRequests }) => {
         this.#edited = isEdited ? detail.text : undefined;
+        if (wantsRequests) {
+          this.#startAgainWithRequests();
+          return;
+        }
         pointLinkAt(link);
         // Later, so that a listener which removes the element does not do it in the middle of a render.
         queueMicrotask(() => this.dispatchEvent(new CustomEvent("cpol-result", { detail, bubbles: true, composed: true })));

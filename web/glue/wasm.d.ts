@@ -2,11 +2,15 @@
 
 /** Set by scripts/bundle.mjs. */
 declare const EMBED_STYLES: string;
+/** The names of the examples that have real requests. */
+declare const REQUEST_EXAMPLES: string[];
+declare const PARTING_STYLES: string;
 
 /** Mirrored in web/ui/src/host.rs. */
 interface Host {
   loadEditor(): Promise<unknown>;
   startWorker?(): Worker;
+  shelf?: typeof import("./tokenizers.js").shelf;
 }
 
 declare module "*/cpol-page.js" {
@@ -20,6 +24,7 @@ declare module "*/cpol-element.js" {
     detail: { text: string };
     link: LinkParameter[];
     isEdited: boolean;
+    wantsRequests: boolean;
   }
   export interface Mounted {
     destroy(): void;
@@ -36,7 +41,18 @@ declare module "*/cpol-element.js" {
   ): Mounted;
 }
 
+declare module "*/cpol-requests.js" {
+  export { default, mount } from "*/cpol-element.js";
+}
+
 declare module "*/cpol-worker.js" {
   export default function init(): Promise<unknown>;
-  export function run(worker: string, job: string, files: Blob[]): void;
+  /** False if it must be called again, after `provideTokens`. */
+  export function run(worker: string, job: string, files: Blob[]): boolean;
+  export function provideTokens(module: unknown): void;
+}
+
+/** The rest of it is called by web/worker/src/tokens.rs. */
+declare module "*/cpol-tokens.js" {
+  export default function init(): Promise<unknown>;
 }

@@ -1,55 +1,102 @@
 use std::path::PathBuf;
 
-use cpol_core::Severity;
+use cpol_base::limits::FILE_BYTES;
+use cpol_core::report::{Checked, Kind};
+use cpol_core::{Code, Severity, Source};
+use cpol_input::parsed::Parsed;
+use cpol_syntax::diagnostic::{Findings, Layer, no_errors};
+use cpol_syntax::source::Sources;
 use cpol_syntax::words::counted;
 
 use crate::output::{BAD, GOOD, Output, PLAIN, paint};
 use crate::{Outcome, input};
 
-/// Judge manifests as `kubectl apply` would, and warn of surprises
+/// Judge manifests as `kubectl apply` would, and warn of values that defeat routing
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  cpol check policy.yaml\n  helm template chart | cpol check -")]
+#[command(after_help = "Examples:\n  cpol check --strict deploy/\n  \
+                  helm template chart | cpol check --namespace serving --allow-empty -")]
 pub(crate) struct Args {
-    /// They count as one text. `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    /// Pass even if there is no CachePolicy or other object for cpol
+    #[arg(long)]
+    allow_empty: bool,
+    /// Files, or folders to search. Their manifests count as one text. `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
 }
 
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let sources = input::sources(&self.files)?;
-        let checked = cpol_core::check(&sources);
-        out.present(&checked, &checked.diagnostics, &sources, |out| {
-            for object in &checked.objects {
-                out.line(paint(
-                    PLAIN,
-                    format!(
-                        "admitted {} {}/{}",
-                        object.kind, object.namespace, object.name
-                    ),
-                ));
+        let (mut sources, apart) = self.read()?;
+        let mut checked = cpol_core::check(&sources);
+        if self.allow_empty || !apart.is_empty() {
+            (checked.diagnostics).retain(|found| found.code != Code::NothingUsable);
+        }
+        for found in &mut checked.diagnostics {
+            if found.code == Code::NothingUsable {
+                "If a render may have no policy, pass `--allow-empty`.".clone_into(&mut found.help);
             }
-            let count = |severity, noun| {
-                counted(
-                    checked
-                        .diagnostics
-                        .iter()
-                        .filter(|found| found.severity == severity)
-                        .count(),
-                    noun,
-                )
-            };
-            let verdict = if checked.ok {
-                paint(GOOD, "ok")
-            } else {
-                paint(BAD, "refused")
-            };
-            out.line(format_args!(
-                "{verdict}: {}, {}",
-                count(Severity::Error, "error"),
-                count(Severity::Warning, "warning")
-            ));
+        }
+        for source in apart {
+            let own = cpol_core::check(std::slice::from_ref(&source));
+            checked.diagnostics.extend(own.diagnostics);
+            checked.objects.extend(own.objects);
+            sources.push(source);
+        }
+        checked.diagnostics.sort_by_key(|found| found.severity);
+        checked.ok = no_errors(&checked.diagnostics);
+        out.present(&checked, &checked.diagnostics, &sources, |out| {
+            print(out, &checked);
         });
         Ok(checked.ok)
     }
+
+    /// Those that count as one text, and those of a folder that are each a case by itself.
+    fn read(&self) -> Result<(Vec<Source>, Vec<Source>), String> {
+        let (mut together, mut apart, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for found in input::expand(&self.paths)? {
+            let source = input::source(&found.path)?;
+            if found.is_from_folder {
+                let (alone, mut findings) =
+                    (Sources::new([&source]), Findings::new(Layer::Admission));
+                let parsed = Parsed::read(&alone, &mut findings);
+                if parsed
+                    .first(Kind::Scenario)
+                    .or(parsed.first(Kind::Replay))
+                    .is_some()
+                {
+                    apart.push(source);
+                    continue;
+                }
+                if found.is_unrelated(&source, &findings.locate(&alone)) {
+                    continue;
+                }
+            }
+            if bytes <= FILE_BYTES {
+                bytes += source.text().len();
+                together.push(source);
+            }
+        }
+        Ok((together, apart))
+    }
+}
+
+fn print(out: &mut Output, checked: &Checked) {
+    for object in &checked.objects {
+        let (kind, namespace, name) = (object.kind, &object.namespace, &object.name);
+        out.line(paint(PLAIN, format!("admitted {kind} {namespace}/{name}")));
+    }
+    let count = |severity, noun| {
+        let all = checked.diagnostics.iter();
+        counted(all.filter(|found| found.severity == severity).count(), noun)
+    };
+    let verdict = match (checked.ok, out.fails_strictly()) {
+        (true, false) => paint(GOOD, "ok"),
+        (true, true) => paint(BAD, "failed"),
+        (false, _) => paint(BAD, "refused"),
+    };
+    out.line(format_args!(
+        "{verdict}: {}, {}",
+        count(Severity::Error, "error"),
+        count(Severity::Warning, "warning")
+    ));
 }

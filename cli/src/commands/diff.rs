@@ -1,13 +1,17 @@
 use std::path::PathBuf;
+use std::slice;
 
+use cpol_core::Severity;
 use cpol_core::report::Diff;
 use cpol_syntax::words::counted;
 use serde::Serialize;
 
 use super::resolve::shown;
-use super::test::is_unrelated;
+use crate::options::Format;
 use crate::output::{Output, PLAIN, STRONG, paint, plain};
-use crate::{Outcome, input};
+use crate::shelf::Shelf;
+use crate::tokenizer::Choice;
+use crate::{Outcome, input, markdown};
 
 /// Show what changes in scenarios when one manifest replaces another
 #[derive(clap::Args)]
@@ -15,6 +19,11 @@ use crate::{Outcome, input};
     after_help = "Example:\n  git show main:policy.yaml | cpol diff - policy.yaml scenarios/"
 )]
 pub(crate) struct Args {
+    #[command(flatten)]
+    tokenizer: Choice,
+    /// Exit with 1 if any lookup changes
+    #[arg(long)]
+    exit_code: bool,
     /// The manifest as it is
     old: PathBuf,
     /// The manifest as it would be
@@ -39,32 +48,35 @@ struct Diffs {
 
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
+        let shelf = Shelf::of(&self.tokenizer)?;
         let (old, new) = (input::source(&self.old)?, input::source(&self.new)?);
         let mut files: Vec<DiffedFile> = Vec::new();
+        let mut has_shown_fields = false;
         for found in input::expand(&self.scenarios)? {
             let scenario = input::source(&found.path)?;
-            let diff = cpol_core::diff(&old, &new, &scenario);
-            if is_unrelated(&found, scenario.name(), &diff.diagnostics) {
+            let mut diff = shelf.lend(slice::from_ref(&scenario), |it| {
+                cpol_explain::diff(&old, &new, &scenario, it)
+            });
+            if found.is_unrelated(&scenario, &diff.diagnostics) {
                 continue;
             }
-            if !out.is_json {
-                // A manifest's own faults are the same for every scenario.
-                let is_news = |found: &&cpol_core::Diagnostic| {
-                    !files
-                        .iter()
-                        .any(|earlier| earlier.diff.diagnostics.contains(found))
-                };
-                out.diagnostics(
-                    &diff
-                        .diagnostics
-                        .iter()
-                        .filter(is_news)
-                        .cloned()
-                        .collect::<Vec<_>>(),
-                    &[&old, &new, &scenario],
-                );
-                print(out, scenario.name(), &diff, files.is_empty());
+            out.diagnostics(&diff.diagnostics, &[&old, &new, &scenario]);
+            let (file, shows_fields) = (scenario.name(), !has_shown_fields);
+            has_shown_fields |= diff.ok;
+            match out.format {
+                Format::Json => {}
+                Format::Markdown => markdown::diff(out, file, &diff, shows_fields),
+                Format::Text | Format::Github => print(out, file, &diff, shows_fields),
             }
+            if out.format == Format::Github && !diff.lookups.is_empty() {
+                let severity = if self.exit_code {
+                    Severity::Error
+                } else {
+                    Severity::Note
+                };
+                out.remark(severity, &format!("{file}: {}", tally(&diff)));
+            }
+            diff.ok &= out.tolerates(&diff.diagnostics);
             files.push(DiffedFile {
                 file: scenario.name().to_owned(),
                 diff,
@@ -73,13 +85,19 @@ impl Args {
         if files.is_empty() {
             return Err("there is no Scenario in those folders".to_owned());
         }
+        let passes = |diff: &Diff| diff.ok && (!self.exit_code || diff.lookups.is_empty());
         let diffs = Diffs {
-            ok: files.iter().all(|file| file.diff.ok),
+            ok: files.iter().all(|file| passes(&file.diff)),
             files,
         };
         out.present(&diffs, &[], &[], |_| {});
         Ok(diffs.ok)
     }
+}
+
+pub(crate) fn tally(diff: &Diff) -> String {
+    let compared = counted(diff.compared, "lookup");
+    format!("{} of {compared} changed", diff.lookups.len())
 }
 
 fn print(out: &mut Output, file: &str, diff: &Diff, shows_fields: bool) {
@@ -93,12 +111,7 @@ fn print(out: &mut Output, file: &str, diff: &Diff, shows_fields: bool) {
         ));
     }
     if diff.ok {
-        out.line(format_args!(
-            "\n{}: {} of {} changed",
-            paint(STRONG, file),
-            diff.lookups.len(),
-            counted(diff.compared, "lookup")
-        ));
+        out.line(format_args!("\n{}: {}", paint(STRONG, file), tally(diff)));
     }
     for change in &diff.lookups {
         let (old, new) = (change.old.to_string(), change.new.to_string());

@@ -6,6 +6,8 @@ use cpol_core::report::{BlockState, Candidate, IndexTotals, Lookup, Phase, Stage
 use cpol_syntax::words::{counted, grouped, rounded};
 
 use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, paint};
+use crate::shelf::Shelf;
+use crate::tokenizer::Choice;
 use crate::{Outcome, input};
 
 const STRIP_WIDTH: usize = 16;
@@ -17,6 +19,8 @@ const STRIP_WIDTH: usize = 16;
          scenario.yaml | jq '.lookups[].response'"
 )]
 pub(crate) struct Args {
+    #[command(flatten)]
+    tokenizer: Choice,
     /// They count as one text. `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -24,8 +28,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
+        let shelf = Shelf::of(&self.tokenizer)?;
         let sources = input::sources(&self.files)?;
-        let result = cpol_core::evaluate(&sources);
+        let result = shelf.lend(&sources, |it| cpol_explain::evaluate(&sources, it));
         out.present(&result, &result.diagnostics, &sources, |out| {
             result
                 .lookups
@@ -134,6 +139,9 @@ fn print(out: &mut Output, number: usize, lookup: &Lookup) {
                 (FAINT, " = "),
                 (FAINT, &score),
             ]);
+        }
+        if let Some(parting) = &candidate.parting {
+            out.styled(&[(PLAIN, "    "), (PLAIN, parting)]);
         }
         if let Some(remedy) = &candidate.remedy {
             out.styled(&[(PLAIN, "    "), (FAINT, &remedy.text)]);

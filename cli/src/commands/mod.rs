@@ -1,7 +1,12 @@
 pub(crate) mod check;
+pub(crate) mod completions;
+pub(crate) mod diagnose;
 pub(crate) mod diff;
 pub(crate) mod eval;
+pub(crate) mod prompts;
 pub(crate) mod replay;
 pub(crate) mod resolve;
 pub(crate) mod sweep;
 pub(crate) mod test;
+pub(crate) mod trace;
+pub(crate) mod tune;

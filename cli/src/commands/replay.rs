@@ -10,6 +10,7 @@ use super::eval::index_line;
 use crate::Outcome;
 use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
 use crate::progress::with_progress;
+use crate::targets::Targets;
 use crate::traffic::Traffic;
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -21,7 +22,8 @@ const WIDEST_LOAD: usize = 30;
 #[command(
     after_help = "Examples:\n  cpol replay --trace conversation.jsonl policy.yaml\n  cpol replay \
          --trace chat.jsonl.gz --tenant-trace batch=batch.jsonl policies.yaml\n  cpol replay \
-         --workload chat --csv > timeline.csv"
+         --workload chat --csv > timeline.csv\n  cpol replay --workload chat --min-reuse 20% \
+         --max-ttft 2s policy.yaml"
 )]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -29,12 +31,15 @@ pub(crate) struct Args {
     /// Print the timeline as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+    #[command(flatten)]
+    targets: Targets,
 }
 
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read()?;
-        let result = with_progress(|progress| cpol_core::replay(&sources, &trace, progress));
+        let mut result = with_progress(|mut tell| cpol_core::replay(&sources, &trace, &mut tell));
+        self.targets.judge(&mut result);
         out.present(&result, &result.diagnostics, &sources, |out| {
             match result.summary.as_ref().zip(result.analysis.as_ref()) {
                 Some((_, analysis)) if self.csv => {
@@ -45,6 +50,7 @@ impl Args {
                         out.line(workload.title());
                     }
                     print(out, summary, analysis);
+                    crate::parting::print_breakers(out, &result.breakers);
                 }
                 None => {}
             }

@@ -4,7 +4,7 @@ use cpol_syntax::words::grouped;
 
 use crate::Outcome;
 use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
-use crate::progress::in_parallel;
+use crate::study::on_all_cores;
 use crate::traffic::Traffic;
 
 /// Replay once for each value of one policy field
@@ -30,12 +30,10 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read()?;
-        let sweep = Sweep::prepare(&sources, &trace, &self.field, &self.values);
-        let trials = in_parallel(sweep.count(), |at, progress| sweep.run(at, progress));
-        let swept = sweep.finish(trials.into_iter().flatten().collect());
+        let swept = on_all_cores(&Sweep::prepare(&sources, &trace, &self.field, &self.values));
         out.present(&swept, &swept.diagnostics, &sources, |out| {
             match swept.field.filter(|_| swept.ok) {
-                Some(_) if self.csv => out.line(cpol_fleet::sweep_csv(&swept).trim_end()),
+                Some(_) if self.csv => out.data(cpol_fleet::sweep_csv(&swept).trim_end()),
                 Some(field) => print(out, field.as_str(), &swept),
                 None => {}
             }
@@ -84,7 +82,7 @@ fn print(out: &mut Output, field: &str, swept: &Swept) {
         ]));
         rows.push(row);
         for tenant in &point.tenants {
-            let reuse = tenant.routed.reused_tokens as f64 / tenant.routed.input_tokens as f64;
+            let reuse = cpol_fleet::reuse(&tenant.routed);
             let mut row = plain([format!("  {}", tenant.tenant), percent(reuse)]);
             row.extend(times(Some(tenant.routed.ttft_micros)));
             row.extend(plain([tenant.verdict.effect.to_string()]));

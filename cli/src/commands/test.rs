@@ -1,11 +1,16 @@
 use std::path::PathBuf;
+use std::slice;
 
 use cpol_core::report::Tested;
-use cpol_core::{Code, Severity};
+use cpol_core::{Code, Diagnostic, Severity, Source};
+use cpol_input::coverage::Coverage;
+use cpol_syntax::diagnostic::no_errors;
 use cpol_syntax::words::counted;
 use serde::Serialize;
 
 use crate::output::{BAD, GOOD, Output, PLAIN, paint};
+use crate::shelf::Shelf;
+use crate::tokenizer::Choice;
 use crate::{Outcome, input};
 
 /// Run the `expect`s in Scenario files, each file by itself
@@ -13,7 +18,9 @@ use crate::{Outcome, input};
 #[command(after_help = "Examples:\n  cpol test scenarios/\n  \
                   cpol test --policy deploy/policy.yaml scenarios/")]
 pub(crate) struct Args {
-    /// Run against this manifest, in place of the scenarios' own policies
+    #[command(flatten)]
+    tokenizer: Choice,
+    /// Run against this manifest, in place of the scenarios' own policies. It must govern a lookup
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// Files, or folders to search for .yaml, .yml and .json. `-` is standard input
@@ -31,69 +38,53 @@ struct TestedFile {
 #[derive(Default, Serialize)]
 struct Totals {
     ok: bool,
+    /// Of the run as a whole.
+    diagnostics: Vec<Diagnostic>,
     passed: usize,
     failed: usize,
     files: Vec<TestedFile>,
 }
 
-/// Whether the only fault is that this file, found in a folder, is not for cpol.
-pub(crate) fn is_unrelated(
-    found: &input::Found,
-    file: &str,
-    diagnostics: &[cpol_core::Diagnostic],
-) -> bool {
-    let mut errors = diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.severity == Severity::Error)
-        .peekable();
-    found.is_from_folder
-        && errors.peek().is_some()
-        && errors.all(|error| error.code == Code::NothingUsable && error.file == file)
-}
-
 impl Args {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
+        let shelf = Shelf::of(&self.tokenizer)?;
         let manifest = self.policy.as_deref().map(input::source).transpose()?;
-        let mut totals = Totals::default();
+        let mut runs = Vec::new();
         for found in input::expand(&self.paths)? {
             let source = input::source(&found.path)?;
-            let result = cpol_core::test(&source, manifest.as_ref());
-            if is_unrelated(&found, source.name(), &result.diagnostics) {
-                continue;
+            let result = shelf.lend(slice::from_ref(&source), |it| {
+                cpol_explain::test(&source, manifest.as_ref(), it)
+            });
+            if !found.is_unrelated(&source, &result.diagnostics) {
+                runs.push((source, result));
             }
+        }
+        let mut totals = Totals::default();
+        let refusal = manifest
+            .as_ref()
+            .and_then(|it| judge_coverage(it, &mut runs));
+        totals.diagnostics.extend(refusal);
+        for (source, mut result) in runs {
+            result.ok &= out.tolerates(&result.diagnostics);
+            let sources: Vec<&Source> = manifest.iter().chain([&source]).collect();
+            out.diagnostics(&result.diagnostics, &sources);
             if !out.is_json {
-                out.diagnostics(
-                    &result.diagnostics,
-                    &manifest.iter().chain([&source]).collect::<Vec<_>>(),
-                );
-                let verdict = if result.ok {
-                    paint(GOOD, "ok    ")
-                } else {
-                    paint(BAD, "FAILED")
-                };
-                let expectations = counted(result.passed + result.failed, "expectation");
-                out.line(format_args!(
-                    "{verdict} {} ({expectations})",
-                    paint(PLAIN, source.name())
-                ));
+                print(out, source.name(), &result);
             }
             totals.passed += result.passed;
             totals.failed += result.failed;
-            totals.files.push(TestedFile {
-                file: source.name().to_owned(),
-                result,
-            });
+            let file = source.name().to_owned();
+            totals.files.push(TestedFile { file, result });
         }
-        let broken = totals
-            .files
-            .iter()
-            .filter(|file| !file.result.ok && file.result.failed == 0)
-            .count();
+        let results = totals.files.iter().map(|file| &file.result);
+        let broken = results.filter(|result| is_broken(result)).count();
         let is_empty = totals.passed + totals.failed + broken == 0;
-        totals.ok = totals.failed + broken == 0 && !is_empty;
-        out.present(&totals, &[], &[], |out| {
+        totals.ok = totals.failed + broken == 0 && !is_empty && totals.diagnostics.is_empty();
+        out.present(&totals, &totals.diagnostics, manifest.as_slice(), |out| {
             let errors = if broken > 0 {
                 format!(", {} with errors", counted(broken, "file"))
+            } else if !totals.diagnostics.is_empty() {
+                ", none of them under the --policy".to_owned()
             } else {
                 String::new()
             };
@@ -103,11 +94,52 @@ impl Args {
             ));
         });
         if is_empty {
-            crate::output::to_stderr(format_args!(
-                "{}: there was nothing to test. Put an `expect` beside a Scenario's `lookup`.",
-                paint(BAD, "error")
-            ));
+            let message =
+                "there was nothing to test. Put an `expect` beside a Scenario's `lookup`.";
+            out.remark(Severity::Error, message);
         }
         Ok(totals.ok)
     }
+}
+
+/// An error if the manifest governs no lookup at all. A file that tests one of its policies is not
+/// blamed for those that other files test.
+fn judge_coverage(manifest: &Source, runs: &mut [(Source, Tested)]) -> Option<Diagnostic> {
+    let each: Vec<Coverage> = (runs
+        .iter()
+        .map(|(source, _)| Coverage::of(manifest, source)))
+    .collect();
+    let mut all = Coverage::default();
+    for coverage in &each {
+        all.add(coverage);
+    }
+    let used = all.places_of_used(manifest);
+    for ((_, result), own) in runs.iter_mut().zip(&each) {
+        result.diagnostics.retain(|it| {
+            let is_used_elsewhere = it.code == Code::UnusedPolicy
+                && it.file == manifest.name()
+                && used.contains(&(it.line, it.column));
+            !is_used_elsewhere || own.governed.is_empty()
+        });
+    }
+    // The lookups of a file that could not be run are unknown.
+    all.refusal(manifest)
+        .filter(|_| !runs.iter().any(|(_, result)| is_broken(result)))
+}
+
+fn is_broken(result: &Tested) -> bool {
+    result.failed == 0 && !no_errors(&result.diagnostics)
+}
+
+fn print(out: &mut Output, file: &str, result: &Tested) {
+    let verdict = if result.ok {
+        paint(GOOD, "ok    ")
+    } else {
+        paint(BAD, "FAILED")
+    };
+    let expectations = counted(result.passed + result.failed, "expectation");
+    out.line(format_args!(
+        "{verdict} {} ({expectations})",
+        paint(PLAIN, file)
+    ));
 }

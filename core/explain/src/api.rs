@@ -1,6 +1,7 @@
 //! The entry points for manifests and scenarios.
 
 use cpol_input::program::Program;
+use cpol_input::scenario::{Scenario, Tokenizers};
 use cpol_input::store::Store;
 use cpol_server::index::IndexTotals;
 use cpol_syntax::diagnostic::{Diagnostic, Layer, no_errors};
@@ -22,12 +23,11 @@ fn stored_objects(program: &Program) -> Vec<StoredObject> {
 
 /// Judges the objects as a cluster would, and checks a Scenario or Replay without running it.
 /// Several sources count as one text.
-pub fn check(sources: &[Source]) -> Checked {
-    let sources = Sources::new(sources);
-    let (program, findings) = Program::read(&sources, Layer::Admission);
+pub fn check(sources: &[Source], tokenizers: Tokenizers) -> Checked {
+    let (program, diagnostics) = cpol_input::review::review(sources, tokenizers);
     Checked {
-        ok: findings.errors() == 0,
-        diagnostics: findings.locate(&sources),
+        ok: no_errors(&diagnostics),
+        diagnostics,
         objects: stored_objects(&program),
     }
 }
@@ -47,9 +47,10 @@ pub fn resolve(sources: &[Source]) -> Resolved {
 }
 
 /// Runs the Scenario and explains each lookup. A failed `expect` is a warning.
-pub fn evaluate(sources: &[Source]) -> Evaluation {
+pub fn evaluate(sources: &[Source], tokenizers: Tokenizers) -> Evaluation {
     let sources = Sources::new(sources);
-    let (program, mut findings) = Program::read(&sources, Layer::Resolution);
+    let (program, mut findings) =
+        Program::read_with(&sources, Layer::Resolution, false, Some(tokenizers));
     let (mut lookups, mut index) = (Vec::new(), IndexTotals::default());
     if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
         match explain_all(&program, scenario, &mut findings) {
@@ -69,7 +70,11 @@ pub fn evaluation(
 ) -> Evaluation {
     let (ok, nothing) = (no_errors(&diagnostics), Store::default());
     let store = if ok { &program.store } else { &nothing };
+    let scenario = program.scenario.as_ref();
     Evaluation {
+        missing_tokenizer: scenario
+            .and_then(Scenario::missing_tokenizer)
+            .map(str::to_owned),
         ok,
         diagnostics,
         objects: stored_objects(program),
@@ -81,10 +86,14 @@ pub fn evaluation(
 }
 
 /// Runs one file's `expect`s. With `manifest`, its objects stand in for the file's own.
-pub fn test(source: &Source, manifest: Option<&Source>) -> Tested {
+pub fn test(source: &Source, manifest: Option<&Source>, tokenizers: Tokenizers) -> Tested {
     let sources = Sources::new(manifest.into_iter().chain([source]));
-    let (program, mut findings) =
-        Program::read_with_manifest(&sources, Layer::Resolution, manifest.is_some());
+    let (program, mut findings) = Program::read_with(
+        &sources,
+        Layer::Resolution,
+        manifest.is_some(),
+        Some(tokenizers),
+    );
     let (mut expected, mut failed) = (0, 0);
     if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
         match judge_all(&program, scenario, &mut findings) {

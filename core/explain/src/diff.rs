@@ -3,7 +3,7 @@
 use cpol_base::clock::Duration;
 use cpol_base::cost::Cost;
 use cpol_input::program::Program;
-use cpol_input::scenario::{LookupStep, Scenario};
+use cpol_input::scenario::{LookupStep, Scenario, Tokenizers};
 use cpol_input::store::Store;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Layer, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources, Span};
@@ -15,11 +15,11 @@ use crate::report::{
 use crate::{Runner, case, weight};
 
 /// Runs `scenario` under the objects of `old` and of `new`, in place of its own.
-pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
+pub fn diff(old: &Source, new: &Source, scenario: &Source, tokenizers: Tokenizers) -> Diff {
     let read = |manifest| {
         let sources = Sources::new([manifest, scenario]);
         let (program, mut findings) =
-            Program::read_with_manifest(&sources, Layer::Resolution, true);
+            Program::read_with(&sources, Layer::Resolution, true, Some(tokenizers));
         if program.scenario.is_none() && findings.errors() == 0 {
             let start = manifest.text().len() + 1;
             let (message, help) = (

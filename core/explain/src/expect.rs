@@ -2,10 +2,11 @@
 
 use cpol_base::cost::{Cost, work};
 use cpol_input::program::Program;
+use cpol_input::response::offer;
 use cpol_input::scenario::{Expected, LookupStep, Scenario};
 use cpol_server::lookup::Stage;
 use cpol_syntax::diagnostic::{Code, Finding, Findings};
-use cpol_syntax::words::quoted;
+use cpol_syntax::words::{printable, quoted};
 
 use crate::report::Lookup;
 use crate::{History, Runner, weight};
@@ -104,6 +105,11 @@ fn difference(expected: &Expected, lookup: &Lookup) -> Option<(String, String)> 
                 )
             })
         }
+        Expected::Offers(offers) => Some((other_offer(offers, lookup)?, lookup.summary.clone())),
+        Expected::Adapter(adapter) => {
+            let actual = &lookup.response.adapter_id;
+            (actual != adapter).then(|| (unmet(adapter, actual), lookup.summary.clone()))
+        }
         Expected::DroppedAt(id, stage) => {
             let Some(found) = candidate(id) else {
                 return Some((
@@ -127,4 +133,23 @@ fn difference(expected: &Expected, lookup: &Lookup) -> Option<(String, String)> 
             })
         }
     }
+}
+
+/// The first place at which the offers differ.
+fn other_offer(expected: &[String], lookup: &Lookup) -> Option<String> {
+    const NONE: &str = "no further replica";
+    let scores = &lookup.response.replica_scores;
+    (0..expected.len().max(scores.len())).find_map(|at| {
+        let actual = scores.get(at).map_or(NONE.to_owned(), |it| {
+            let (tokens, hit_prob) = (it.matched_tokens.into(), it.estimated_cache_hit_prob);
+            offer(&it.replica_id, it.score, tokens, hit_prob, it.tier)
+        });
+        let expected = expected.get(at).map_or(NONE, String::as_str);
+        (expected != actual).then(|| unmet(expected, &actual))
+    })
+}
+
+fn unmet(expected: &str, actual: &str) -> String {
+    let message = format!("expected `{expected}`, but the answer has `{actual}`");
+    message.chars().map(printable).collect()
 }

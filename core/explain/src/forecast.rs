@@ -64,8 +64,8 @@ fn tied_evictions(scenario: &Scenario, server: &Server<WireHash>) -> u64 {
             let Cohort { prefixes, openings } = cohorts.entry(adapter).or_default();
             let blocks = shorthand.block_count();
             // Prompts that open with different segments have no hash in common.
-            let is_new =
-                (shorthand.prompt.0.first()).is_some_and(|(name, _)| openings.insert(name));
+            let is_new = (shorthand.prompt.0.first())
+                .is_some_and(|first| first.real.is_none() && openings.insert(&first.name));
             let evicted = if is_new {
                 *prefixes += blocks;
                 prefixes.saturating_sub(room).min(blocks)

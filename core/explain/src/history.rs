@@ -1,11 +1,12 @@
 //! What the index has forgotten: which blocks were removed, when and why.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use cpol_base::clock::{Duration, Instant, Ticks};
 use cpol_base::cost::{Cost, bytes, work};
 use cpol_base::limits;
-use cpol_input::scenario::Scenario;
+use cpol_input::scenario::{Requests, Scenario};
 use cpol_server::Server;
 use cpol_server::hash::WireHash;
 use cpol_server::index::{Batch, Cause, Journal, PartitionId, ReplicaId};
@@ -74,6 +75,8 @@ pub struct History {
     /// What explanations have spent on searches.
     work: Cell<u64>,
     unusual_tokens: Cell<u64>,
+    /// The texts behind the hashes, which the index never had.
+    pub(crate) requests: Option<Arc<dyn Requests>>,
 }
 
 impl History {
@@ -93,13 +96,16 @@ impl History {
         let empty_key = [WireHash::new(&[])];
         let (mut chains, mut seen) = (vec![&empty_key[..]], HashSet::new());
         for (_, lookup) in scenario.lookups() {
-            if seen.insert(std::sync::Arc::as_ptr(&lookup.payload)) {
+            if seen.insert(Arc::as_ptr(&lookup.payload)) {
                 let (blocks, tokens) = (lookup.payload.blocks(), lookup.payload.sent_tokens());
                 let exact = blocks.exact.map_or(&[][..], std::slice::from_ref);
                 chains.extend([blocks.hashes, exact, tokens.hashes]);
             }
         }
-        Self::of_chains(&chains)
+        Self {
+            requests: scenario.requests.clone(),
+            ..Self::of_chains(&chains)
+        }
     }
 
     pub(crate) fn cost(&self) -> Cost {

@@ -41,6 +41,7 @@ fn remedy(remedy: &Remedy) -> usize {
 
 fn candidate(it: &Candidate) -> usize {
     texts([&it.replica_id, &it.brief, &it.why])
+        + it.parting.as_ref().map_or(0, |words| texts([words]))
         + list(&it.strip, |_| 0)
         + it.run.as_ref().map_or(0, |run| texts([&run.age]))
         + it.remedy.as_ref().map_or(0, remedy)

@@ -29,5 +29,6 @@ pub fn replay(sources: &[Source], trace: &Trace, progress: &mut dyn FnMut(f64)) 
         diagnostics,
         summary,
         analysis,
+        breakers: cpol_traffic::breakers(trace),
     }
 }

@@ -29,8 +29,7 @@ fn within(plan: &Plan, count: u64, (limit, what): (u64, &str), help: &str) -> Re
     )))
 }
 
-/// Also finds the plan's ideal, which is how new blocks are counted.
-pub(crate) fn admit(plan: &mut Plan) -> Result<(), Stopped> {
+pub(crate) fn admit(plan: &Plan) -> Result<(), Stopped> {
     let (fleet, schedule) = (&plan.setup.fleet, &plan.schedule);
     let (mut blocks, mut steps, mut requests) = (0, 0, 0);
     for (at, request) in plan.served() {
@@ -69,7 +68,6 @@ pub(crate) fn admit(plan: &mut Plan) -> Result<(), Stopped> {
             cached,
             smaller,
         )?;
-        plan.ideal_blocks = plan.find_ideal_blocks();
         return Ok(());
     }
     within(plan, blocks, (limits::V1_BLOCKS, "blocks"), SHORTEN)?;
@@ -79,10 +77,9 @@ pub(crate) fn admit(plan: &mut Plan) -> Result<(), Stopped> {
         (limits::V1_BLOCKS, "pairs of a request and a replica"),
         fewer,
     )?;
-    plan.ideal_blocks = plan.find_ideal_blocks();
     let new = blocks
         - plan
-            .ideal_blocks
+            .ideal_blocks()
             .iter()
             .copied()
             .map(u64::from)

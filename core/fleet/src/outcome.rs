@@ -143,6 +143,10 @@ impl Outcome {
         self.periods[self.current].index
     }
 
+    pub(crate) fn gone_hints(&self) -> u64 {
+        self.periods.iter().map(|period| period.gone_hints).sum()
+    }
+
     pub(crate) fn heap_mib(&self) -> u64 {
         self.peak_heap_bytes.div_ceil(MIB)
     }

@@ -1,8 +1,10 @@
 //! A text and a trace that are fit to replay, and their runs.
 
+use std::sync::OnceLock;
+
 use cpol_input::policy::PolicySpec;
 use cpol_input::program::Program;
-use cpol_input::replay::{Setup, Site, Version, replica_name};
+use cpol_input::replay::{Setup, Site, Version};
 use cpol_input::store::PolicyRef;
 use cpol_server::{Policy, Rules};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Findings, Layer, Severity, no_errors};
@@ -26,6 +28,7 @@ pub struct Plan {
     pub policy: Option<PolicyRef>,
     /// What that policy says.
     pub spec: PolicySpec,
+    pub(crate) trace: Trace,
     pub(crate) schedule: Schedule,
     /// For each of the schedule's tenants.
     pub(crate) rules: Vec<Rules>,
@@ -34,8 +37,9 @@ pub struct Plan {
     pub(crate) roster: Roster,
     /// By replica number.
     pub(crate) names: Vec<String>,
-    /// For each request, the blocks that one unlimited cache would have had.
-    pub(crate) ideal_blocks: Vec<u32>,
+    pub(crate) ideal_blocks: OnceLock<Vec<u32>>,
+    /// Mixed into each block's content, which is as good as renaming the trace's ids.
+    pub(crate) salt: u64,
     pub(crate) anchors: Anchors,
 }
 
@@ -70,10 +74,10 @@ impl Plan {
                 program.scenario = None;
                 program.warn_of_policies_outside(&schedule.tenants, &mut findings);
                 let roster = Roster::of(&setup, &schedule.tenants, &mut findings)?;
-                let mut plan = Self::new(&program, setup, schedule, roster, &sources);
+                let plan = Self::new(&program, setup, (trace, schedule), roster, &sources);
                 plan.review(&program, &mut findings);
                 diagnostics.extend(plan.refusals());
-                diagnostics.extend(budget::admit(&mut plan).err().map(|error| *error));
+                diagnostics.extend(budget::admit(&plan).err().map(|error| *error));
                 Some(plan)
             });
         diagnostics.extend(of_text);
@@ -85,7 +89,7 @@ impl Plan {
     fn new(
         program: &Program,
         setup: Setup,
-        schedule: Schedule,
+        (trace, schedule): (&Trace, Schedule),
         roster: Roster,
         sources: &Sources,
     ) -> Self {
@@ -113,8 +117,9 @@ impl Plan {
                 .iter()
                 .map(|tenant| program.governing_policy(store, tenant))
                 .collect(),
-            names: (0..roster.most_numbers).map(replica_name).collect(),
-            ideal_blocks: Vec::new(),
+            names: roster.names(),
+            ideal_blocks: OnceLock::new(),
+            salt: 0,
             anchors: Anchors {
                 replicas: anchor(&setup.sites.replicas),
                 max_entries: anchor(&setup.sites.max_entries),
@@ -126,6 +131,7 @@ impl Plan {
                     .collect(),
             },
             setup,
+            trace: trace.clone(),
             schedule,
             roster,
         }
@@ -212,7 +218,12 @@ impl Plan {
         self.served().next_back().map_or(0, |(_, last)| last.micros)
     }
 
-    pub(crate) fn find_ideal_blocks(&self) -> Vec<u32> {
+    /// For each request, the blocks that one unlimited cache would have had.
+    pub(crate) fn ideal_blocks(&self) -> &[u32] {
+        self.ideal_blocks.get_or_init(|| self.find_ideal_blocks())
+    }
+
+    fn find_ideal_blocks(&self) -> Vec<u32> {
         let mut caches = vec![PrefixSet::default(); self.schedule.tenants.len()];
         let mut blocks = vec![0; self.schedule.count()];
         for (at, request) in self.served() {
@@ -220,6 +231,12 @@ impl Plan {
                 caches[request.tenant].insert(&self.schedule.prompt(at), &self.schedule) as u32;
         }
         blocks
+    }
+
+    /// A diagnostic at the policy of the Replay's tenant.
+    pub fn said_of_policy(&self, code: Code, message: String, help: &str) -> Diagnostic {
+        let own = self.own_tenant().map(|own| &self.anchors.policies[own]);
+        said_at(own.unwrap_or(&self.anchors.replicas), code, message, help)
     }
 
     /// The place of the Replay's own tenant among the schedule's.
@@ -246,7 +263,7 @@ impl Plan {
     }
 }
 
-fn terms(setup: &Setup) -> Terms<'_> {
+pub(crate) fn terms(setup: &Setup) -> Terms<'_> {
     Terms {
         block_size: setup.trace_block_size,
         time_unit: setup.time_unit,

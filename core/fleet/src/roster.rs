@@ -77,6 +77,11 @@ impl Roster {
         (findings.errors() == 0).then_some(roster)
     }
 
+    /// By replica number.
+    pub(crate) fn names(&self) -> Vec<String> {
+        (0..self.most_numbers).map(replica_name).collect()
+    }
+
     fn apply(
         &mut self,
         event: &Event,

@@ -1,16 +1,15 @@
 //! The same replay under several values of one policy field.
 
 use cpol_input::policy::{Field, FieldExt, Setting};
-use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Severity};
+use cpol_syntax::diagnostic::{Diagnostic, Finding};
 use cpol_syntax::shape::Type;
-use cpol_syntax::source::{Source, Sources, Span};
-use cpol_syntax::words::{nearest, one_of, quoted};
+use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
-use crate::analysis::labels;
 use crate::analysis::words::{listed, reuse};
-use crate::report::{Condition, SweepPoint, Swept, Verdict};
-use crate::{Outcome, Plan, Stopped};
+use crate::report::{SweepPoint, Swept, Verdict};
+use crate::study::{Batch, Experiment, Finished, Step, Study, field_named, refusal};
+use crate::{Digest, Plan, Stopped, Variation};
 
 /// The values that a sweep tries when it is given none.
 pub fn usual_values(field: Field) -> &'static [&'static str] {
@@ -33,38 +32,22 @@ pub fn sweep(
     values: &[String],
     progress: &mut dyn FnMut(f64),
 ) -> Swept {
-    let sweep = Sweep::prepare(sources, trace, field, values);
-    let count = sweep.count();
-    let trial = |at| {
-        sweep.run(at, &mut |share| {
-            progress((at as f64 + share) / count as f64);
-        })
-    };
-    let trials = (0..count).filter_map(trial).collect();
-    sweep.finish(trials)
+    Sweep::prepare(sources, trace, field, values).conduct_in_turn(progress)
 }
 
-/// A sweep whose replays are still to be run, in any order and on any threads.
+/// A sweep whose replays are still to be run.
 pub struct Sweep {
-    /// The results so far.
+    /// What is known before them.
     swept: Swept,
-    /// With its baseline. `None` after an error.
-    plan: Option<(Plan, Outcome)>,
+    /// `None` after an error.
+    plan: Option<Plan>,
     settings: Vec<Setting>,
 }
-
-/// One replay of a [`Sweep`].
-pub struct Trial(Result<(SweepPoint, Vec<Diagnostic>), Stopped>);
 
 impl Sweep {
     pub fn prepare(sources: &[Source], trace: &Trace, field: &str, values: &[String]) -> Self {
         let (plan, mut diagnostics) = Plan::read(sources, trace);
-        let ready = plan.map(|plan| {
-            let settings = settings(&plan, field, values)
-                .map_err(|error| error.locate(Severity::Error, &Sources::text("")))?;
-            let baseline = plan.baseline(&mut |_| {})?;
-            Ok::<_, Stopped>(((plan, baseline), settings))
-        });
+        let ready = plan.map(|plan| settings(&plan, field, values).map(|all| (plan, all)));
         let (plan, settings) = ready
             .and_then(|ready| ready.map_err(|error| diagnostics.insert(0, *error)).ok())
             .unzip();
@@ -80,62 +63,81 @@ impl Sweep {
         }
     }
 
-    /// How many replays there are to run. None, after an error.
-    pub fn count(&self) -> usize {
-        self.settings.len()
+    /// Round-robin is the last, since it is the quickest.
+    fn experiments(&self) -> Vec<Experiment> {
+        let changes = |it: &Setting| Some(vec![(it.field(), it.value().to_string())]);
+        let experiment = |changes| Experiment {
+            changes,
+            variation: Variation::NONE,
+        };
+        let all = self.settings.iter().map(changes).chain([None]);
+        all.map(experiment).collect()
     }
 
-    /// `None` if there is no such replay.
-    pub fn run(&self, at: usize, progress: &mut dyn FnMut(f64)) -> Option<Trial> {
-        let ((plan, baseline), setting) = self.plan.as_ref().zip(self.settings.get(at))?;
-        let policy = plan.spec.with(std::slice::from_ref(setting)).resolve();
-        Some(Trial(plan.run(&policy, progress).map(|outcome| {
-            let (summary, analysis) = (plan.summary(&outcome), plan.analysis(&outcome, baseline));
+    fn finish(&self, plan: &Plan, runs: &[&Digest], baseline: &Digest) -> Swept {
+        let round_robin = baseline.summary.totals();
+        let trial = |(setting, run): (&Setting, &&Digest)| {
+            let summary = &run.summary;
             let point = SweepPoint {
                 value: setting.value(),
                 reuse: summary.share(summary.reused_tokens),
                 loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
                 ttft_micros: summary.ttft_micros,
-                verdict: analysis.verdict,
-                imbalance: analysis.imbalance,
-                idle: labels(&analysis.replicas, Condition::Idle),
-                overloaded: labels(&analysis.replicas, Condition::Overloaded),
-                gone_hints: analysis.gone_hints,
+                verdict: plan.verdict(&summary.totals(), &round_robin),
+                imbalance: run.imbalance,
+                idle: run.idle.clone(),
+                overloaded: run.overloaded.clone(),
+                gone_hints: run.gone_hints,
                 peak_entries: summary.peak_entries,
-                tenants: analysis.tenants,
+                tenants: plan.tenants(summary, &baseline.summary),
             };
-            (point, plan.warnings(&outcome, baseline))
-        })))
-    }
-
-    /// `trials` are in the order of the values.
-    pub fn finish(self, trials: Vec<Trial>) -> Swept {
-        let (mut swept, Some((plan, baseline))) = (self.swept.clone(), self.plan) else {
-            return self.swept;
+            (point, run.warnings(baseline))
         };
-        let trials: Vec<_> = match trials.into_iter().map(|trial| trial.0).collect() {
-            Ok(trials) => trials,
-            Err(error) => {
-                swept.diagnostics.insert(0, *error);
-                return swept;
-            }
-        };
+        let trials: Vec<_> = self.settings.iter().zip(runs).map(trial).collect();
+        let mut swept = self.swept.clone();
         swept.diagnostics.extend(merged_warnings(&trials));
         swept
             .diagnostics
             .sort_by_key(|diagnostic| diagnostic.severity);
         let points: Vec<SweepPoint> = trials.into_iter().map(|(point, _)| point).collect();
-        let round_robin = plan.grand_totals(&baseline);
         Swept {
             ok: true,
             verdict: best(&points),
             points,
             round_robin_reuse: Some(reuse(&round_robin)),
-            round_robin_ttft_micros: plan.is_queueing().then_some(round_robin.ttft_micros),
+            round_robin_ttft_micros: baseline.summary.ttft_micros,
             assumptions: Some(plan.assumptions()),
             time_caveat: plan.time_caveat(),
             traces: plan.trace_facts(),
             ..swept
+        }
+    }
+}
+
+impl Study for Sweep {
+    type Report = Swept;
+
+    fn plan(&self) -> Option<&Plan> {
+        self.plan.as_ref()
+    }
+
+    fn next(&self, finished: &[Finished]) -> Step<Swept> {
+        let Some(plan) = &self.plan else {
+            return Step::Done(self.swept.clone());
+        };
+        let runs: Result<Vec<_>, _> = finished.iter().map(|(_, run)| run.as_ref()).collect();
+        match runs.as_deref() {
+            Ok([]) => Step::Run(Batch {
+                experiments: self.experiments(),
+                shares: 0.0..1.0,
+                at_once: plan.at_once(),
+            }),
+            Ok([runs @ .., baseline]) => Step::Done(self.finish(plan, runs, baseline)),
+            Err(error) => {
+                let mut swept = self.swept.clone();
+                swept.diagnostics.insert(0, Diagnostic::clone(error));
+                Step::Done(swept)
+            }
         }
     }
 }
@@ -183,44 +185,9 @@ fn merged_warnings(trials: &[(SweepPoint, Vec<Diagnostic>)]) -> Vec<Diagnostic> 
     merged.into_iter().map(name_values).collect()
 }
 
-fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>, Finding> {
-    let refusal =
-        |code, message: String, help: String| Finding::new(code, Span::default(), message, help);
-    let field = Field::find(field).ok_or_else(|| {
-        let keys = || Field::ALL.iter().map(|field| field.key());
-        let help = nearest(field, keys()).map_or_else(
-            || format!("Use {}.", one_of(keys())),
-            |known| format!("Did you mean `{known}`?"),
-        );
-        refusal(
-            Code::UnknownField,
-            format!("a CachePolicy has no field {}", quoted(field)),
-            help,
-        )
-    })?;
-    if plan.policy.is_none() {
-        let message = format!(
-            "no policy can govern the tenant {}, which is not a valid namespace",
-            quoted(&plan.setup.tenant)
-        );
-        return Err(refusal(
-            Code::InvalidName,
-            message,
-            "Give the Replay another `tenantId`.".to_owned(),
-        ));
-    }
-    if plan.own_tenant().is_none() {
-        let message = format!(
-            "the trace has no request of the tenant {}, whose policy is swept",
-            quoted(&plan.setup.tenant)
-        );
-        let tenants = one_of(plan.schedule.tenants.iter().take(12).map(String::as_str));
-        return Err(refusal(
-            Code::InvalidValue,
-            message,
-            format!("Give the Replay a `tenantId` such as {tenants}."),
-        ));
-    }
+fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>, Stopped> {
+    let field = field_named(field)?;
+    plan.policy_to_vary()?;
     let texts: Vec<&str> = if values.is_empty() {
         usual_values(field).to_vec()
     } else {
@@ -243,5 +210,6 @@ fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>,
                 format!("a value to sweep is refused: {}", error.message),
                 error.help,
             )
+            .into()
         })
 }

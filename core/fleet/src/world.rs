@@ -225,9 +225,10 @@ impl<'a, P: Probe> World<'a, P> {
     }
 
     /// One report for each of `hashes`, from last to first. Those that set off no eviction can go
-    /// as one, which is nearly all: they renew entries.
+    /// as one, which is nearly all: they renew entries. So can those that are all new, since the
+    /// cap keeps the same entries whether it evicts after each or after the last.
     pub(crate) fn report_offloaded(&mut self, pod: Pod, hashes: &[P::Hash]) {
-        if hashes.len() == 1 || self.has_room_for(pod, hashes) {
+        if hashes.len() == 1 || self.has_room_for(pod, hashes) || self.are_all_new(pod, hashes) {
             self.send(pod, Some((hashes, Tier::T2)), None);
             self.note_index();
         } else {
@@ -259,6 +260,24 @@ impl<'a, P: Probe> World<'a, P> {
             .zip(index.replica_id(&self.plan.names[replica]));
         room >= hashes.len() as u64
             || holder.is_some_and(|holder| lacks_at_most(index, holder, hashes, room))
+    }
+
+    /// A quota counts prefixes and the cap entries, so together they do depend on the order.
+    fn are_all_new(&self, (tenant, replica): Pod, hashes: &[P::Hash]) -> bool {
+        let Some(Server { index, .. }) = &self.server else {
+            return true;
+        };
+        let partition = index.locate(keys(self.plan, tenant)).partition;
+        let holder = partition.zip(index.replica_id(&self.plan.names[replica]));
+        let is_held = |hash| holder.is_some_and(|(at, id)| index.entry(at, id, hash).is_some());
+        if self.outcome.rules[tenant].quota.is_some()
+            || hashes.last().into_iter().chain(hashes).any(is_held)
+        {
+            return false;
+        }
+        let mut sorted = hashes.to_vec();
+        sorted.sort_unstable();
+        sorted.is_sorted_by(|a, b| a < b)
     }
 
     fn announce(&mut self, (tenant, replica): Pod, kind: EventType, hashes: &[P::Hash]) {
@@ -328,7 +347,7 @@ fn lookup<'r, H>(
         (false, _) => request,
         // No token list falls short of a one-token block, but text fails at the same stage.
         (true, 1) => Request {
-            has_text: true,
+            text: Some(cpol_server::message::TextFault::NoTokenizer),
             ..request
         },
         (true, _) => Request {

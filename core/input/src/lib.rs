@@ -6,6 +6,9 @@
 //! - Limits come before work: a prompt is hashed only when it is run, after all has been counted.
 //! - A plan holds no text to parse again, and is `Send + Sync`.
 
+pub mod coverage;
+pub mod edit;
+pub mod helm;
 pub mod kind;
 pub mod manifest;
 pub mod parsed;
@@ -13,6 +16,8 @@ pub mod policy;
 pub mod program;
 mod recognise;
 pub mod replay;
+pub mod response;
+pub mod review;
 pub mod scenario;
 mod schema;
 mod settings;

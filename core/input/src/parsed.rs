@@ -19,7 +19,8 @@ pub struct Parsed {
 impl Parsed {
     pub fn read(sources: &Sources, findings: &mut Findings) -> Self {
         let errors_before = findings.errors();
-        let tree = document::read(sources, findings);
+        let mut tree = document::read(sources, findings);
+        sources.namespace.clone_into(&mut tree.namespace);
         let is_well_formed = findings.errors() == errors_before;
         let mut found = Vec::new();
         for (document, root) in tree.documents().filter(|(_, root)| !root.is_null()) {

@@ -15,7 +15,7 @@ use crate::manifest::{self, Object};
 use crate::parsed::Parsed;
 use crate::policy::Field;
 use crate::replay::{Setup, Version};
-use crate::scenario::{self, Action, Scenario};
+use crate::scenario::{self, Action, Scenario, Tokenizers};
 use crate::shapes::manifest::{KIND, METADATA, NAMESPACE};
 use crate::shapes::scenario::DELETE;
 use crate::store::{PolicyRef, Store};
@@ -32,32 +32,41 @@ pub struct Program {
 
 impl Program {
     pub fn read(sources: &Sources, layer: Layer) -> (Self, Findings) {
-        Self::read_with_manifest(sources, layer, false)
+        Self::read_with(sources, layer, false, None)
     }
 
     /// With `has_manifest`, the objects of the first file stand in for those of the same kind in
-    /// the others.
-    pub fn read_with_manifest(
+    /// the others. With no `tokenizers`, a Scenario's requests are left unread.
+    pub fn read_with(
         sources: &Sources,
         layer: Layer,
         has_manifest: bool,
+        tokenizers: Option<Tokenizers>,
     ) -> (Self, Findings) {
         let mut findings = Findings::new(layer);
         let mut parsed = Parsed::read(sources, &mut findings);
         if has_manifest {
             parsed.prefer_first_file(sources, &mut findings);
         }
-        (Self::of(&parsed, sources, &mut findings), findings)
+        (
+            Self::of(&parsed, sources, tokenizers, &mut findings),
+            findings,
+        )
     }
 
-    pub fn of(parsed: &Parsed, sources: &Sources, findings: &mut Findings) -> Self {
+    pub fn of(
+        parsed: &Parsed,
+        sources: &Sources,
+        tokenizers: Option<Tokenizers>,
+        findings: &mut Findings,
+    ) -> Self {
         let mut program = Self::default();
         for (kind, root) in parsed.objects() {
             let root = &root;
             match kind {
                 _ if findings.is_full() => break,
                 Kind::Scenario if program.scenario.is_none() => {
-                    program.scenario = Some(scenario::read(root, findings));
+                    program.scenario = Some(scenario::read(root, tokenizers, findings));
                 }
                 Kind::Replay if program.replay.is_none() => {
                     program.replay = Some(Setup::read(root, findings));

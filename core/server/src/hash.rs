@@ -93,10 +93,13 @@ pub fn chained(contents: impl Iterator<Item = u64>) -> impl Iterator<Item = u64>
     })
 }
 
+/// Of one block, before it is chained.
+pub fn content_hash(block: &[Token]) -> u64 {
+    xxh3_64_with_seed(block.as_flattened(), SEED)
+}
+
 /// The hashes of the full blocks of `tokens`.
 pub fn fingerprint<H: BlockHash>(tokens: &[Token], block_size: usize) -> Vec<H> {
-    let contents = tokens
-        .chunks_exact(block_size)
-        .map(|block| xxh3_64_with_seed(block.as_flattened(), SEED));
+    let contents = tokens.chunks_exact(block_size).map(content_hash);
     chained(contents).map(H::from).collect()
 }

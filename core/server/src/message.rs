@@ -121,11 +121,21 @@ impl<H> Tokens<'_, H> {
     }
 }
 
+/// Why a request's `promptText` has given no tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextFault {
+    NoTokenizer,
+    TooLong,
+    /// The chat template is missing, or refuses.
+    Template,
+}
+
 pub struct Request<'a, H> {
     pub keys: Keys<'a>,
     pub blocks: Blocks<'a, H>,
     pub tokens: Tokens<'a, H>,
-    pub has_text: bool,
+    /// Text that the server has tokenized is in `tokens`.
+    pub text: Option<TextFault>,
     pub ttft_ms: i64,
     /// How long the index takes to answer.
     pub latency: Duration,
@@ -138,7 +148,7 @@ impl<'a, H> Request<'a, H> {
             keys,
             blocks,
             tokens: Tokens::short_of_a_block(0),
-            has_text: false,
+            text: None,
             ttft_ms: 0,
             latency: Duration::ZERO,
             deadline: None,

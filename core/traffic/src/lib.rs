@@ -1,15 +1,21 @@
-//! Request traces and synthetic workloads, read into compact rows.
+//! Request traces, logs and synthetic workloads, read into compact rows.
 //!
 //! - A file is read in pieces that may be cut anywhere, and is never held whole.
 //! - A [`Trace`] is what the files say, in no unit. A [`Schedule`] is that with its units settled,
 //!   in time order from zero, and it says how each was settled.
+//! - A log keeps its tokens, and of its text only the pairs that its breakers show.
 //! - A workload is the same on every run and every platform.
 
 mod decode;
+mod export;
 mod ids;
+mod log;
 mod prefix_set;
 mod prompt;
+mod prompt_reader;
+pub mod report;
 mod row;
+mod scan;
 mod schedule;
 mod sniff;
 mod split;
@@ -19,11 +25,14 @@ mod trace_reader;
 mod units;
 mod workload;
 
+pub use export::export;
+pub use log::entry::body_in;
 pub use prefix_set::PrefixSet;
 pub use prompt::Prompt;
+pub use prompt_reader::{PromptFile, PromptReader, PromptSink};
 pub use schedule::{Request, Schedule, Terms};
 pub use sniff::is_trace;
-pub use trace::{Format, Trace};
-pub use trace_reader::TraceReader;
+pub use trace::{Format, Trace, breakers};
+pub use trace_reader::{TraceReader, trace_reader};
 pub use units::{Origin, Reading};
 pub use workload::Workload;

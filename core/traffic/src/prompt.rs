@@ -12,6 +12,8 @@ pub struct Prompt {
     pub blocks: usize,
     pub blocks_per_id: usize,
     pub(crate) ids: Vec<u64>,
+    /// Whether each id is the content hash of one block, as in a log.
+    pub(crate) has_real_blocks: bool,
     /// For each id, a hash of it and all before it.
     paths: Vec<u64>,
 }
@@ -32,6 +34,7 @@ impl Prompt {
             blocks,
             blocks_per_id: per_id,
             ids,
+            has_real_blocks: false,
             paths,
         }
     }
@@ -56,6 +59,9 @@ impl Prompt {
         (first..).map(move |block| {
             if block >= self.blocks {
                 return hash_pair(self.own_id(), block as u64);
+            }
+            if self.has_real_blocks {
+                return self.ids[block];
             }
             let content = hash_pair(self.ids[id], part as u64);
             (id, part) = if part + 1 == self.blocks_per_id {

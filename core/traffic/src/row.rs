@@ -3,29 +3,84 @@
 use std::borrow::Cow;
 
 use cpol_base::limits;
+use cpol_prompt::Fault;
 use cpol_server::hash::hash_pair;
-use cpol_syntax::diagnostic::Code;
+use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Severity};
+use cpol_syntax::source::{Place, Span};
 use cpol_syntax::words::{grouped, quoted};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::split::Position;
 use crate::time::Time;
 
 pub(crate) const FORMAT: &str = concat!(
     "Each line is one request: ",
-    r#"{"timestamp": 0, "input_length": 600, "output_length": 50, "hash_ids": [0, 1]}"#
+    r#"{"timestamp": 0, "input_length": 600, "output_length": 50, "hash_ids": [0, 1]}"#,
+    r#", or in a log {"timestamp": "2026-01-01T09:00:00Z", "body": {"messages": […]}}"#
 );
 
+const CSV_COLUMNS: [(&str, &str); 2] = [
+    ("ContextTokens", "Azure's inference"),
+    ("Request tokens", "BurstGPT's"),
+];
+
+/// A diagnostic that lacks its place.
 pub(crate) struct Refusal {
-    pub code: Code,
+    code: Code,
+    /// Within a request.
+    path: Box<str>,
     pub message: String,
+    /// [`FORMAT`], if there is no better.
+    pub help: Option<String>,
 }
 
 impl Refusal {
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         Self {
-            code: Code::InvalidTrace,
+            code,
+            path: "".into(),
             message: message.into(),
+            help: None,
+        }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidTrace, message)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Self {
+        Self::new(Code::Limit, message)
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
+    }
+
+    pub(crate) fn at(self, file: &str, (line, column): Position, severity: Severity) -> Diagnostic {
+        let help = self.help.unwrap_or_else(|| FORMAT.to_owned());
+        let finding = Finding::new(self.code, Span::default(), self.message, help);
+        let column = column.max(1);
+        let mut found = finding
+            .with_path(self.path)
+            .error_at(Place { file, line, column });
+        found.severity = severity;
+        found
+    }
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        let message = match fault.path.as_str() {
+            "" => fault.message,
+            path => format!("at `{path}`, {}", fault.message),
+        };
+        Self {
+            path: fault.path.into(),
+            ..Self::new(Code::InvalidRequest, message).with_help(fault.help)
         }
     }
 }
@@ -118,26 +173,51 @@ impl<'a> Written<'a> {
     }
 }
 
+fn first_value(content: &[u8]) -> Option<Written<'_>> {
+    serde_json::Deserializer::from_slice(content)
+        .into_iter()
+        .next()?
+        .ok()
+}
+
+pub(crate) fn has_ids(content: &[u8]) -> bool {
+    first_value(content).is_some_and(|row| row.hash_ids.is_some())
+}
+
+/// Whether it is a row of a known format, sound or not, and so no stray line of a log. A key such
+/// as `delay` is in logs too, so it counts only after `many` rows with no request.
+pub(crate) fn is_recognised(content: &[u8], many: bool) -> bool {
+    match first_value(content) {
+        Some(row) => {
+            row.hash_ids.is_some() || row.input_length.is_some() || (many && row.lack().is_some())
+        }
+        None => whose_csv(content).is_some(),
+    }
+}
+
+fn whose_csv(content: &[u8]) -> Option<&'static str> {
+    let start = String::from_utf8_lossy(&content[..content.len().min(200)]);
+    let found = CSV_COLUMNS
+        .iter()
+        .find(|(column, _)| start.contains(column));
+    found.map(|(_, whose)| *whose)
+}
+
+/// Its position is within the row, and not the file.
+pub(crate) fn without_position(error: &serde_json::Error) -> String {
+    let mut text = error.to_string();
+    text.truncate(text.rfind(" at line ").unwrap_or(text.len()));
+    text
+}
+
 /// Why text that is not JSON is no request.
 pub(crate) fn unreadable(content: &[u8], error: &serde_json::Error) -> Refusal {
-    let start = String::from_utf8_lossy(&content[..content.len().min(200)]);
-    let tables = [
-        ("ContextTokens", "Azure's inference"),
-        ("Request tokens", "BurstGPT's"),
-    ];
-    Refusal::invalid(
-        if let Some((_, whose)) = tables.iter().find(|(column, _)| start.contains(column)) {
-            format!(
-                "this is {whose} CSV, which has lengths but no prefixes, so it cannot show reuse"
-            )
-        } else {
-            let text = error.to_string();
-            let reason = text
-                .rsplit_once(" at line ")
-                .map_or(&*text, |(reason, _)| reason);
-            format!("this is not a request: {}", quoted(reason).replace('`', ""))
-        },
-    )
+    Refusal::invalid(if let Some(whose) = whose_csv(content) {
+        format!("this is {whose} CSV, which has lengths but no prefixes, so it cannot show reuse")
+    } else {
+        let reason = quoted(&without_position(error)).replace('`', "");
+        format!("this is not a request: {reason}")
+    })
 }
 
 /// A string's content, or any other value as it is written. Exports put numbers in quotes too.
@@ -156,13 +236,12 @@ fn text(value: &RawValue) -> Cow<'_, str> {
 
 fn tokens(name: &str, value: &RawValue) -> Result<u32, Refusal> {
     match text(value).parse::<f64>() {
-        Ok(count) if count.is_finite() && count > limits::PROMPT_TOKENS as f64 => Err(Refusal {
-            code: Code::Limit,
-            message: format!(
+        Ok(count) if count.is_finite() && count > limits::PROMPT_TOKENS as f64 => {
+            Err(Refusal::limit(format!(
                 "`{name}` passes the limit of {} (2^21) tokens in a request",
                 grouped(limits::PROMPT_TOKENS)
-            ),
-        }),
+            )))
+        }
         Ok(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count as u32),
         _ => Err(Refusal::invalid(format!(
             "`{name}` must be a whole number, 0 or more, but is {}",

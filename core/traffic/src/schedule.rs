@@ -8,9 +8,10 @@ use cpol_base::time_unit::TimeUnit;
 use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
 use cpol_syntax::words::quoted;
 
+use crate::ids::Ids;
 use crate::row::FORMAT;
 use crate::trace::{Part, Recording, Row};
-use crate::{Prompt, Reading, Trace};
+use crate::{Format, Prompt, Reading, Trace};
 
 /// What the Replay says of how its trace is to be read.
 #[derive(Clone, Copy, Debug)]
@@ -101,8 +102,13 @@ impl Schedule {
     ) -> Result<(), Box<Diagnostic>> {
         let recording = match part.workload {
             Some((workload, seed)) if !terms.is_for_v1 => Arc::new(workload.at_full_load(seed)),
-            _ => part.recording.clone(),
+            _ => match &part.recording.log {
+                Some(log) => log.in_blocks(&part.recording, self.block_size)?,
+                None => part.recording.clone(),
+            },
         };
+        let log = part.recording.log.as_ref();
+        found.extend(log.iter().flat_map(|log| log.notes.clone()));
         let refuse =
             |code, message: &str, help| Box::new(recording.error_at((1, 1), code, message, help));
         if terms.is_for_v1 && part.tenant.is_some() {
@@ -157,6 +163,7 @@ impl Schedule {
             name: recording.name.clone(),
             tenant: part.tenant.clone(),
             format: recording.format,
+            tokenizer: log.and_then(|log| log.tokenizer.clone()),
             requests: recording.rows.len(),
             start_micros: clock.first - zero,
             duration_micros: clock.last - clock.first,
@@ -187,6 +194,25 @@ impl Schedule {
         for reading in &mut self.readings {
             reading.start_micros -= zero;
         }
+    }
+
+    /// These of its requests at these times, which must be in order.
+    pub fn retimed(&self, requests: impl Iterator<Item = (usize, i64)>) -> Self {
+        let arrival = |(request, micros): (usize, i64)| Arrival {
+            micros,
+            ..self.arrivals[request]
+        };
+        Self {
+            arrivals: requests.map(arrival).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// Makes the server's blocks `factor` times as large. It must divide each
+    /// [`Self::blocks_per_id`].
+    pub fn enlarge_blocks(&mut self, factor: usize) {
+        self.block_size *= factor;
+        self.blocks_per_id.iter_mut().for_each(|it| *it /= factor);
     }
 
     pub fn count(&self) -> usize {
@@ -230,14 +256,16 @@ impl Schedule {
         &recording.ids[row.first_id as usize..]
     }
 
+    pub(crate) fn ids(&self, request: usize) -> impl Iterator<Item = u64> {
+        Ids(self.id_bytes(request)).take(self.row(request).1.id_count as usize)
+    }
+
     pub fn prompt(&self, request: usize) -> Prompt {
         let per_id = self.blocks_per_id(self.request(request).tenant);
-        Prompt::new(
-            request,
-            self.id_bytes(request),
-            self.prompt_blocks(request),
-            per_id,
-        )
+        let blocks = self.prompt_blocks(request);
+        let mut prompt = Prompt::new(request, self.id_bytes(request), blocks, per_id);
+        prompt.has_real_blocks = self.row(request).0.format == Format::Log;
+        prompt
     }
 
     /// An error at the request's line.

@@ -1,7 +1,7 @@
 //! Cuts text into its rows: by lines, or by braces where a row may span lines or share one.
 
 use cpol_base::limits;
-use cpol_syntax::diagnostic::Code;
+use serde::de::IgnoredAny;
 
 use crate::row::Refusal;
 
@@ -19,6 +19,8 @@ enum Layout {
     Unknown,
     /// The first row's brace has come. If its line ends there, the rows are pretty-printed.
     Opened,
+    /// The file starts with `[`: an array, or a log's line such as `[INFO] listening`.
+    Bracket,
     Lines,
     Braces,
 }
@@ -41,6 +43,7 @@ pub(crate) struct Splitter {
     depth: u32,
     within: Within,
     is_in_array: bool,
+    has_line: bool,
 }
 
 impl Splitter {
@@ -55,11 +58,13 @@ impl Splitter {
             };
             self.layout = match (self.layout, byte) {
                 (Layout::Unknown, b'{') => Layout::Opened,
-                (Layout::Unknown, b'[') | (Layout::Opened, b'\n') | (Layout::Braces, _) => {
-                    Layout::Braces
-                }
+                (Layout::Unknown, b'[') => Layout::Bracket,
+                (Layout::Bracket, b'{' | b']' | b'\n')
+                | (Layout::Opened, b'\n')
+                | (Layout::Braces, _) => Layout::Braces,
                 (same, _) if is_blank(byte) => same,
-                _ => {
+                (before, _) => {
+                    self.row.extend((before == Layout::Bracket).then_some(b'['));
                     self.columns_done = 0;
                     self.layout = Layout::Lines;
                     break;
@@ -69,11 +74,19 @@ impl Splitter {
             bytes = &bytes[1..];
         }
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            bytes = &bytes[piece.len()..];
             self.make_room(piece.trim_ascii_end().len(), self.position())?;
             self.row.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                self.end_line(sink)?;
+            if !piece.ends_with(b"\n") {
+                break;
             }
+            if self.is_continued() {
+                (self.layout, self.depth) = (Layout::Braces, 0);
+                let line = std::mem::take(&mut self.row);
+                self.push(&line, sink)?;
+                return self.push(bytes, sink);
+            }
+            self.end_line(sink)?;
         }
         Ok(())
     }
@@ -82,14 +95,20 @@ impl Splitter {
         if self.row.len() + more <= limits::TRACE_LINE_BYTES {
             return Ok(());
         }
-        let message = "this request is longer than the limit of 16 MiB".to_owned();
-        Err((
-            position,
-            Refusal {
-                code: Code::Limit,
-                message,
-            },
-        ))
+        let message = "this request is longer than the limit of 16 MiB";
+        Err((position, Refusal::limit(message)))
+    }
+
+    /// Whether the file's first line opens a request that the next lines go on with, as when one
+    /// is laid out by hand. A trace's row that stops short is only damaged.
+    fn is_continued(&self) -> bool {
+        let has = |word: &[u8]| self.row.windows(word.len()).any(|part| part == word);
+        let stops_short = |error: serde_json::Error| error.is_eof();
+        !self.has_line
+            && self.row.starts_with(b"{")
+            && serde_json::from_slice::<IgnoredAny>(&self.row).is_err_and(stops_short)
+            && !has(b"\"input_length\"")
+            && !has(b"\"hash_ids\"")
     }
 
     fn end_line(&mut self, sink: Sink) -> Outcome {
@@ -97,7 +116,7 @@ impl Splitter {
         let line = self.row.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.row);
         sink(line.trim_ascii_end(), self.position())?;
         self.row.clear();
-        self.lines_done += 1;
+        (self.lines_done, self.has_line) = (self.lines_done + 1, true);
         Ok(())
     }
 

@@ -38,6 +38,12 @@ impl Time {
         }
     }
 
+    /// When it is, if it is text or a number that is a plausible date.
+    pub(crate) fn date(self) -> Option<Instant> {
+        let unit = self.number().map_or(Some(TimeUnit::Micros), unit_as_date)?;
+        Some(Instant::from_micros(self.micros(unit)))
+    }
+
     /// To the nearest. One that no clock could show saturates.
     pub(crate) fn micros(self, unit: TimeUnit) -> i64 {
         match (self, unit) {

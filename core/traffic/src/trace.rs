@@ -1,11 +1,15 @@
 //! What trace files say, in compact rows.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use cpol_base::named_enum;
+use cpol_prompt::report::Breaker;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Finding};
 use cpol_syntax::source::{Place, Span};
+use hashbrown::HashMap;
 
+use crate::log::recorder::{Log, MOST_BREAKERS};
 use crate::time::Time;
 use crate::{Workload, ids};
 
@@ -16,6 +20,7 @@ named_enum! {
         Mooncake = "Mooncake",
         Bailian = "Qwen-Bailian",
         Synthetic = "synthetic",
+        Log = "request log",
     }
 }
 
@@ -42,6 +47,7 @@ pub(crate) struct Recording {
     pub tenants: Vec<String>,
     /// A replay reports it and does not run.
     pub error: Option<Diagnostic>,
+    pub log: Option<Log>,
 }
 
 impl Recording {
@@ -74,6 +80,43 @@ impl Recording {
             column: column.max(1),
         };
         Finding::new(code, Span::default(), message, help).error_at(place)
+    }
+}
+
+/// A recording that is being read.
+pub(crate) struct Builder {
+    pub recording: Recording,
+    tenants: HashMap<String, u32>,
+}
+
+impl Builder {
+    pub(crate) fn new(name: String) -> Self {
+        Self {
+            recording: Recording {
+                name,
+                ..Recording::default()
+            },
+            tenants: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn push(
+        &mut self,
+        time: Time,
+        tokens: (u32, u32),
+        ids: &[u64],
+        tenant: Option<&str>,
+        line: u32,
+    ) {
+        let names = &mut self.recording.tenants;
+        let tenant = tenant.map(|name| {
+            *self.tenants.entry_ref(name).or_insert_with(|| {
+                names.push(name.to_owned());
+                names.len() as u32 - 1
+            })
+        });
+        let row = self.recording.push(time, tokens, ids);
+        (row.tenant, row.line) = (tenant, line);
     }
 }
 
@@ -120,4 +163,16 @@ impl Trace {
         self.parts.extend(trace.parts.into_iter().map(as_tenant));
         self
     }
+}
+
+/// The costliest of its logs' breakers, in that order.
+pub fn breakers(trace: &Trace) -> Vec<Breaker> {
+    let logs = trace
+        .parts
+        .iter()
+        .filter_map(|part| part.recording.log.as_ref());
+    let mut all: Vec<Breaker> = logs.flat_map(|log| log.breakers.clone()).collect();
+    cpol_base::sort::by_key(&mut all, |breaker| Reverse(breaker.recoverable_tokens));
+    all.truncate(MOST_BREAKERS);
+    all
 }

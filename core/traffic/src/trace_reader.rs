@@ -1,164 +1,163 @@
 //! Reads a trace file, a piece at a time.
 
 use cpol_base::limits;
-use cpol_syntax::diagnostic::Code;
-use hashbrown::HashMap;
+use cpol_prompt::{Spread, Tokenizer};
+use cpol_syntax::diagnostic::Severity;
 
-use crate::decode::{Decoder, Fault};
-use crate::row::{self, FORMAT, Refusal, Written};
-use crate::split::{Outcome, Position, Splitter};
-use crate::trace::Recording;
+use crate::log::entry::holds_request;
+use crate::log::recorder::Recorder;
+use crate::row::{self, Refusal, Written};
+use crate::scan::{self, Scanner};
+use crate::split::{Outcome, Position};
+use crate::trace::Builder;
 use crate::{Format, Trace};
 
+/// A file with no request in this many lines is no log.
+const MOST_LINES_BEFORE_A_LOG: u32 = 100_000;
+const MANY_STRAYS: u32 = 100;
+
 /// Builds a [`Trace`] from pieces of a file of any size, cut anywhere. The file is JSON Lines or
-/// one JSON array, in Mooncake's or Qwen-Bailian's format, and may be gzipped.
+/// one JSON array, and may be gzipped. It is in Mooncake's or Qwen-Bailian's format, or is a log of
+/// OpenAI requests.
 pub struct TraceReader {
-    decoder: Decoder,
-    splitter: Splitter,
+    scanner: Scanner,
     rows: Rows,
 }
 
+/// A [`TraceReader`] that reads a log's requests with `tokenizer`.
+pub fn trace_reader(name: impl Into<String>, tokenizer: Tokenizer, spread: Spread) -> TraceReader {
+    TraceReader {
+        scanner: Scanner::default(),
+        rows: Rows {
+            builder: Builder::new(name.into()),
+            recorder: Recorder::new(tokenizer, spread),
+            kind: Kind::Unknown(None),
+            strays: 0,
+        },
+    }
+}
+
 impl TraceReader {
-    /// `name` is what diagnostics call the file.
+    /// `name` is what diagnostics call the file. A log's tokens are estimated.
     pub fn new(name: impl Into<String>) -> Self {
-        let recording = Recording {
-            name: name.into(),
-            ..Recording::default()
-        };
-        Self {
-            decoder: Decoder::default(),
-            splitter: Splitter::default(),
-            rows: Rows {
-                recording,
-                tenants: HashMap::new(),
-            },
-        }
+        trace_reader(name, Tokenizer::estimate(), Spread::IN_TURN)
     }
 
     /// Refuses a file that is too large, before any of it is read.
     pub fn expect_bytes(&mut self, bytes: u64) {
-        if bytes > limits::TRACE_BYTES {
-            self.rows.refuse(&Fault::TooLarge, (1, 1));
-        }
+        note(&mut self.rows.builder, scan::admit(bytes));
     }
 
     /// Returns `false` once the trace has an error, when there is no use in reading on.
     pub fn push(&mut self, bytes: &[u8]) -> bool {
-        let Self {
-            decoder,
-            splitter,
-            rows,
-        } = self;
-        if rows.is_sound()
-            && let Err(fault) = decoder.push(bytes, &mut |text| rows.read(splitter, text))
-        {
-            rows.refuse(&fault, splitter.position());
+        let Self { scanner, rows } = self;
+        if rows.builder.recording.error.is_none() {
+            let outcome = scanner.push(bytes, &mut |text, start| rows.add(text, start));
+            note(&mut rows.builder, outcome);
         }
-        rows.is_sound()
+        rows.builder.recording.error.is_none()
     }
 
     /// A fault in the trace is reported by the replay that is given it.
     pub fn finish(self) -> Trace {
-        let Self {
-            decoder,
-            mut splitter,
-            mut rows,
-        } = self;
-        if let Err(fault) = decoder.finish(&mut |text| rows.read(&mut splitter, text)) {
-            rows.refuse(&fault, splitter.position());
+        let Self { scanner, mut rows } = self;
+        if rows.builder.recording.error.is_none() {
+            let scanned = scanner.finish(&mut |text, start| rows.add(text, start));
+            let outcome = scanned.and_then(|()| match rows.kind {
+                Kind::Trace => Ok(()),
+                Kind::Log => rows.recorder.finish(&mut rows.builder),
+                Kind::Unknown(first) => {
+                    Err(first.unwrap_or(((1, 1), Refusal::invalid("the trace is empty"))))
+                }
+            });
+            note(&mut rows.builder, outcome);
         }
-        let outcome = splitter.finish(&mut |text, start| rows.add(text, start));
-        rows.note(outcome);
-        if rows.recording.rows.is_empty() {
-            rows.fail((1, 1), Code::InvalidTrace, "the trace is empty", FORMAT);
-        }
-        rows.recording.rows.shrink_to_fit();
-        rows.recording.ids.shrink_to_fit();
-        Trace::of(rows.recording, None)
+        let mut recording = rows.builder.recording;
+        recording.rows.shrink_to_fit();
+        recording.ids.shrink_to_fit();
+        Trace::of(recording, None)
     }
+}
+
+fn note(Builder { recording, .. }: &mut Builder, outcome: Outcome) {
+    if let (Err((position, mut refusal)), None) = (outcome, &recording.error) {
+        refusal.message = format!("line {} of the trace: {}", position.0, refusal.message);
+        recording.error = Some(refusal.at(&recording.name, position, Severity::Error));
+    }
+}
+
+enum Kind {
+    /// A log may start with lines that hold no request. The first one's fault waits here, in case
+    /// the file is no log.
+    Unknown(Option<(Position, Refusal)>),
+    Trace,
+    Log,
 }
 
 struct Rows {
-    recording: Recording,
-    tenants: HashMap<String, u32>,
+    builder: Builder,
+    recorder: Recorder,
+    kind: Kind,
+    /// The rows before its kind was known.
+    strays: u32,
 }
 
 impl Rows {
-    fn is_sound(&self) -> bool {
-        self.recording.error.is_none()
-    }
-
-    fn read(&mut self, splitter: &mut Splitter, text: &[u8]) -> bool {
-        let outcome = splitter.push(text, &mut |text, start| self.add(text, start));
-        self.note(outcome);
-        self.is_sound()
-    }
-
     fn add(&mut self, text: &[u8], start: Position) -> Outcome {
-        // A lone CR is white space to JSON, so old Mac line ends read as a stream of values.
-        for written in serde_json::Deserializer::from_slice(text).into_iter::<Written>() {
-            let written = written.map_err(|error| {
-                let (down, column) = (error.line().saturating_sub(1) as u32, error.column() as u32);
-                let indent = if down == 0 { start.1 - 1 } else { 0 };
-                (
-                    (start.0 + down, indent + column),
-                    row::unreadable(text, &error),
-                )
-            })?;
-            let parsed = written.parse().map_err(|refusal| (start, refusal))?;
-            let recording = &mut self.recording;
-            // Only very short strings take more room as ids than as text.
-            if (recording.ids.len() + 10 * parsed.ids.len()) as u64 > limits::TRACE_BYTES {
-                let message = "the trace's ids pass the limit of 1 GiB".to_owned();
-                return Err((
-                    start,
-                    Refusal {
-                        code: Code::Limit,
-                        message,
-                    },
-                ));
-            }
-            if parsed.is_bailian && recording.rows.is_empty() {
-                recording.format = Format::Bailian;
-            }
-            let tenant = parsed.tenant.map(|name| {
-                *self.tenants.entry_ref(&*name).or_insert_with(|| {
-                    recording.tenants.push(name.to_string());
-                    recording.tenants.len() as u32 - 1
-                })
-            });
-            let row = recording.push(parsed.time, parsed.tokens, &parsed.ids);
-            (row.tenant, row.line) = (tenant, start.0);
+        match &mut self.kind {
+            Kind::Trace => return add_to_trace(&mut self.builder, text, start),
+            Kind::Log => {}
+            Kind::Unknown(_) if text.trim_ascii().is_empty() => return Ok(()),
+            Kind::Unknown(_) if !row::has_ids(text) && holds_request(text) => self.kind = Kind::Log,
+            Kind::Unknown(first) => match add_to_trace(&mut self.builder, text, start) {
+                Err(fault)
+                    if !row::is_recognised(text, self.strays > MANY_STRAYS)
+                        && start.0 < MOST_LINES_BEFORE_A_LOG =>
+                {
+                    self.strays += 1;
+                    first.get_or_insert(fault);
+                }
+                outcome => {
+                    let outcome = first.take().map_or(outcome, Err);
+                    self.kind = Kind::Trace;
+                    return outcome;
+                }
+            },
         }
-        Ok(())
+        self.recorder.push(text, start, &mut self.builder)
     }
+}
 
-    fn note(&mut self, outcome: Outcome) {
-        if let Err((position, Refusal { code, message })) = outcome {
-            self.fail(position, code, &message, FORMAT);
+fn add_to_trace(builder: &mut Builder, text: &[u8], start: Position) -> Outcome {
+    // A lone CR is white space to JSON, so old Mac line ends read as a stream of values.
+    for written in serde_json::Deserializer::from_slice(text).into_iter::<Written>() {
+        let written = written.map_err(|error| {
+            let (down, column) = (error.line().saturating_sub(1) as u32, error.column() as u32);
+            let indent = if down == 0 { start.1 - 1 } else { 0 };
+            (
+                (start.0 + down, indent + column),
+                row::unreadable(text, &error),
+            )
+        })?;
+        let parsed = written.parse().map_err(|refusal| (start, refusal))?;
+        let recording = &mut builder.recording;
+        // Only very short strings take more room as ids than as text.
+        if (recording.ids.len() + 10 * parsed.ids.len()) as u64 > limits::TRACE_BYTES {
+            return Err((
+                start,
+                Refusal::limit("the trace's ids pass the limit of 1 GiB"),
+            ));
         }
-    }
-
-    fn refuse(&mut self, fault: &Fault, position: Position) {
-        let (code, message, help) = match fault {
-            Fault::TooLarge => (
-                Code::Limit,
-                "the trace, unpacked, is larger than the limit of 1 GiB",
-                "Replay a shorter stretch of it.",
-            ),
-            Fault::DamagedGzip => (
-                Code::InvalidTrace,
-                "the gzip data is damaged or cut short",
-                "Copy or download the file again; `gzip -t` tests it.",
-            ),
-        };
-        self.fail(position, code, message, help);
-    }
-
-    fn fail(&mut self, position: Position, code: Code, message: &str, help: &str) {
-        if self.is_sound() {
-            let message = format!("line {} of the trace: {message}", position.0);
-            self.recording.error = Some(self.recording.error_at(position, code, &message, help));
+        if parsed.is_bailian && recording.rows.is_empty() {
+            recording.format = Format::Bailian;
         }
+        builder.push(
+            parsed.time,
+            parsed.tokens,
+            &parsed.ids,
+            parsed.tenant.as_deref(),
+            start.0,
+        );
     }
+    Ok(())
 }

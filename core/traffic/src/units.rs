@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use cpol_base::limits;
 use cpol_base::time_unit::TimeUnit;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
-use cpol_syntax::words::{counted, grouped};
+use cpol_syntax::words::{capitalised, counted, grouped, printable};
 
 use crate::time::unit_as_date;
 use crate::trace::{Recording, Row};
@@ -33,6 +33,8 @@ pub struct Reading {
     /// The neighbour whose traffic it is.
     pub tenant: Option<String>,
     pub format: Format,
+    /// That of a log, unless its tokens are estimated.
+    pub tokenizer: Option<String>,
     pub requests: usize,
     /// When its first request comes in the replay.
     pub start_micros: i64,
@@ -40,6 +42,24 @@ pub struct Reading {
     pub block_size: (usize, Origin),
     /// `None` if its times are all RFC 3339.
     pub time_unit: (Option<TimeUnit>, Origin),
+}
+
+impl Reading {
+    pub fn is_estimated(&self) -> bool {
+        self.format == Format::Log && self.tokenizer.is_none()
+    }
+
+    /// What it is, to start a sentence.
+    pub fn title(&self) -> String {
+        match (self.format, &self.tokenizer) {
+            (Format::Log, None) => "Request log (tokens estimated)".to_owned(),
+            (Format::Log, Some(name)) => format!(
+                "Request log (tokens by {})",
+                name.chars().map(printable).collect::<String>()
+            ),
+            (format, _) => format!("{} trace", capitalised(format.as_str())),
+        }
+    }
 }
 
 fn fits(row: &Row, size: usize) -> bool {
@@ -77,6 +97,7 @@ impl Recording {
         let server = terms.server_block_size;
         let (size, origin) = match terms.block_size {
             _ if self.format == Format::Synthetic => (workload::TOKENS_PER_ID, Origin::Inherent),
+            _ if self.format == Format::Log => (server, Origin::Inherent),
             Some(size) => (size, Origin::Written),
             None => (self.best_block_size(server), Origin::WorkedOut),
         };
@@ -135,7 +156,7 @@ impl Recording {
             (_, Some(unit)) if terms.time_unit.is_some() => (unit, Origin::Written),
             (_, Some(unit)) => (unit, Origin::WorkedOut),
             (Format::Bailian, None) => (TimeUnit::Seconds, Origin::WorkedOut),
-            (Format::Mooncake, None) => (TimeUnit::Millis, Origin::WorkedOut),
+            (Format::Mooncake | Format::Log, None) => (TimeUnit::Millis, Origin::WorkedOut),
         };
         ((Some(unit), origin), as_date == Some(unit))
     }

@@ -1,5 +1,9 @@
 //! The JavaScript API. It only converts, and uses nothing but the stable interface.
 
+pub mod diagnose;
+pub mod prompts;
+pub mod tune;
+
 use cpol_core::report::Lookup;
 use cpol_core::{Source, Trace, TraceReader};
 use js_sys::{Array, JSON, Reflect};
@@ -26,8 +30,8 @@ pub fn check(text: &[u8]) -> Result<JsValue, JsValue> {
 }
 
 #[wasm_bindgen]
-pub fn evaluate(text: &[u8]) -> Result<JsValue, JsValue> {
-    let mut evaluation = cpol_core::evaluate(&source(text));
+pub fn evaluate(text: &[u8], tokenizer: &prompts::Tokenizer) -> Result<JsValue, JsValue> {
+    let mut evaluation = tokenizer.0.evaluate(&source(text));
     let lookups = std::mem::take(&mut evaluation.lookups).into_iter();
     let lookups: Array = lookups
         .map(|it| lookup_to_js(&it))
@@ -50,8 +54,13 @@ fn lookup_to_js(lookup: &Lookup) -> Result<JsValue, JsValue> {
 }
 
 #[wasm_bindgen]
-pub fn diff(old: &[u8], new: &[u8], scenario: &[u8]) -> Result<JsValue, JsValue> {
-    to_js(&cpol_core::diff(
+pub fn diff(
+    old: &[u8],
+    new: &[u8],
+    scenario: &[u8],
+    tokenizer: &prompts::Tokenizer,
+) -> Result<JsValue, JsValue> {
+    to_js(&tokenizer.0.diff(
         &Source::from_bytes("old", old),
         &Source::from_bytes("new", new),
         &Source::from_bytes("scenario", scenario),
@@ -68,8 +77,8 @@ pub struct TraceInput {
 #[wasm_bindgen]
 impl TraceInput {
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, bytes: f64) -> Self {
-        let mut reader = TraceReader::new(name);
+    pub fn new(name: &str, bytes: f64, tokenizer: &prompts::Tokenizer) -> Self {
+        let mut reader = tokenizer.0.trace_reader(name);
         reader.expect_bytes(bytes as u64);
         Self {
             reader,

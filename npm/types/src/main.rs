@@ -125,10 +125,15 @@ fn typescript() -> String {
     );
     types.visit::<Stage>();
     types.visit::<Checked>();
+    types.visit::<cpol_core::report::Diagnosis>();
     types.visit::<Evaluation>();
     types.visit::<Diff>();
     types.visit::<Replayed>();
     types.visit::<Swept>();
+    types.visit::<cpol_core::report::Prompts>();
+    types.visit::<cpol_core::report::Parted>();
+    types.visit::<cpol_core::report::SharedTrace>();
+    types.visit::<cpol_core::report::Tuned>();
     let lines = types
         .all
         .values()

@@ -8,6 +8,7 @@ use cpol_core::Trace;
 use cpol_core::report::Field;
 use cpol_model::job::{Desk, Scope, Worker};
 use cpol_model::{Area, Browser, Copied, Example, File, FileId, Message, Model};
+use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_session::Action;
 use cpol_session::edit::Edit;
 
@@ -18,6 +19,7 @@ type Storage = RefCell<BTreeMap<String, String>>;
 pub(super) struct Profile {
     pub storage: Storage,
     pub is_full: Cell<bool>,
+    pub shelf: super::tokenizers::Shelf,
     clock: Cell<u32>,
 }
 
@@ -55,6 +57,10 @@ impl Browser for Window {
 
     fn random(&self) -> u32 {
         4
+    }
+
+    fn cores(&self) -> usize {
+        3
     }
 
     fn stored_keys(&self, area: Area) -> Vec<String> {
@@ -117,6 +123,13 @@ impl Browser for Window {
         self.answer(Message::Copied(what, None));
     }
 
+    fn run_errand(&self, errand: cpol_model::tokenizers::Errand) {
+        let answer = self.profile.shelf.run(errand, &mut self.files.borrow_mut());
+        self.inbox
+            .borrow_mut()
+            .extend(answer.map(Message::Tokenizer));
+    }
+
     fn download(&self, _: &str, _: &str, content: &str) {
         self.given.replace(Some(content.to_owned()));
     }
@@ -125,8 +138,23 @@ impl Browser for Window {
 struct WorkerScope<'a>(Worker, &'a Window);
 
 impl Scope for WorkerScope<'_> {
-    fn read_trace(&self, file: &File) -> Result<Trace, String> {
-        Ok(cpol_tests::trace(&self.1.files.borrow()[file.id.0]))
+    fn read_trace(
+        &self,
+        file: &File,
+        tokenizer: Tokenizer,
+        _: &mut dyn FnMut(f64),
+    ) -> Result<Trace, String> {
+        let mut reader = cpol_traffic::trace_reader("trace", tokenizer, Spread::IN_TURN);
+        reader.push(&self.1.files.borrow()[file.id.0]);
+        Ok(reader.finish())
+    }
+
+    fn tokenizer(&self, kit: &cpol_model::tokenizers::Kit) -> Result<Tokenizer, Fault> {
+        super::tokenizers::load(kit, &self.1.files.borrow())
+    }
+
+    fn with_template(&self, tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fault> {
+        cpol_tokenizer::with_template(tokenizer, text)
     }
 
     fn post(&self, reply: &str) {

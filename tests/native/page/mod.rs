@@ -4,4 +4,6 @@ mod browser;
 mod files;
 mod keeping;
 mod replays;
+mod requests;
+mod tokenizers;
 mod viewpoints;

@@ -2,8 +2,11 @@
 
 use cpol_core::report::Field;
 use cpol_model::Message::Replay;
-use cpol_model::replay::{Export, Message, NeighbourChange, Stop, Task};
-use cpol_tests::{policy, source, trace};
+use cpol_model::job::Worker;
+use cpol_model::replay::{Export, Message, NeighbourChange, Stop, Task, TuneMessage};
+use cpol_model::{Model, Screen};
+use cpol_session::Action;
+use cpol_tests::{policy, row, source, trace};
 
 use super::browser::Tab;
 
@@ -140,4 +143,97 @@ fn any_request_opens_by_its_number() {
     );
     tab.send(Replay(Message::ExplainNumber("4".into())));
     assert!(matches!(tab.model.replay.stop, Some(Stop::Failed(why)) if why.contains("1 to 3")));
+}
+
+/// Prompts that share nothing, which a hash spreads worse than round-robin does.
+fn tuning() -> Tab {
+    let rows: String = (0..150).map(|at| row(500 * at, 512, 2, &[at])).collect();
+    let fleet = "apiVersion: cpol/v2\nkind: Replay\nserver: {blockSize: 512}\n\
+         fleet: {replicas: 3, prefillTokensPerSecond: 500}\n";
+    let (mut tab, text) = (Tab::new(), policy("{}") + fleet);
+    tab.open(&[("p", text.as_bytes()), ("trace", rows.as_bytes())]);
+    tab.wait().send(Replay(Message::Tune(TuneMessage::Start)));
+    tab
+}
+
+fn serve_the_first(tab: &mut Tab) {
+    let job = tab.window.jobs.borrow_mut().remove(0);
+    tab.serve(&job);
+}
+
+#[test]
+fn a_sweep_is_shared_among_workers_and_is_the_librarys() {
+    let mut tab = replayed();
+    serve_the_first(tab.send(Replay(Message::Sweep)));
+    let workers: Vec<Worker> = tab.window.jobs.borrow().iter().map(|job| job.0).collect();
+    assert_eq!(workers, [0, 1, 2].map(Worker::Sweeps));
+    let (text, trace) = (source(&tab.text()), trace(TRACE.as_bytes()));
+    let expected = cpol_core::sweep(&text, &trace, "evictionTTL", &[], &mut |_| {});
+    assert_eq!(
+        tab.wait().model.replay.sweep.as_ref().unwrap().swept,
+        expected
+    );
+}
+
+#[test]
+fn a_tuning_is_the_same_whichever_worker_answers_first() {
+    let mut in_order = tuning();
+    while !in_order.model.replay.running().is_empty() {
+        serve_the_first(&mut in_order);
+    }
+    let json = download(&mut in_order, Export::TuningJson);
+    assert!(json.as_ref().unwrap().contains(r#""advice": "change""#));
+    assert_eq!(download(tuning().wait(), Export::TuningJson), json);
+}
+
+#[test]
+fn a_cancelled_tuning_keeps_its_trials_to_apply_and_undo() {
+    let mut tab = tuning();
+    let (before, trials) = (tab.text(), |tab: &Tab| {
+        tab.model.replay.tuning.clone().unwrap()
+    });
+    while trials(&tab).trials.len() < 4 {
+        serve_the_first(&mut tab);
+    }
+    assert!(
+        tab.send(Replay(Message::Cancel))
+            .window
+            .jobs
+            .borrow()
+            .is_empty()
+    );
+    let best = trials(&tab).best().unwrap();
+    tab.send(Replay(Message::Tune(TuneMessage::Apply(best))));
+    assert_eq!(
+        tab.text(),
+        before.replace(" {}", "\n  affinityRouting: Disabled")
+    );
+    assert!(!tab.model.replay.is_tuning_stale(&tab.model.session));
+    assert_eq!(tab.act(Action::Undo).text(), before);
+
+    let edited = tab.add("# Mine.").text();
+    assert_eq!(
+        tab.send(Replay(Message::Tune(TuneMessage::Apply(best))))
+            .text(),
+        edited
+    );
+}
+
+#[test]
+fn a_look_at_a_pair_keeps_the_tuning_and_the_sweep() {
+    let mut tab = tuning();
+    tab.wait().send(Replay(Message::Sweep)).wait();
+    let bodies = ["a", "b"].map(|text| format!(r#"{{"prompt": "{text}"}}"#));
+    let times = None;
+    tab.send(cpol_model::Message::OpenPair { bodies, times });
+    tab.wait().send(cpol_model::Message::Show(Screen::Replay));
+    let Model {
+        replay, session, ..
+    } = &tab.wait().model;
+    assert!(replay.sweep.is_some() && !replay.is_sweep_stale(session));
+    let best = replay.tuning.as_ref().unwrap().best().unwrap();
+    let text = tab
+        .send(Replay(Message::Tune(TuneMessage::Apply(best))))
+        .text();
+    assert!(text.contains("affinityRouting: Disabled") && text.contains("kind: Scenario"));
 }

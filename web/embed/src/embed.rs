@@ -5,7 +5,9 @@ use std::rc::Rc;
 use cpol_explain::report::Evaluation;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_session::link::{self, Content, Link};
-use cpol_session::{Action, Changed, Session, Tab, Viewpoint, evaluated_view, quick_bands};
+use cpol_session::{
+    Action, Changed, Prompting, Session, Tab, Viewpoint, evaluated_view, quick_bands,
+};
 use cpol_syntax::words::{counted, quoted};
 use cpol_ui::editor::Editor;
 use cpol_ui::forms::{Knobs, ReplicaTable};
@@ -15,6 +17,8 @@ use cpol_ui::{Act, Host, keep_click, to_js, undo_shortcut};
 use gloo::timers::callback::Timeout;
 use serde::Serialize;
 use yew::prelude::*;
+
+use crate::REQUESTS;
 
 const PAUSE_MS: u32 = 150;
 /// A policy with no Scenario is tried on this one.
@@ -45,6 +49,8 @@ struct Shown<'a> {
     detail: Detail<'a>,
     link: Vec<(&'static str, link::Value)>,
     is_edited: bool,
+    /// The text has requests, which this build cannot read, so the result is void.
+    wants_requests: bool,
 }
 
 /// The `detail` of a `cpol-result` event.
@@ -74,6 +80,10 @@ pub(crate) struct Embed {
     act: Act,
     /// The strips wait for a pause, so that they take no time from a slider.
     pause: Option<Timeout>,
+}
+
+fn prompting() -> Option<Prompting<'static>> {
+    REQUESTS.get().map(|requests| requests.prompting)
 }
 
 impl Embed {
@@ -121,7 +131,8 @@ impl Embed {
 
     fn refresh(&mut self, context: &Context<Self>) {
         let (props, text) = (context.props(), self.session.query.text.clone());
-        let (view, result) = evaluated_view(&self.session.query);
+        let (view, result) = evaluated_view(&self.session.query, prompting());
+        let wants_requests = view.lacks_tokens;
         self.session.show(view, &text);
         let link = Link {
             content: Content::Text(text.clone()),
@@ -135,6 +146,7 @@ impl Embed {
             },
             link: link.parameters(),
             is_edited: text != props.text,
+            wants_requests,
         };
         // The glue's callback only queues its work, and cannot throw.
         drop(
@@ -168,7 +180,8 @@ impl Component for Embed {
             Message::Reset => self.open(&context.props().text, context),
             Message::Paused if self.session.is_stale => self.session.bands = Rc::default(),
             Message::Paused => {
-                self.session.bands = quick_bands(&self.session.query, &self.knobs).into();
+                self.session.bands =
+                    quick_bands(&self.session.query, &self.knobs, prompting()).into();
             }
             Message::Show(tab) => (self.tab, self.session.reveal) = (tab, None),
             Message::Act(Action::SelectLane(lane)) if self.session.lane.as_ref() == Some(&lane) => {
@@ -210,11 +223,12 @@ impl Component for Embed {
                 <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
                     if session.is_stale { {stale_mark(session.outcome.is_some())} }
                     if let Some(outcome) = &session.outcome {
-                        {outcome.introduction.borrowed.as_ref().map(borrowed_remark)}
+                        if let Some(it) = &outcome.introduction.borrowed { {borrowed_remark(it)} }
                         <Picker timeline={&outcome.timeline} {act} />
                         <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
-                            filter={session.query.lanes.filter.clone()} always_details=false
-                            {act} />
+                            filter={session.query.lanes.filter.clone()}
+                            always_details={outcome.partings.is_some()} {act}
+                            parting={REQUESTS.get().and_then(|it| (it.draw)(outcome, act))} />
                     }
                 </div>
                 <div class="actions">
@@ -226,7 +240,7 @@ impl Component for Embed {
                         {"Open in the playground"}
                     </a>
                 </div>
-                {self.tab.map(|tab| self.editing(tab, context))}
+                if let Some(tab) = self.tab { {self.editing(tab, context)} }
                 <Notices notice={session.notice.clone()} {act} />
             </div>
         }

@@ -1,49 +1,5 @@
-//! The wasm behind `<cpol-playground>`. It links neither the page nor the replay.
-
-mod embed;
-
-use cpol_ui::Host;
-use embed::{Embed, EmbedProps, Options};
-use wasm_bindgen::prelude::*;
-
-/// Smaller than the standard one.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+//! The element's first download.
 
 fn main() {
-    console_error_panic_hook::set_once();
-}
-
-#[wasm_bindgen]
-pub struct Mounted(yew::AppHandle<Embed>);
-
-#[wasm_bindgen]
-impl Mounted {
-    pub fn destroy(self) {
-        self.0.destroy();
-    }
-}
-
-#[wasm_bindgen]
-pub fn mount(
-    root: web_sys::Element,
-    host: Host,
-    source: &[u8],
-    knobs: Option<String>,
-    lookup: Option<String>,
-    edited: Option<String>,
-    on_result: js_sys::Function,
-) -> Mounted {
-    let props = EmbedProps {
-        host,
-        text: cpol_syntax::source::decode(source),
-        options: Options {
-            knobs,
-            lookup,
-            edited,
-        },
-        on_result,
-    };
-    Mounted(yew::Renderer::<Embed>::with_root_and_props(root, props).render())
+    cpol_embed::start(None);
 }

@@ -44,6 +44,8 @@ pub trait Browser {
     /// Milliseconds since 1970.
     fn now(&self) -> f64;
     fn random(&self) -> u32;
+    /// How many workers can run at once.
+    fn cores(&self) -> usize;
 
     fn stored_keys(&self, area: Area) -> Vec<String>;
     fn stored(&self, area: Area, key: &str) -> Option<String>;
@@ -67,4 +69,5 @@ pub trait Browser {
     /// `Message::Copied`.
     fn copy(&self, what: Copied, text: String);
     fn download(&self, name: &str, media_type: &str, content: &str);
+    fn run_errand(&self, errand: crate::tokenizers::Errand);
 }

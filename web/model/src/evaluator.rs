@@ -26,6 +26,7 @@ pub(crate) struct Evaluator {
     bands: Remote<BandsJob>,
     due: Due,
     is_typing: bool,
+    pub kits: Vec<crate::tokenizers::Kit>,
 }
 
 impl Evaluator {
@@ -48,8 +49,10 @@ impl Evaluator {
     pub(crate) fn refresh(&mut self, session: &mut Session, browser: &dyn Browser) {
         self.due = Due::View;
         if let Some(view) = quick_view(&session.query) {
-            self.views.cancel(browser);
-            self.due = Due::Bands;
+            if !view.lacks_tokens {
+                self.views.cancel(browser);
+                self.due = Due::Bands;
+            }
             session.show(view, &session.query.text.clone());
         }
         if session.query.viewpoint.is_replay {
@@ -57,6 +60,7 @@ impl Evaluator {
         }
         self.is_typing = true;
         browser.wait_for_pause(PAUSE_MS);
+        self.start_what_is_due(session, browser);
     }
 
     pub(crate) fn pause(&mut self, session: &Session, browser: &dyn Browser) {
@@ -71,7 +75,13 @@ impl Evaluator {
         browser: &dyn Browser,
     ) {
         match self.views.receive(reply, browser) {
-            Some(Ok((ViewJob(query), view))) => session.show(view, &query.text),
+            Some(Ok((ViewJob(query, _), mut view))) => {
+                // A short text's forms are up to date already, and must not go back.
+                if query.text != session.query.text && session.wants.is_some() {
+                    view.forms = None;
+                }
+                session.show(view, &query.text);
+            }
             Some(Err(reason)) => {
                 session.say(reason);
                 session.is_stale = true;
@@ -98,14 +108,19 @@ impl Evaluator {
     /// Only the latest query is ever waiting, however fast the user types.
     fn start_what_is_due(&mut self, session: &Session, browser: &dyn Browser) {
         let has_bands = !session.is_stale && !session.query.viewpoint.is_replay;
+        // Requests need a worker however short they are, and their lanes should follow each key.
+        let is_urgent =
+            self.due == Due::View && session.wants.is_some() && session.query.is_short();
         match self.due {
-            _ if self.is_typing || self.views.is_busy() => {}
+            _ if (self.is_typing && !is_urgent) || self.views.is_busy() => {}
             Due::View => {
-                self.views.start(ViewJob(session.query.clone()), browser);
+                self.views
+                    .start(ViewJob(session.query.clone(), self.kits.clone()), browser);
                 self.due = Due::Bands;
             }
             Due::Bands if has_bands && !self.bands.is_busy() => {
-                self.bands.start(BandsJob(session.query.clone()), browser);
+                self.bands
+                    .start(BandsJob(session.query.clone(), self.kits.clone()), browser);
                 self.due = Due::Nothing;
             }
             Due::Bands | Due::Nothing => {}

@@ -19,6 +19,9 @@ macro_rules! examples {
 examples! {
     "four-fates",
     "shared-system-prompt",
+    "date-in-system-prompt",
+    "reordered-tools",
+    "template-drops-reasoning",
     "floor-is-not-a-margin",
     "short-requests",
     "warm-but-busy",

@@ -7,15 +7,18 @@ use cpol_syntax::source::decode;
 use cpol_syntax::words::quoted;
 use cpol_traffic::is_trace;
 
+use crate::cluster::Export;
 use crate::drafts::Stored;
 use crate::keeping::{Document, fingerprint};
+use crate::requests::bodies_in;
 use crate::{DraftId, File, Model, Origin, Traffic};
 
 /// Enough to tell a trace, which only a worker reads whole.
-const HEAD_BYTES: u64 = 64 << 10;
+pub(crate) const HEAD_BYTES: u64 = 64 << 10;
 
 impl Model {
-    pub(crate) fn open_files(&self, files: Vec<File>) {
+    pub(crate) fn open_files(&mut self, files: Vec<File>) {
+        self.tokenizers.failure = None;
         self.browser
             .read(files.into_iter().map(|file| (file, HEAD_BYTES)).collect());
     }
@@ -23,7 +26,7 @@ impl Model {
     /// Nothing is opened unless all of them can be.
     pub(crate) fn receive_files(&mut self, read: Vec<(File, Option<Vec<u8>>)>) {
         let (mut traces, mut texts) = (Vec::new(), Vec::new());
-        for (file, bytes) in read {
+        for (file, bytes) in self.take_tokenizer_files(read) {
             let Some(bytes) = bytes else {
                 return self.session.say(format!(
                     "{} could not be read. Check that it is a file, and try again.",
@@ -62,8 +65,33 @@ impl Model {
                     .collect(),
             );
         }
-        if !texts.is_empty() {
-            let text = joined(texts.iter().map(|(_, bytes)| decode(bytes)));
+        let decoded = texts.iter().map(|(file, bytes)| Export {
+            name: file.name.clone(),
+            text: decode(bytes),
+        });
+        let decoded: Vec<Export> = decoded.collect();
+        let searched: Vec<_> = decoded.iter().map(|it| bodies_in(&it.text)).collect();
+        if searched.iter().flatten().all(Vec::is_empty) && self.take_exports(&decoded) {
+            if let Some(trace) = traces.pop() {
+                self.use_traffic(Traffic::File(trace));
+            }
+            return;
+        }
+        let (mut bodies, mut others) = (Vec::new(), Vec::new());
+        for (Export { name, text }, found) in decoded.into_iter().zip(searched) {
+            match found {
+                Ok(found) if found.is_empty() => others.push(text),
+                Ok(found) => bodies.extend(found),
+                Err(fault) => {
+                    let name = quoted(&name);
+                    return self.session.say(format!("{name} was not opened: {fault}."));
+                }
+            }
+        }
+        let text = joined(others.into_iter());
+        if !bodies.is_empty() {
+            self.open_bodies(&quoted(&names), bodies, &text);
+        } else if !texts.is_empty() {
             let document = Document {
                 origin: Origin::Draft(DraftId::opened()),
                 fingerprint: Some(fingerprint(&text)),

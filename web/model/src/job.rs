@@ -1,29 +1,69 @@
-//! What the page asks of its workers, and the workers' side of that.
+//! What the page asks of its workers.
 
-use cpol_base::named_enum;
+use cpol_fleet::Sweep;
 use cpol_fleet::report::{ExplainedRequest, Replayed, Swept};
+use cpol_fleet::study::{Finished, Step, Study};
 use cpol_input::policy::Field;
 use cpol_session::cards::{Bands, Inputs};
 use cpol_session::{Query, View};
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
+use cpol_tune::report::{Objective, Tuned};
+use cpol_tune::{TuneOptions, Tuning};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Mix, Traffic};
+use crate::Mix;
+pub use crate::desk::{Desk, Scope};
+use crate::pool::Subject;
+use crate::tokenizers::{Kit, Toolbox};
 
-const WORKLOAD_SEED: u64 = 1;
-/// The share of a job between two reports of progress.
-const PROGRESS_STEP: f64 = 0.02;
+/// One for each type of job, so that none holds up or cancels another. A study has a pool of
+/// them, numbered from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Worker {
+    Views,
+    Bands,
+    Replays,
+    Requests,
+    Tokenizers,
+    Shares,
+    Diagnoses,
+    Sweeps(usize),
+    Tunings(usize),
+}
 
-named_enum! {
-    /// One for each type of job, so that none holds up or cancels another.
-    Worker {
-        Views = "views",
-        Bands = "bands",
-        Replays = "replays",
-        Sweeps = "sweeps",
-        Requests = "requests",
+impl Worker {
+    const TYPES: &[(&str, Self)] = &[
+        ("views", Self::Views),
+        ("bands", Self::Bands),
+        ("replays", Self::Replays),
+        ("requests", Self::Requests),
+        ("tokenizers", Self::Tokenizers),
+        ("shares", Self::Shares),
+        ("diagnoses", Self::Diagnoses),
+        ("sweeps", Self::Sweeps(0)),
+        ("tunings", Self::Tunings(0)),
+    ];
+
+    pub(crate) fn numbered(self, number: usize) -> Self {
+        match self {
+            Self::Sweeps(_) => Self::Sweeps(number),
+            Self::Tunings(_) => Self::Tunings(number),
+            single => single,
+        }
+    }
+
+    /// The name of its type.
+    pub fn as_str(self) -> &'static str {
+        let found = Self::TYPES.iter().find(|(_, it)| *it == self.numbered(0));
+        found.map_or("", |(name, _)| name)
+    }
+
+    /// The first of that type.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let found = Self::TYPES.iter().find(|(it, _)| *it == name);
+        found.map(|(_, worker)| *worker)
     }
 }
 
@@ -35,8 +75,13 @@ pub trait Job: Serialize + DeserializeOwned {
         None
     }
 
+    /// The tokenizers that it may use.
+    fn kits(&self) -> &[Kit] {
+        self.traffic().map_or(&[], |mix| mix.tokenizer.as_slice())
+    }
+
     /// `trace` is the one that [`Self::traffic`] names. `progress` hears the share that is done.
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Self::Output;
+    fn run(&self, trace: &Trace, tools: &Toolbox, progress: &mut dyn FnMut(f64)) -> Self::Output;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,26 +94,34 @@ pub(crate) enum Reply<T> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ViewJob(pub Query);
+pub(crate) struct ViewJob(pub Query, pub Vec<Kit>);
 
 impl Job for ViewJob {
     const WORKER: Worker = Worker::Views;
     type Output = View;
 
-    fn run(&self, _: &Trace, _: &mut dyn FnMut(f64)) -> View {
-        cpol_session::view(&self.0)
+    fn kits(&self) -> &[Kit] {
+        &self.1
+    }
+
+    fn run(&self, _: &Trace, tools: &Toolbox, _: &mut dyn FnMut(f64)) -> View {
+        tools.for_scenario(|tokenizers| cpol_session::view(&self.0, tokenizers))
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct BandsJob(pub Query);
+pub(crate) struct BandsJob(pub Query, pub Vec<Kit>);
 
 impl Job for BandsJob {
     const WORKER: Worker = Worker::Bands;
     type Output = Bands;
 
-    fn run(&self, _: &Trace, _: &mut dyn FnMut(f64)) -> Bands {
-        cpol_session::bands(&self.0)
+    fn kits(&self) -> &[Kit] {
+        &self.1
+    }
+
+    fn run(&self, _: &Trace, tools: &Toolbox, _: &mut dyn FnMut(f64)) -> Bands {
+        tools.for_scenario(|tokenizers| cpol_session::bands(&self.0, tokenizers))
     }
 }
 
@@ -88,7 +141,7 @@ impl Job for ReplayJob {
         Some(&self.traffic)
     }
 
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Self::Output {
+    fn run(&self, trace: &Trace, _: &Toolbox, progress: &mut dyn FnMut(f64)) -> Self::Output {
         let runs = if self.baseline.is_some() { 2.0 } else { 1.0 };
         let mut run = |done: f64, text: &str| {
             cpol_fleet::replay(&sources(text), trace, &mut |share| {
@@ -110,21 +163,44 @@ pub struct SweepJob {
     pub values: Vec<String>,
 }
 
-impl Job for SweepJob {
-    const WORKER: Worker = Worker::Sweeps;
+impl Subject for SweepJob {
+    const WORKER: Worker = Worker::Sweeps(0);
     /// With the values that it was run under.
-    type Output = (Swept, Inputs);
+    type Report = (Swept, Inputs);
 
-    fn traffic(&self) -> Option<&Mix> {
-        Some(&self.traffic)
+    fn input(&self) -> (&str, &Mix) {
+        (&self.text, &self.traffic)
     }
 
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Self::Output {
+    fn next(&self, trace: &Trace, finished: &[Finished]) -> Step<Self::Report> {
         let (sources, field) = (sources(&self.text), self.field.as_str());
-        (
-            cpol_fleet::sweep(&sources, trace, field, &self.values, progress),
-            Inputs::of_replayed(&self.text),
-        )
+        match Sweep::prepare(&sources, trace, field, &self.values).next(finished) {
+            Step::Run(batch) => Step::Run(batch),
+            Step::Done(swept) => Step::Done((swept, Inputs::of_replayed(&self.text))),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TuneJob {
+    pub text: String,
+    pub traffic: Mix,
+    pub objective: Objective,
+    pub kept: Vec<Field>,
+}
+
+impl Subject for TuneJob {
+    const WORKER: Worker = Worker::Tunings(0);
+    type Report = Tuned;
+
+    fn input(&self) -> (&str, &Mix) {
+        (&self.text, &self.traffic)
+    }
+
+    fn next(&self, trace: &Trace, finished: &[Finished]) -> Step<Tuned> {
+        let options = TuneOptions::default().objective(self.objective);
+        let options = (self.kept.iter()).fold(options, |all, field| all.keep(field.as_str()));
+        Tuning::prepare(&sources(&self.text), trace, &options).next(finished)
     }
 }
 
@@ -144,76 +220,16 @@ impl Job for RequestJob {
         Some(&self.traffic)
     }
 
-    fn run(&self, trace: &Trace, progress: &mut dyn FnMut(f64)) -> Option<ExplainedRequest> {
+    fn run(
+        &self,
+        trace: &Trace,
+        _: &Toolbox,
+        progress: &mut dyn FnMut(f64),
+    ) -> Option<ExplainedRequest> {
         cpol_fleet::explain_request(&sources(&self.text), trace, self.request, progress)
     }
 }
 
-fn sources(text: &str) -> [Source; 1] {
+pub(crate) fn sources(text: &str) -> [Source; 1] {
     [Source::new("", text)]
-}
-
-/// What a job needs of the worker that it runs in.
-pub trait Scope {
-    fn read_trace(&self, file: &File) -> Result<Trace, String>;
-    fn post(&self, reply: &str);
-}
-
-/// A worker's memory: its next job usually has the same traffic as its last.
-#[derive(Default)]
-pub struct Desk {
-    traces: Vec<(Traffic, Trace)>,
-}
-
-impl Desk {
-    pub fn serve(&mut self, worker: Worker, job: &str, scope: &dyn Scope) -> Result<(), String> {
-        match worker {
-            Worker::Views => self.run::<ViewJob>(job, scope),
-            Worker::Bands => self.run::<BandsJob>(job, scope),
-            Worker::Replays => self.run::<ReplayJob>(job, scope),
-            Worker::Sweeps => self.run::<SweepJob>(job, scope),
-            Worker::Requests => self.run::<RequestJob>(job, scope),
-        }
-    }
-
-    fn trace(&mut self, traffic: &Traffic, scope: &dyn Scope) -> Result<Trace, String> {
-        if let Some((_, trace)) = self.traces.iter().find(|(known, _)| known == traffic) {
-            return Ok(trace.clone());
-        }
-        let trace = match traffic {
-            Traffic::Workload(workload) => workload.trace(WORKLOAD_SEED),
-            Traffic::File(file) => scope.read_trace(file)?,
-        };
-        self.traces.push((traffic.clone(), trace.clone()));
-        Ok(trace)
-    }
-
-    fn mixed(&mut self, mix: &Mix, scope: &dyn Scope) -> Result<Trace, String> {
-        self.traces
-            .retain(|(known, _)| mix.parts().any(|part| part == known));
-        let own = self.trace(&mix.own, scope)?;
-        mix.neighbours
-            .iter()
-            .try_fold(own, |all, (tenant, traffic)| {
-                Ok(all.with_tenant(tenant, self.trace(traffic, scope)?))
-            })
-    }
-
-    fn run<J: Job>(&mut self, job: &str, scope: &dyn Scope) -> Result<(), String> {
-        let (id, job): (JobId, J) = serde_json::from_str(job).map_err(|error| error.to_string())?;
-        let trace = job
-            .traffic()
-            .map_or(Ok(Trace::default()), |mix| self.mixed(mix, scope))?;
-        let post = |reply: Reply<J::Output>| {
-            scope.post(&serde_json::to_string(&(id, reply)).unwrap_or_default());
-        };
-        let mut told = 0.0;
-        post(Reply::Done(job.run(&trace, &mut |share| {
-            if share >= told + PROGRESS_STEP {
-                told = share;
-                post(Reply::Progress(share));
-            }
-        })));
-        Ok(())
-    }
 }

@@ -6,6 +6,8 @@
 //! - Each worker runs one type of job, and a reply names its job, so a late one is never shown.
 
 mod browser;
+pub mod cluster;
+mod desk;
 mod drafts;
 mod evaluator;
 mod examples;
@@ -14,10 +16,13 @@ pub mod job;
 mod keeping;
 mod model;
 mod opening;
+mod pool;
 pub mod reference;
 mod remote;
 pub mod replay;
+mod requests;
 mod tab;
+pub mod tokenizers;
 mod traffic;
 
 pub use browser::{Area, Browser, Copied, File, FileId};
@@ -26,4 +31,5 @@ pub use examples::{EXAMPLES, Example};
 pub use keeping::Origin;
 pub use model::{Message, Model, Screen};
 pub use opening::is_manifest;
+pub use requests::{has_requests, is_only_requests};
 pub use traffic::{Mix, Traffic};

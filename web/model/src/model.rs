@@ -5,15 +5,18 @@ use std::rc::Rc;
 
 use cpol_base::named_enum;
 use cpol_session::edit::Edit;
-use cpol_session::{Action, Changed, DocumentId, Session, Tab};
+use cpol_session::{Action, Changed, DocumentId, Session, Tab, Viewpoint};
 use cpol_syntax::words::quoted;
 
+use crate::cluster::{self, Cluster};
 use crate::drafts::Drafts;
 use crate::evaluator::Evaluator;
 use crate::job::Worker;
 use crate::keeping::Document;
 use crate::replay::{self, NeighbourChange, Replay};
-use crate::{Browser, Copied, Draft, DraftId, Example, File, Traffic};
+use crate::requests::{bodies_in, holds_prompts};
+use crate::tokenizers::Tokenizers;
+use crate::{Browser, Copied, Draft, DraftId, Example, File, Origin, Traffic};
 
 const SAVED_AT_ONCE: usize = 32 << 10;
 
@@ -39,7 +42,11 @@ impl Screen {
 #[derive(Clone, Debug)]
 pub enum Message {
     Act(Action),
+    /// As [`Action::Undo`], but never back to another document.
+    UndoHere,
     Replay(replay::Message),
+    Tokenizer(crate::tokenizers::Message),
+    Cluster(cluster::Message),
     Show(Screen),
     Tab(Tab),
     PickExample(&'static Example),
@@ -50,6 +57,12 @@ pub enum Message {
     UseTraffic(Traffic),
     Neighbour(NeighbourChange),
     Pasted(String),
+    /// Two request bodies of the replayed log, as JSON, with their times in RFC 3339 if the
+    /// template writes those.
+    OpenPair {
+        bodies: [String; 2],
+        times: Option<[String; 2]>,
+    },
     Share,
     Download,
     CopyManifest,
@@ -75,6 +88,8 @@ pub struct Model {
     pub session: Session,
     pub(crate) evaluator: Evaluator,
     pub replay: Replay,
+    pub tokenizers: Tokenizers,
+    pub cluster: Cluster,
     pub(crate) is_reference: bool,
     pub tab: Tab,
     pub(crate) documents: HashMap<DocumentId, Document>,
@@ -93,6 +108,8 @@ impl Model {
             session: Session::default(),
             evaluator: Evaluator::default(),
             replay: Replay::default(),
+            tokenizers: Tokenizers::default(),
+            cluster: Cluster::default(),
             is_reference: false,
             tab: Tab::Policy,
             documents: HashMap::new(),
@@ -101,6 +118,7 @@ impl Model {
             is_list_outdated: false,
             uncopied: None,
         };
+        model.list_tokenizers();
         model.open_first();
         model
     }
@@ -126,6 +144,13 @@ impl Model {
     pub fn update(&mut self, message: Message) -> bool {
         let browser = &*self.browser.clone();
         match message {
+            // Bodies that are pasted over the whole of the editor are no YAML to keep.
+            Message::Act(Action::Typed(text))
+                if text.trim_start().starts_with(['{', '['])
+                    && let Ok(bodies @ [_, ..]) = bodies_in(&text).as_deref() =>
+            {
+                self.open_bodies("What was pasted", bodies.to_vec(), "");
+            }
             Message::Act(action) => {
                 // The editor draws its own keystrokes, and nothing else changes until a worker
                 // answers.
@@ -133,13 +158,24 @@ impl Model {
                 self.act(action);
                 return !(is_silent && self.is_busy());
             }
-            Message::Replay(message) => self.replay.update(message, &self.session, browser),
+            Message::UndoHere => {
+                if self.session.undo.next_document(true) == Some(self.session.document) {
+                    self.act(Action::Undo);
+                }
+            }
+            Message::Replay(message) => {
+                if let Some(action) = self.replay.update(message, &self.session, browser) {
+                    self.act(action);
+                }
+            }
+            Message::Tokenizer(message) => self.update_tokenizers(message),
             Message::UseTraffic(traffic) => self.use_traffic(traffic),
             Message::Neighbour(change) => {
                 self.replay
                     .change_neighbour(change, &mut self.session.query.viewpoint.neighbours);
                 self.settle();
             }
+            Message::Cluster(message) => self.update_cluster(message),
             Message::Show(screen) => self.show(screen),
             Message::Tab(tab) => (self.tab, self.session.reveal) = (tab, None),
             Message::PickExample(example) => self.pick_example(example),
@@ -149,8 +185,10 @@ impl Model {
             Message::OpenFiles(files) => self.open_files(files),
             Message::FilesRead(files) => self.receive_files(files),
             Message::Pasted(text) => self.open_pasted(&text),
+            Message::OpenPair { bodies, times } => self.open_pair(&bodies, times.as_ref()),
             Message::FragmentChanged => self.open_fragment(),
             Message::StorageChanged => {
+                self.list_tokenizers();
                 self.drafts.flush(browser);
                 self.list_drafts();
             }
@@ -193,12 +231,16 @@ impl Model {
                     self.settle();
                 }
             }
+            Worker::Diagnoses => self.receive_diagnosis(reply),
             Worker::Bands => self
                 .evaluator
                 .receive_bands(reply, &mut self.session, browser),
             Worker::Replays => self.replay.receive_run(reply, browser),
-            Worker::Sweeps => self.replay.receive_sweep(reply, browser),
+            Worker::Sweeps(number) => self.replay.receive_sweep(number, reply, browser),
+            Worker::Tunings(number) => self.replay.receive_tuning(number, reply, browser),
+            Worker::Tokenizers => self.receive_check(reply),
             Worker::Requests => self.replay.receive_request(reply, browser),
+            Worker::Shares => self.replay.receive_share(reply, browser),
         }
     }
 
@@ -211,11 +253,11 @@ impl Model {
         }
     }
 
-    fn refresh(&mut self) {
+    pub(crate) fn refresh(&mut self) {
         self.evaluator.refresh(&mut self.session, &*self.browser);
     }
 
-    fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         let now = self.browser.now();
         match action {
             Action::Reveal(..) => self.tab = Tab::Yaml,
@@ -286,13 +328,29 @@ impl Model {
         }
     }
 
+    fn link_holds_prompts(&self) -> bool {
+        let Viewpoint {
+            donor, baseline, ..
+        } = self.session.viewpoint_to_keep();
+        let is_named = matches!(self.origin(), Origin::Example(_));
+        let own = (!is_named).then_some(&*self.session.query.text);
+        [own, Some(&donor), baseline.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(holds_prompts)
+    }
+
     fn tell_of_copy(&mut self, what: Copied, refused: Option<String>) {
         let viewpoint = &self.session.query.viewpoint;
         let trace = viewpoint
-            .trace
-            .as_ref()
+            .trace()
             .filter(|_| what == Copied::Link && viewpoint.is_replay);
+        let is_telling = what == Copied::Link && self.link_holds_prompts();
         match (&refused, trace) {
+            _ if is_telling => self.session.say(format!(
+                "{}The link holds the prompts' text: anyone who has it can read them.",
+                if refused.is_none() { "Copied. " } else { "" }
+            )),
             (_, Some(trace)) => self.session.say(format!(
                 "The link holds no trace, so it replays a synthetic workload. Send {} with it.",
                 quoted(trace)

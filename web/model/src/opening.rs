@@ -4,8 +4,10 @@ use cpol_session::link::{Content, Link};
 use cpol_session::{Session, Viewpoint};
 use cpol_syntax::words::quoted;
 
+use crate::cluster::Export;
 use crate::drafts::Stored;
 use crate::keeping::{Document, fingerprint};
+use crate::requests::bodies_in;
 use crate::tab::Shown;
 use crate::{Copied, DraftId, EXAMPLES, Example, Model, Origin};
 
@@ -56,16 +58,14 @@ impl Model {
         let Viewpoint {
             baseline,
             is_replay,
-            workload,
-            trace,
+            traffic,
             neighbours,
             ..
         } = self.session.query.viewpoint.clone();
         Viewpoint {
             baseline,
             is_replay,
-            workload,
-            trace,
+            traffic,
             neighbours,
             ..Viewpoint::default()
         }
@@ -166,14 +166,23 @@ impl Model {
     }
 
     pub(crate) fn open_pasted(&mut self, text: &str) {
-        if is_manifest(text) {
-            self.open_text("What was pasted", text, Document::default());
-        } else {
-            self.session.say(
-                "Nothing was opened: what was pasted has no `apiVersion` and \
-                 `kind`. To add it to the text, paste it in the YAML tab. Open a trace as a \
+        const WHAT: &str = "What was pasted";
+        let pasted = Export {
+            name: "pasted".to_owned(),
+            text: text.to_owned(),
+        };
+        if self.take_exports(&[pasted]) {
+            return;
+        }
+        match bodies_in(text) {
+            Ok(bodies) if !bodies.is_empty() => self.open_bodies(WHAT, bodies, ""),
+            Err(fault) => self.session.say(format!("{WHAT} was not opened: {fault}.")),
+            Ok(_) if is_manifest(text) => _ = self.open_text(WHAT, text, Document::default()),
+            Ok(_) => self.session.say(
+                "Nothing was opened: what was pasted is no request body, and has no `apiVersion` \
+                 and `kind`. To add it to the text, paste it in the YAML tab. Open a trace as a \
                  file.",
-            );
+            ),
         }
     }
 

@@ -1,20 +1,18 @@
 //! The page's side of one worker.
 
-use crate::job::{Job, JobId, Reply};
+use crate::job::{Job, JobId, Reply, Worker};
 use crate::{Browser, Mix, Traffic};
 
 pub(crate) struct Remote<J> {
+    worker: Worker,
     last_id: JobId,
     /// The job that has no final reply yet, and the share of it that is done.
     pending: Option<(J, f64)>,
 }
 
-impl<J> Default for Remote<J> {
+impl<J: Job> Default for Remote<J> {
     fn default() -> Self {
-        Self {
-            last_id: JobId::default(),
-            pending: None,
-        }
+        Self::numbered(0)
     }
 }
 
@@ -22,6 +20,15 @@ impl<J> Default for Remote<J> {
 pub(crate) type Ended<J> = Result<(J, <J as Job>::Output), String>;
 
 impl<J: Job> Remote<J> {
+    /// One of a pool.
+    pub(crate) fn numbered(number: usize) -> Self {
+        Self {
+            worker: J::WORKER.numbered(number),
+            last_id: JobId::default(),
+            pending: None,
+        }
+    }
+
     pub(crate) fn progress(&self) -> Option<f64> {
         self.pending.as_ref().map(|(_, share)| *share)
     }
@@ -42,8 +49,10 @@ impl<J: Job> Remote<J> {
                 Traffic::File(file) => Some(file.id),
                 Traffic::Workload(_) => None,
             });
+        let of_kits = job.kits().iter().flat_map(|kit| kit.files.iter().flatten());
+        let files = files.chain(of_kits.map(|file| file.id));
         browser.post(
-            J::WORKER,
+            self.worker,
             &serde_json::to_string(&(self.last_id, &job)).unwrap_or_default(),
             files.collect(),
         );
@@ -53,8 +62,14 @@ impl<J: Job> Remote<J> {
     /// Wasm cannot be interrupted, so the worker goes.
     pub(crate) fn cancel(&mut self, browser: &dyn Browser) {
         if self.pending.take().is_some() {
-            browser.stop(J::WORKER);
+            browser.stop(self.worker);
         }
+    }
+
+    /// Frees the worker's memory too, if it is idle.
+    pub(crate) fn dismiss(&mut self, browser: &dyn Browser) {
+        self.pending = None;
+        browser.stop(self.worker);
     }
 
     /// `None` unless the reply ends the pending job.

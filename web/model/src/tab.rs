@@ -3,6 +3,7 @@
 use cpol_session::{Tab, Viewpoint};
 use serde::{Deserialize, Serialize};
 
+use crate::cluster::Case;
 use crate::drafts::Stored;
 use crate::keeping::Document;
 use crate::{Area, Browser, DraftId, Model, Origin};
@@ -19,6 +20,7 @@ pub(crate) struct Shown {
     is_reference: bool,
     tab: Tab,
     unsaved: Vec<(DraftId, Stored)>,
+    case: Option<Case>,
 }
 
 impl Shown {
@@ -37,6 +39,7 @@ impl Model {
             is_reference: self.is_reference,
             tab: self.tab,
             unsaved: self.drafts.unsaved.clone(),
+            case: self.case(),
         };
         // An older record must not outlive one that did not fit.
         if !serde_json::to_string(&shown)
@@ -62,5 +65,6 @@ impl Model {
         self.tab = shown.tab;
         self.open(&shown.text, shown.viewpoint, shown.document);
         self.is_reference = shown.is_reference;
+        self.restore_exports(shown.case);
     }
 }

@@ -1,11 +1,11 @@
 //! What is replayed: a workload or a trace, and those of the neighbours.
 
+use cpol_session::FILE;
 use cpol_traffic::Workload;
 use serde::{Deserialize, Serialize};
 
 use crate::File;
-
-pub(crate) const FILE: &str = "file:";
+use crate::tokenizers::Kit;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Traffic {
@@ -36,6 +36,8 @@ pub struct Mix {
     pub own: Traffic,
     /// Each with its tenant.
     pub neighbours: Vec<(String, Traffic)>,
+    /// For any that is a log. With none, the estimate.
+    pub tokenizer: Option<Kit>,
 }
 
 impl Mix {

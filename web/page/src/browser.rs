@@ -24,6 +24,7 @@ pub(crate) fn storage(area: Area) -> Option<web_sys::Storage> {
 }
 
 pub(crate) struct Window {
+    host: Host,
     to: To,
     workers: RefCell<Workers>,
     pause: RefCell<Option<Timeout>>,
@@ -32,7 +33,8 @@ pub(crate) struct Window {
 impl Window {
     pub(crate) fn new(host: Host, to: To) -> Self {
         Self {
-            workers: Workers::new(host, to.clone()).into(),
+            workers: Workers::new(host.clone(), to.clone()).into(),
+            host,
             to,
             pause: RefCell::default(),
         }
@@ -51,6 +53,10 @@ impl Browser for Window {
 
     fn random(&self) -> u32 {
         (js_sys::Math::random() * 1e6) as u32
+    }
+
+    fn cores(&self) -> usize {
+        window().navigator().hardware_concurrency() as usize
     }
 
     fn stored_keys(&self, area: Area) -> Vec<String> {
@@ -130,6 +136,10 @@ impl Browser for Window {
                 && JsFuture::from(clipboard.write_text(&text)).await.is_ok();
             Message::Copied(what, (!has_worked).then_some(text))
         });
+    }
+
+    fn run_errand(&self, errand: cpol_model::tokenizers::Errand) {
+        crate::tokenizer::shelf::run(errand, &self.host, self.to.reform(Message::Tokenizer));
     }
 
     fn download(&self, name: &str, media_type: &str, content: &str) {

@@ -14,21 +14,22 @@ thread_local! {
     static FILES: RefCell<Vec<web_sys::File>> = RefCell::default();
 }
 
+pub(crate) fn remember_one(file: web_sys::File) -> File {
+    FILES.with_borrow_mut(|files| {
+        let known = File {
+            id: FileId(files.len()),
+            name: file.name(),
+            bytes: file.size() as u64,
+        };
+        files.push(file);
+        known
+    })
+}
+
 pub(crate) fn remember(list: &FileList) -> Vec<File> {
-    let remember = |file: web_sys::File| {
-        FILES.with_borrow_mut(|files| {
-            let known = File {
-                id: FileId(files.len()),
-                name: file.name(),
-                bytes: file.size() as u64,
-            };
-            files.push(file);
-            known
-        })
-    };
     (0..list.length())
         .filter_map(|at| list.get(at))
-        .map(remember)
+        .map(remember_one)
         .collect()
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn Header(props: &HeaderProps) -> Html {
 }
 
 /// Where `index.html` says that the manual is, if anywhere.
-fn manual() -> Option<String> {
+pub(crate) fn manual() -> Option<String> {
     let meta = document().query_selector("meta[name=cpol-manual]").ok()??;
     meta.get_attribute("content")
         .filter(|address| !address.is_empty())
@@ -77,7 +77,8 @@ pub(crate) fn Footer(props: &FooterProps) -> Html {
                     {"inference-cache"}
                 </a>
                 {" at "}<code>{cpol_server::SERVER_COMMIT}</code>
-                {", and is not part of it. Nothing leaves your browser."}
+                {", and is not part of it. Your text and prompts never leave your browser. "}
+                {"The only request to another host is a tokenizer's download, when you click."}
             </span>
             if props.is_unsaved {
                 <strong role="status">

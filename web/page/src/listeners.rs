@@ -2,6 +2,7 @@
 //! tabs, and its own closing.
 
 use cpol_model::Message;
+use cpol_session::Action;
 use cpol_ui::{keep_click, undo_shortcut};
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo::utils::{document, window};
@@ -16,6 +17,13 @@ const OPTIONS: EventListenerOptions = EventListenerOptions {
     passive: false,
 };
 
+const PROMPT: &str = ".passage";
+
+fn is_within(event: &Event, selector: &str) -> bool {
+    let target = event.target_dyn_into::<Element>();
+    target.is_some_and(|it| it.closest(selector).is_ok_and(|found| found.is_some()))
+}
+
 pub(crate) fn listen(to: &To) -> Vec<EventListener> {
     let on = |name: &'static str, hear: fn(&Event) -> Option<Message>| {
         let to = to.clone();
@@ -26,8 +34,10 @@ pub(crate) fn listen(to: &To) -> Vec<EventListener> {
         })
     };
     vec![
-        on("keydown", |event| {
-            undo_shortcut(event.dyn_ref()?).map(Message::Act)
+        on("keydown", |event| match undo_shortcut(event.dyn_ref()?)? {
+            // One too many would take the field away with its document.
+            Action::Undo if is_within(event, PROMPT) => Some(Message::UndoHere),
+            action => Some(Message::Act(action)),
         }),
         on("pointerdown", |event| {
             keep_click(event.dyn_ref()?).and(None)
@@ -72,17 +82,20 @@ fn dropped(event: &Event) -> Option<Message> {
     Some(Message::OpenFiles(files::remember(&files)))
 }
 
-/// A field keeps what could be its value, and the editor keeps everything.
+/// A field keeps what could be its value, the editor all but exports and pairs of requests, and a
+/// prompt everything.
 fn pasted(event: &Event) -> Option<Message> {
-    let target = event.target_dyn_into::<Element>()?;
-    let is_in = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
+    let is_in = |selector| is_within(event, selector);
     let text = event
         .dyn_ref::<ClipboardEvent>()?
         .clipboard_data()?
         .get_data("text/plain")
         .ok()?;
-    if is_in(".editor") || (is_in("input[type=text], textarea") && !cpol_model::is_manifest(&text))
-    {
+    let is_to_open = || cpol_model::is_manifest(&text) || cpol_model::has_requests(&text);
+    let is_kept = is_in(".editor") || (is_in("input[type=text], textarea") && !is_to_open());
+    let is_foreign =
+        || cpol_model::cluster::is_only_export(&text) || cpol_model::is_only_requests(&text);
+    if is_in(PROMPT) || (is_kept && !is_foreign()) {
         return None;
     }
     event.prevent_default();

@@ -8,6 +8,8 @@ mod copying;
 mod dialog;
 mod drafts;
 mod files;
+mod findings;
+mod guide_links;
 mod header;
 mod index;
 mod listeners;
@@ -18,6 +20,7 @@ mod replay;
 mod results;
 mod store;
 mod theme;
+mod tokenizer;
 mod workers;
 
 use cpol_ui::Host;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use cpol_model::{Message, Model, Screen};
+use cpol_session::DocumentId;
 use cpol_ui::widgets::Notices;
 use cpol_ui::{Act, Host};
 use gloo::events::EventListener;
@@ -26,6 +27,7 @@ pub(crate) struct Page {
     act: Act,
     _listeners: Vec<EventListener>,
     hold_open: Option<EventListener>,
+    drawn: DocumentId,
 }
 
 impl Component for Page {
@@ -43,12 +45,19 @@ impl Component for Page {
             act: to.reform(Message::Act),
             _listeners: listeners::listen(&to),
             hold_open: None,
+            drawn: DocumentId::default(),
             to,
         }
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        let is_unsaved = self.model.borrow().has_unsaved_work();
+        let model = self.model.borrow();
+        let before = std::mem::replace(&mut self.drawn, model.session.document);
+        // On a phone the window scrolls, and not the result. Findings place themselves.
+        if before != self.drawn && model.case().is_none() {
+            gloo::utils::window().scroll_to_with_x_and_y(0.0, 0.0);
+        }
+        let is_unsaved = model.has_unsaved_work();
         if is_unsaved != self.hold_open.is_some() {
             self.hold_open = is_unsaved.then(listeners::hold_open);
         }
@@ -58,7 +67,9 @@ impl Component for Page {
         let (model, Self { to, act, .. }) = (&*self.model.borrow(), self);
         let (session, screen) = (&model.session, model.screen());
         let results = match screen {
-            Screen::Lookup => results::layout(session, to, act),
+            Screen::Lookup => html! {
+                <>{crate::tokenizer::line(model, to)}{results::layout(session, to, act)}</>
+            },
             Screen::Replay => replay::layout(model, to, act),
             Screen::Reference => html! { <Reference /> },
         };
@@ -79,7 +90,9 @@ impl Component for Page {
                         </section>
                     }
                     <section {key} class="results" aria-label="Result" tabindex="0"
-                        aria-busy={model.is_busy().to_string()}>{results}</section>
+                        aria-busy={model.is_busy().to_string()}>
+                        {crate::findings::layout(model, to)}{results}
+                    </section>
                 </main>
                 <Notices notice={session.notice.clone()} {act} />
                 if let Some((what, text)) = model.uncopied.clone() {

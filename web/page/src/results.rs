@@ -7,7 +7,7 @@ use cpol_session::cards::{Band, Introduction};
 use cpol_session::{Action, Axis, Outcome, Session};
 use cpol_ui::Act;
 use cpol_ui::forms::Slider;
-use cpol_ui::lookup::{Explained, Steps, borrowed_remark, stale_mark};
+use cpol_ui::lookup::{Explained, Steps, borrowed_remark, draw_parting, stale_mark};
 use cpol_ui::widgets::{Problems, button, rich};
 use yew::prelude::*;
 
@@ -19,7 +19,7 @@ pub(crate) fn layout(session: &Session, to: &To, act: &Act) -> Html {
     let (unmet, faults) = session.unmet_and_faults();
     html! {
         <>
-            <Problems all={faults} {act} />
+            {crate::guide_links::problems(faults, act)}
             <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
                 if session.is_stale { {stale_mark(session.outcome.is_some())} }
                 if let Some(outcome) = &session.outcome {
@@ -41,7 +41,7 @@ fn cards(session: &Session, outcome: &Outcome, to: &To, act: &Act) -> Html {
             <Steps timeline={&outcome.timeline} {act} />
             <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
                 filter={query.lanes.filter.clone()} later={viewpoint.later}
-                always_details=true {act} />
+                always_details=true parting={draw_parting(outcome, act)} {act} />
             if let Some(lanes) = &outcome.lanes {
                 <Time horizon={outcome.horizon} later={viewpoint.later}
                     answer={lanes.lookup.response.to_string()}
@@ -72,7 +72,7 @@ fn Heading(props: &HeadingProps) -> Html {
         <div class="introduction">
             if !title.is_empty() { <h2>{title}</h2> }
             if !description.is_empty() { <p>{rich(description)}</p> }
-            {borrowed.as_ref().map(borrowed_remark)}
+            if let Some(borrowed) = borrowed { {borrowed_remark(borrowed)} }
         </div>
     }
 }

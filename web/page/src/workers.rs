@@ -13,6 +13,7 @@ use crate::{To, files};
 const CANNOT_RUN: &str = "its worker could not run";
 
 struct Running {
+    name: Worker,
     worker: web_sys::Worker,
     _listeners: [EventListener; 2],
 }
@@ -26,7 +27,7 @@ impl Drop for Running {
 pub(crate) struct Workers {
     host: Host,
     to: To,
-    running: [Option<Running>; Worker::ALL.len()],
+    running: Vec<Running>,
 }
 
 impl Workers {
@@ -34,7 +35,7 @@ impl Workers {
         Self {
             host,
             to,
-            running: Default::default(),
+            running: Vec::new(),
         }
     }
 
@@ -43,22 +44,19 @@ impl Workers {
         for id in ids {
             handles.set(id.0 as u32, files::handle(*id).into());
         }
-        let running = self.running[name as usize]
-            .take()
-            .or_else(|| self.start(name));
+        if self.running.iter().all(|it| it.name != name) {
+            self.running.extend(self.start(name));
+        }
+        let running = self.running.iter().find(|it| it.name == name);
         let message = Array::of3(&name.as_str().into(), &job.into(), &handles);
-        if running
-            .as_ref()
-            .is_none_or(|running| running.worker.post_message(&message).is_err())
-        {
+        if running.is_none_or(|running| running.worker.post_message(&message).is_err()) {
             self.to
                 .emit(Message::Replied(name, Err(CANNOT_RUN.to_owned())));
         }
-        self.running[name as usize] = running;
     }
 
     pub(crate) fn stop(&mut self, name: Worker) {
-        self.running[name as usize] = None;
+        self.running.retain(|it| it.name != name);
     }
 
     fn start(&self, name: Worker) -> Option<Running> {
@@ -70,6 +68,7 @@ impl Workers {
             })
         };
         Some(Running {
+            name,
             _listeners: [listen("message"), listen("error")],
             worker,
         })

@@ -2,8 +2,7 @@
 
 use cpol_input::parsed::Parsed;
 use cpol_input::program::Program;
-use cpol_input::replay::Setup;
-use cpol_input::scenario::{LookupStep, Scenario};
+use cpol_input::scenario::{LookupStep, Scenario, Tokenizers};
 use cpol_syntax::diagnostic::{Diagnostic, Finding, Findings, Layer};
 use cpol_syntax::source::Sources;
 
@@ -17,11 +16,16 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    /// Leaves a Scenario's requests unread.
     pub(crate) fn of(text: &str) -> Self {
+        Self::with(text, None)
+    }
+
+    pub(crate) fn with(text: &str, tokenizers: Option<Tokenizers>) -> Self {
         let (sources, mut findings) = (Sources::text(text), Findings::new(Layer::Resolution));
         let parsed = Parsed::read(&sources, &mut findings);
         Self {
-            program: Program::of(&parsed, &sources, &mut findings),
+            program: Program::of(&parsed, &sources, tokenizers, &mut findings),
             parsed,
             findings,
         }
@@ -49,11 +53,7 @@ impl Reading {
     }
 
     pub(crate) fn replay_tenant(&self) -> String {
-        let Program { replay, store, .. } = &self.program;
-        replay.as_ref().map_or_else(
-            || Setup::for_policies(store).tenant,
-            |setup| setup.tenant.clone(),
-        )
+        self.program.replay_tenant()
     }
 }
 
@@ -62,6 +62,8 @@ pub(crate) struct Analysis<'q> {
     /// Of the text together with the scenario that it borrows.
     pub reading: Reading,
     pub borrowed: Option<Borrowed>,
+    /// `None` where requests are left unread, or no Scenario is run.
+    pub tokenizers: Option<Tokenizers<'q>>,
     /// Of the text alone, which is all that the user can mend.
     findings: Findings,
 }
@@ -76,10 +78,11 @@ pub(crate) struct Selected<'a> {
 }
 
 impl<'q> Analysis<'q> {
-    pub(crate) fn of(query: &'q Query, write: Writer) -> Self {
-        let mut reading = Reading::of(&query.text);
-        let findings = reading.findings.clone();
+    pub(crate) fn of(query: &'q Query, write: Writer, tokenizers: Option<Tokenizers<'q>>) -> Self {
         let viewpoint = &query.viewpoint;
+        let tokenizers = tokenizers.filter(|_| !viewpoint.is_replay);
+        let mut reading = Reading::with(&query.text, tokenizers);
+        let findings = reading.findings.clone();
         let wants_scenario =
             reading.is_ok() && reading.program.scenario.is_none() && !viewpoint.is_replay;
         let tenant = reading
@@ -87,14 +90,24 @@ impl<'q> Analysis<'q> {
             .filter(|_| wants_scenario);
         let borrowed = tenant.and_then(|tenant| borrow(&viewpoint.donor, tenant, write));
         if let Some(borrowed) = &borrowed {
-            reading = Reading::of(&format!("{}{}", query.text, borrowed.suffix));
+            reading = Reading::with(&format!("{}{}", query.text, borrowed.suffix), tokenizers);
         }
         Self {
             query,
             reading,
             borrowed,
+            tokenizers,
             findings,
         }
+    }
+
+    /// With the warnings of `check`, which the embed leaves out.
+    pub(crate) fn reviewed(mut self) -> Self {
+        let Reading {
+            parsed, program, ..
+        } = &self.reading;
+        cpol_input::manifest::warn_of_harm(parsed, program, &mut self.findings);
+        self
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -107,6 +120,11 @@ impl<'q> Analysis<'q> {
             .scenario
             .as_ref()
             .filter(|_| !self.query.viewpoint.is_replay)
+    }
+
+    /// Whether there is an outcome to show.
+    pub(crate) fn can_run(&self) -> bool {
+        self.reading.is_ok() && !self.scenario().is_some_and(Scenario::lacks_tokens)
     }
 
     /// The last lookup up to the query's step or number, or else the first.

@@ -66,11 +66,12 @@ impl Link {
             later,
             baseline,
             is_replay,
-            workload,
+            traffic,
             neighbours,
             ..
         } = &self.viewpoint;
         let number = |number: usize| Plain(number.to_string());
+        let workload = traffic.clone().filter(|_| self.viewpoint.trace().is_none());
         let parameters = [
             match &self.content {
                 Content::Example(name) => ("example", Some(Plain(name.clone()))),
@@ -83,7 +84,7 @@ impl Link {
                 (*later != Duration::ZERO).then(|| Plain(later.to_string())),
             ),
             ("view", is_replay.then(|| Plain("replay".to_owned()))),
-            ("workload", workload.clone().map(Plain)),
+            ("workload", workload.map(Plain)),
             ("namespace", namespace.clone().map(ToPack)),
             (
                 "scenario",
@@ -142,8 +143,7 @@ impl Link {
                     .ok_or(DAMAGED)?,
                 baseline: text("baseline")?.map(Into::into),
                 is_replay: value("view") == Some("replay"),
-                workload: value("workload").map(str::to_owned),
-                trace: None,
+                traffic: value("workload").map(str::to_owned),
                 neighbours: neighbours
                     .map(|(_, data)| unpack_neighbour(data))
                     .collect::<Result<_, _>>()?,

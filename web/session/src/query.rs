@@ -25,11 +25,20 @@ pub struct Viewpoint {
     pub baseline: Option<Rc<str>>,
     /// Edit the policy that governs the Replay, and run no Scenario.
     pub is_replay: bool,
-    /// The name of the synthetic workload to replay, if not the usual one.
-    pub workload: Option<String>,
-    /// The name of the trace file that is replayed in place of a workload.
-    pub trace: Option<String>,
+    /// What is replayed, named as a [`Neighbour`]'s traffic is, if not the usual workload.
+    #[serde(alias = "workload")]
+    pub traffic: Option<String>,
     pub neighbours: Vec<Neighbour>,
+}
+
+/// What a trace's name follows in the name of some traffic.
+pub const FILE: &str = "file:";
+
+impl Viewpoint {
+    /// The name of the file that is replayed, if it is one.
+    pub fn trace(&self) -> Option<&str> {
+        self.traffic.as_deref()?.strip_prefix(FILE)
+    }
 }
 
 /// Another tenant's traffic in a replay.

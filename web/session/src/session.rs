@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cpol_base::clock::Duration;
 use cpol_base::named_enum;
 use cpol_input::kind::Kind;
+use cpol_input::scenario::Wants;
 use cpol_input::shapes::replay::TENANT_ID;
 use cpol_syntax::diagnostic::{Code, Diagnostic};
 
@@ -27,7 +28,11 @@ named_enum! {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Typed(String),
+    /// The whole text, as one step of undo.
+    Replace(String),
     Edit(Edit),
+    /// Makes the lookup on screen expect its answer.
+    Expect,
     Undo,
     Redo,
     SelectStep(usize),
@@ -80,6 +85,10 @@ pub struct Session {
     /// The document's last one without errors.
     pub outcome: Option<Outcome>,
     pub is_stale: bool,
+    /// Whether the last view was of the present text.
+    is_current: bool,
+    /// What the Scenario's requests need, as of the last view. `None` if it has none.
+    pub wants: Option<Wants>,
     pub bands: Rc<Bands>,
     pub lane: Option<String>,
     pub reveal: Option<Reveal>,
@@ -188,6 +197,8 @@ impl Session {
     pub fn unmet_and_faults(&self) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
         self.diagnostics
             .iter()
+            // The verdict has a badge for it.
+            .filter(|found| found.code != Code::EstimatedTokens)
             .cloned()
             .partition(|found| found.code == Code::ExpectationFailed)
     }
@@ -202,7 +213,9 @@ impl Session {
     pub fn act(&mut self, action: Action, now: f64) -> Changed {
         match action {
             Action::Typed(text) => return self.replace_text(text, Some((Author::Editor, now))),
+            Action::Replace(text) => return self.replace_text(text, None),
             Action::Edit(edit) => return self.edit(&edit, now),
+            Action::Expect => return self.expect(now),
             Action::Undo | Action::Redo => return self.travel(action == Action::Undo),
             Action::SelectStep(step) => self.select(Some(step), None),
             Action::SelectLookup(number) => self.select(None, Some(number)),
@@ -261,8 +274,22 @@ impl Session {
             later,
             ..chosen
         };
-        self.query.text = other.text;
+        (self.query.text, self.is_current) = (other.text, false);
         Changed::Text
+    }
+
+    fn expect(&mut self, now: f64) -> Changed {
+        let obstacle = match self.outcome.as_ref().and_then(|it| it.lanes.clone()) {
+            _ if self.query.viewpoint.later != Duration::ZERO => {
+                "Slide back to its own time first."
+            }
+            Some(lanes) if self.is_current && !self.is_stale => {
+                return self.edit(&Edit::Expect(lanes), now);
+            }
+            _ => "There is no answer to expect yet. Fix any errors first.",
+        };
+        self.say(obstacle);
+        Changed::OnlyTheLook
     }
 
     fn edit(&mut self, edit: &Edit, now: f64) -> Changed {
@@ -329,6 +356,7 @@ impl Session {
         if text == self.query.text {
             return Changed::OnlyTheLook;
         }
+        self.is_current = false;
         let (text, viewpoint) = (
             std::mem::replace(&mut self.query.text, text),
             self.query.viewpoint.clone(),
@@ -346,13 +374,17 @@ impl Session {
 
     /// `text` is what the view was made from, which a slow view lags behind.
     pub fn show(&mut self, view: View, text: &str) {
-        self.diagnostics = view.diagnostics.into();
-        self.is_stale = view.outcome.is_none();
         self.title = view.title.or(self.title.take());
         if let Some(forms) = view.forms {
             self.query.policy = forms.policy.as_ref().map(|form| form.policy.clone());
-            self.forms = forms;
+            (self.forms, self.wants) = (forms, view.wants);
         }
+        if view.lacks_tokens {
+            return;
+        }
+        self.diagnostics = view.diagnostics.into();
+        self.is_stale = view.outcome.is_none();
+        self.is_current = text == self.query.text;
         if let Some(outcome) = view.outcome {
             if outcome.lanes.is_some() && outcome.introduction.borrowed.is_none() {
                 self.query.viewpoint.donor = text.into();

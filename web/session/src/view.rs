@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cpol_base::clock::Duration;
 use cpol_explain::report::{Evaluation, Lookup};
 use cpol_input::policy::Field;
-use cpol_input::scenario::Scenario;
+use cpol_input::scenario::{Scenario, Tokenizers, Wants};
 use cpol_syntax::diagnostic::Diagnostic;
 use cpol_syntax::write::{expanded, outline};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use crate::Query;
 use crate::analysis::Analysis;
 use crate::borrow::Writer;
 use crate::cards::{
-    self, Bands, Comparison, Forms, IndexView, Inputs, Introduction, Lanes, Timeline,
+    self, Bands, Comparison, Forms, IndexView, Inputs, Introduction, Lanes, Partings, Timeline,
 };
 use crate::run::{Explaining, Run};
 
@@ -31,6 +31,10 @@ pub struct View {
     pub forms: Option<Forms>,
     /// `None` if the text has errors.
     pub outcome: Option<Outcome>,
+    /// What the Scenario's requests need. `None` if it has none.
+    pub wants: Option<Wants>,
+    /// Its requests were left unread, so it has only the title and the forms to go by.
+    pub lacks_tokens: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +43,8 @@ pub struct Outcome {
     pub timeline: Rc<Timeline>,
     /// `None` if there is no lookup.
     pub lanes: Option<Rc<Lanes>>,
+    /// `None` unless the Scenario has requests.
+    pub partings: Option<Rc<Partings>>,
     /// How far the time slider goes.
     pub horizon: Duration,
     pub index: Option<Rc<IndexView>>,
@@ -48,13 +54,44 @@ pub struct Outcome {
     pub inputs: Rc<Inputs>,
 }
 
-pub fn view(query: &Query) -> View {
-    View::for_page(&Analysis::of(query, expanded))
+impl Query {
+    pub fn is_short(&self) -> bool {
+        self.text.len() <= QUICK_BYTES
+    }
+}
+
+/// What it takes to show requests. A build that never calls [`Self::new`] links none of that.
+#[derive(Clone, Copy)]
+pub struct Prompting<'a> {
+    tokenizers: Tokenizers<'a>,
+    add_partings: fn(&mut View, &Analysis),
+}
+
+impl<'a> Prompting<'a> {
+    pub fn new(tokenizers: Tokenizers<'a>) -> Self {
+        Self {
+            tokenizers,
+            add_partings: View::add_partings,
+        }
+    }
+}
+
+pub fn view(query: &Query, tokenizers: Tokenizers) -> View {
+    let analysis = Analysis::of(query, expanded, Some(tokenizers)).reviewed();
+    let mut view = View::for_page(&analysis);
+    view.add_partings(&analysis);
+    view
 }
 
 /// `None` if running it is too much work for the main thread.
-fn quick_analysis(query: &Query, write: Writer) -> Option<Analysis<'_>> {
-    let analysis = (query.text.len() <= QUICK_BYTES).then(|| Analysis::of(query, write))?;
+fn quick_analysis<'q>(
+    query: &'q Query,
+    write: Writer,
+    tokenizers: Option<Tokenizers<'q>>,
+) -> Option<Analysis<'q>> {
+    let analysis = query
+        .is_short()
+        .then(|| Analysis::of(query, write, tokenizers))?;
     let work = analysis
         .scenario()
         .filter(|_| analysis.reading.is_ok())
@@ -63,31 +100,42 @@ fn quick_analysis(query: &Query, write: Writer) -> Option<Analysis<'_>> {
 }
 
 pub fn quick_view(query: &Query) -> Option<View> {
-    Some(View::for_page(&quick_analysis(query, expanded)?))
+    Some(View::for_page(
+        &quick_analysis(query, expanded, None)?.reviewed(),
+    ))
 }
 
 /// The strips under the sliders. They take many lookups, so they are no part of a view.
-pub fn bands(query: &Query) -> Bands {
-    Bands::of(&Analysis::of(query, expanded), Field::ALL, true).unwrap_or_default()
+pub fn bands(query: &Query, tokenizers: Tokenizers) -> Bands {
+    Bands::of(
+        &Analysis::of(query, expanded, Some(tokenizers)),
+        Field::ALL,
+        true,
+    )
+    .unwrap_or_default()
 }
 
 /// The strips under these knobs, for an embed, which has no worker. A large scenario gets none.
-pub fn quick_bands(query: &Query, fields: &[Field]) -> Bands {
-    quick_analysis(query, outline)
+pub fn quick_bands(query: &Query, fields: &[Field], prompting: Option<Prompting>) -> Bands {
+    quick_analysis(query, outline, prompting.map(|it| it.tokenizers))
+        .filter(Analysis::can_run)
         .and_then(|analysis| Bands::of(&analysis, fields, false))
         .unwrap_or_default()
 }
 
 /// What an embed shows, together with what `evaluate` would return, from one run. There is no wait,
 /// baseline or index in it.
-pub fn evaluated_view(query: &Query) -> (View, Evaluation) {
-    let analysis = Analysis::of(query, outline);
+pub fn evaluated_view(query: &Query, prompting: Option<Prompting>) -> (View, Evaluation) {
+    let analysis = Analysis::of(query, outline, prompting.map(|it| it.tokenizers));
     let run = run(&analysis, Explaining::All);
     let selected = analysis
         .selected()
         .and_then(|selected| run.lookups.get(selected.number - 1));
     let outcome = Outcome::of(&analysis, &run, selected.cloned());
-    let view = View::of(&analysis, &run, outcome);
+    let mut view = View::of(&analysis, &run, outcome);
+    if let Some(prompting) = prompting {
+        (prompting.add_partings)(&mut view, &analysis);
+    }
     let (program, diagnostics) = (analysis.program(), view.diagnostics.clone());
     (
         view,
@@ -96,7 +144,7 @@ pub fn evaluated_view(query: &Query) -> (View, Evaluation) {
 }
 
 fn run(analysis: &Analysis, explaining: Explaining) -> Run {
-    let scenario = analysis.scenario().filter(|_| analysis.reading.is_ok());
+    let scenario = analysis.scenario().filter(|_| analysis.can_run());
     scenario
         .map(|scenario| Run::of(analysis, scenario, explaining))
         .unwrap_or_default()
@@ -146,6 +194,16 @@ impl View {
             title: None,
             forms: is_yaml.then(|| Forms::of(analysis, store)),
             outcome,
+            lacks_tokens: analysis.scenario().is_some_and(Scenario::lacks_tokens),
+            wants: (analysis.scenario()).and_then(|scenario| scenario.wants.clone()),
+        }
+    }
+
+    fn add_partings(&mut self, analysis: &Analysis) {
+        if let Some(outcome) = &mut self.outcome
+            && let Some(lanes) = &outcome.lanes
+        {
+            outcome.partings = Partings::of(analysis, &lanes.lookup).map(Rc::new);
         }
     }
 }
@@ -164,8 +222,7 @@ impl Outcome {
             ..Self::default()
         };
         analysis
-            .reading
-            .is_ok()
+            .can_run()
             .then(|| analysis.scenario().map(of_scenario).unwrap_or_default())
     }
 }

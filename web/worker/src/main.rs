@@ -1,14 +1,21 @@
 //! The playground's workers. `web/glue/worker.ts` hands each its jobs, one at a time.
 
+mod tokens;
+
 use std::cell::RefCell;
 
 use cpol_model::File;
 use cpol_model::job::{Desk, Scope, Worker};
-use cpol_traffic::{Trace, TraceReader};
+use cpol_model::tokenizers::Kit;
+use cpol_prompt::{Fault, Spread, Tokenizer};
+use cpol_traffic::{Trace, trace_reader};
+use tokens::IS_MISSED;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync};
 
-const PIECE_BYTES: f64 = 4e6;
+const PIECE_BYTES: f64 = 1e6;
+/// A file that is read in less time has no share in a job's progress.
+const QUICK_READ_MS: f64 = 500.0;
 
 thread_local! {
     static DESK: RefCell<Desk> = RefCell::default();
@@ -23,41 +30,82 @@ struct WorkerScope {
     files: js_sys::Array,
 }
 
-fn read(name: &str, file: &Blob) -> Result<Trace, JsValue> {
-    let (mut reader, disk, mut start) = (TraceReader::new(name), FileReaderSync::new()?, 0.0);
-    reader.expect_bytes(file.size() as u64);
-    while start < file.size() {
-        let piece = file.slice_with_f64_and_f64(start, start + PIECE_BYTES)?;
-        if !reader
-            .push(&js_sys::Uint8Array::new(&disk.read_as_array_buffer(&piece)?.into()).to_vec())
-        {
-            break;
-        }
-        start += PIECE_BYTES;
+fn bytes_of(blob: &Blob) -> Result<js_sys::Uint8Array, JsValue> {
+    let buffer = FileReaderSync::new()?.read_as_array_buffer(blob)?;
+    Ok(js_sys::Uint8Array::new(&buffer))
+}
+
+impl WorkerScope {
+    fn blob(&self, file: &File) -> Option<Blob> {
+        self.files.get(file.id.0 as u32).dyn_into().ok()
     }
-    Ok(reader.finish())
+
+    fn read(
+        &self,
+        file: &File,
+        tokenizer: Tokenizer,
+        progress: &mut dyn FnMut(f64),
+    ) -> Option<Trace> {
+        let (blob, began, mut start) = (self.blob(file)?, js_sys::Date::now(), 0.0);
+        let mut reader = trace_reader(&file.name, tokenizer, Spread::IN_TURN);
+        reader.expect_bytes(blob.size() as u64);
+        while start < blob.size() && !IS_MISSED.get() {
+            if js_sys::Date::now() - began > QUICK_READ_MS {
+                progress(start / blob.size());
+            }
+            let piece = blob.slice_with_f64_and_f64(start, start + PIECE_BYTES);
+            if !reader.push(&bytes_of(&piece.ok()?).ok()?.to_vec()) {
+                break;
+            }
+            start += PIECE_BYTES;
+        }
+        Some(reader.finish())
+    }
 }
 
 impl Scope for WorkerScope {
-    fn read_trace(&self, File { name, id, .. }: &File) -> Result<Trace, String> {
-        let trace = self
-            .files
-            .get(id.0 as u32)
-            .dyn_into()
-            .ok()
-            .and_then(|file| read(name, &file).ok());
-        trace.ok_or_else(|| format!("`{name}` has changed or gone since it was opened"))
+    fn read_trace(
+        &self,
+        file: &File,
+        tokenizer: Tokenizer,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Trace, String> {
+        let trace = self.read(file, tokenizer, progress);
+        (trace.filter(|_| !IS_MISSED.get()))
+            .ok_or_else(|| format!("`{}` has changed or gone since it was opened", file.name))
+    }
+
+    fn tokenizer(&self, kit: &Kit) -> Result<Tokenizer, Fault> {
+        let files = kit.files.each_ref().map(|file| self.blob(file.as_ref()?));
+        Ok(tokens::tokenizer(kit, files))
+    }
+
+    fn with_template(&self, tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fault> {
+        tokens::with_template(tokenizer, text)
     }
 
     fn post(&self, reply: &str) {
         let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-        // A string can always be posted.
-        drop(scope.post_message(&reply.into()));
+        if !IS_MISSED.get() {
+            // A string can always be posted.
+            drop(scope.post_message(&reply.into()));
+        }
     }
 }
 
+#[wasm_bindgen(js_name = provideTokens)]
+pub fn provide_tokens(module: tokens::Module) {
+    tokens::MODULE.get_or_init(|| module);
+}
+
+/// False if the job needs the tokenizer's wasm first. It has then posted no result.
 #[wasm_bindgen]
-pub fn run(worker: &str, job: &str, files: js_sys::Array) -> Result<(), String> {
+pub fn run(worker: &str, job: &str, files: js_sys::Array) -> Result<bool, String> {
     let worker = Worker::from_name(worker).ok_or("there is no such worker")?;
-    DESK.with_borrow_mut(|desk| desk.serve(worker, job, &WorkerScope { files }))
+    let outcome = DESK.with_borrow_mut(|desk| desk.serve(worker, job, &WorkerScope { files }));
+    if IS_MISSED.take() {
+        DESK.take();
+        return Ok(false);
+    }
+    outcome.map(|()| true)
 }

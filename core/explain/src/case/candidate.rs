@@ -71,7 +71,8 @@ pub(super) fn describe_all(
                 .map(|scored| scored.run.blocks)
                 .filter(|blocks| *blocks < record.hashes.len()),
         };
-        let miss = first_unmatched.map(|block| detective.investigate(replica, block));
+        let mut miss = first_unmatched.map(|block| detective.investigate(replica, block));
+        let parting = miss.as_mut().and_then(|miss| miss.parting.take());
         let (brief, why) = match (dropped, scored) {
             (Some(dropped), _) => describe_drop(case, record, dropped, miss.as_ref()),
             (None, scored) => describe_survivor(record, scored, ranks[replica.index()]),
@@ -104,6 +105,7 @@ pub(super) fn describe_all(
             brief,
             why: [why, further.unwrap_or_default()].concat(),
             cause: miss.map(|miss| miss.cause),
+            parting,
             run: scored.map(matched_run),
             factors: scored.map(score_factors),
             strip,
@@ -127,14 +129,14 @@ impl Segments<'_> {
             prompt, block_size, ..
         } = self.shorthand?;
         let ends = self.ends.get_or_init(|| {
-            let ends = prompt.0.iter().scan(0, |end, (_, length)| {
-                *end += *length as usize;
+            let ends = prompt.0.iter().scan(0, |end, piece| {
+                *end += piece.length as usize;
                 Some(*end)
             });
             ends.collect()
         });
         let position = ends.partition_point(|end| *end <= block * block_size);
-        prompt.0.get(position).map(|(name, _)| &**name)
+        prompt.0.get(position).map(|piece| &*piece.name)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a stage found, in words.
 
 use cpol_server::lookup::{Check, InputFault, MAX_TOKEN_IDS, NoPick, Pick, ReasonCode};
+use cpol_server::message::TextFault;
 use cpol_server::message::{Keys, PROBE_TENANT};
 use cpol_syntax::words::{counted, grouped, quoted, rounded};
 
@@ -155,8 +156,13 @@ fn describe_input(fault: Option<InputFault>) -> String {
                 counted(tokens, "token")
             )
         }
-        Some(InputFault::NoTokenizer) => {
-            "the request has only text, and the server has no tokenizer".to_owned()
+        Some(InputFault::Text(fault)) => {
+            let clause = match fault {
+                TextFault::NoTokenizer => "the stock server has no tokenizer",
+                TextFault::TooLong => "it is over the limit of 2^20 bytes",
+                TextFault::Template => "the chat template is missing or refuses it",
+            };
+            format!("the request has only text, and {clause}")
         }
         Some(InputFault::ChainPutAside) => {
             "the request has only a chain, and chain matching is disabled".to_owned()

@@ -23,6 +23,8 @@ pub(super) struct Miss {
     /// When the entry was last reported, if it is the very one that the request needs and the index
     /// has had it.
     pub seen: Option<Instant>,
+    /// Where the texts part, if they are the cause.
+    pub parting: Option<String>,
 }
 
 impl Miss {
@@ -32,6 +34,7 @@ impl Miss {
             brief: brief.into(),
             clause,
             seen: None,
+            parting: None,
         }
     }
 }
@@ -74,13 +77,24 @@ impl<'a> Detective<'a> {
         });
         found
             .or_else(|| self.outside_scope(replica))
-            .unwrap_or_else(|| {
-                Miss::new(
-                    MissCause::NotReported,
-                    "not cached",
-                    "it has never reported that block".to_owned(),
-                )
-            })
+            .unwrap_or_else(|| self.never_reported(replica, block))
+    }
+
+    fn never_reported(&self, replica: ReplicaId, block: usize) -> Miss {
+        let Case {
+            server,
+            history,
+            step,
+            ..
+        } = *self.case;
+        let clause = "it has never reported that block".to_owned();
+        let mut miss = Miss::new(MissCause::NotReported, "not cached", clause);
+        if let Some(requests) = history.requests.as_ref().filter(|_| self.record.is_chain)
+            && let Some(words) = requests.words(step, server.index.replica_name(replica), block)
+        {
+            (miss.brief, miss.parting) = (words.brief, Some(words.text));
+        }
+        miss
     }
 
     fn fate_of(&self, partition: PartitionId, replica: ReplicaId, hash: &WireHash) -> Option<Miss> {

@@ -140,11 +140,12 @@ impl Case<'_> {
             },
             tokens: record.tokens,
             blocks: record.hashes.len(),
+            estimated: (self.history.requests.as_ref()).is_some_and(|it| it.is_estimate()),
             segments: prompt
                 .iter()
-                .map(|(name, tokens)| Segment {
-                    name: name.to_string(),
-                    tokens: *tokens,
+                .map(|piece| Segment {
+                    name: piece.name.to_string(),
+                    tokens: piece.length,
                 })
                 .collect(),
         }

@@ -226,7 +226,7 @@ fn open_gate(case: &Case, check: Check) -> Fix {
         Check::Input(Some(InputFault::LessThanABlock { .. })) => {
             Fix::beyond_policy("A prompt must fill a block.")
         }
-        Check::Input(Some(InputFault::NoTokenizer)) => {
+        Check::Input(Some(InputFault::Text(_))) => {
             Fix::advice("Have the gateway send token ids or block hashes.")
         }
         Check::Input(_) => Fix::advice("Send one token count for each block hash."),

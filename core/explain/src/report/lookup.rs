@@ -124,6 +124,10 @@ results! {
         pub blocks: usize,
         /// Empty unless the request was written as a `prompt`.
         pub segments: Vec<Segment>,
+        /// Present, and true, if the Scenario's requests were read by the built-in estimate.
+        #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub estimated: bool,
     }
 
     /// A named stretch of a prompt.
@@ -194,6 +198,10 @@ results! {
         pub why: String,
         /// Why its run ends before the prompt does, or never starts.
         pub cause: Option<MissCause>,
+        /// Where a request that it holds parts from this one, and the fix, if that ends its run.
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub parting: Option<String>,
         /// Present if it was scored.
         pub run: Option<MatchedRun>,
         /// Present if it was scored.

@@ -54,6 +54,10 @@ results! {
         pub lookups: Vec<Lookup>,
         /// After the last step.
         pub index: IndexTotals,
+        /// The tokenizer that the Scenario names, if none was handed in and the estimate stood in.
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub missing_tokenizer: Option<String>,
     }
 
     /// How one file's `expect`s fared. Each failure is an error among the diagnostics.

@@ -1,5 +1,6 @@
 //! Turns a run and its baseline into results.
 
+pub(crate) mod digest;
 mod load;
 mod totals;
 mod warnings;
@@ -10,18 +11,12 @@ use std::collections::BTreeMap;
 
 pub(crate) use load::labels;
 
-use crate::report::{Analysis, EventMark, Period, Sizing, TenantAnalysis};
-use crate::{Outcome, Plan};
+use crate::report::{Analysis, EventMark, Period, Sizing, Summary, TenantAnalysis};
+use crate::{Fate, Outcome, Plan};
 
 impl Plan {
     pub fn analysis(&self, outcome: &Outcome, baseline: &Outcome) -> Analysis {
         let (routed, round_robin) = (self.grand_totals(outcome), self.grand_totals(baseline));
-        let mut lost_at = BTreeMap::new();
-        for (_, loss) in outcome.fates.iter().filter_map(|fate| fate.missed) {
-            *lost_at.entry(loss.as_str().to_owned()).or_default() += 1;
-        }
-        let routings = self.routings_by_replica(outcome);
-        let busiest = routings.values().copied().max().unwrap_or(0);
         let replicas = self.replica_loads(outcome);
         let mark = |change| EventMark {
             label: self.describe_change(change),
@@ -36,10 +31,9 @@ impl Plan {
             round_robin_loaded_tokens: round_robin.loaded_tokens,
             round_robin_ttft_micros: self.is_queueing().then_some(round_robin.ttft_micros),
             ideal_reused_tokens: self.ideal_tokens(0..self.schedule.count()),
-            imbalance: (busiest * routings.len() as u64) as f64
-                / routings.values().sum::<u64>().max(1) as f64,
-            best_replica_lost_at: lost_at,
-            gone_hints: outcome.periods.iter().map(|period| period.gone_hints).sum(),
+            imbalance: self.imbalance(outcome),
+            best_replica_lost_at: lost_at(outcome.fates.iter()),
+            gone_hints: outcome.gone_hints(),
             timeline: (0..outcome.periods.len())
                 .map(|at| self.period(at, outcome, baseline))
                 .collect(),
@@ -49,19 +43,29 @@ impl Plan {
                 .iter()
                 .map(mark)
                 .collect(),
-            tenants: self.tenants(outcome, baseline),
-            sizing: Sizing {
-                heap_mib: outcome.heap_mib(),
-                pod_mib: pod_mib(outcome.peak_entries),
-                max_entries: self.setup.settings.max_entries,
-                cap_reached_seconds: outcome.cap_reached_micros.map(|micros| micros as f64 / 1e6),
-            },
+            tenants: self.tenants(&self.summary(outcome), &self.summary(baseline)),
+            sizing: self.sizing(outcome),
+        }
+    }
+
+    fn imbalance(&self, outcome: &Outcome) -> f64 {
+        let routings = self.routings_by_replica(outcome);
+        let busiest = routings.values().copied().max().unwrap_or(0);
+        (busiest * routings.len() as u64) as f64 / routings.values().sum::<u64>().max(1) as f64
+    }
+
+    fn sizing(&self, outcome: &Outcome) -> Sizing {
+        Sizing {
+            heap_mib: outcome.heap_mib(),
+            pod_mib: pod_mib(outcome.peak_entries),
+            max_entries: self.setup.settings.max_entries,
+            cap_reached_seconds: outcome.cap_reached_micros.map(|micros| micros as f64 / 1e6),
         }
     }
 
     fn ideal_tokens(&self, requests: impl Iterator<Item = usize>) -> u64 {
         requests
-            .map(|at| u64::from(self.ideal_blocks[at]))
+            .map(|at| u64::from(self.ideal_blocks()[at]))
             .sum::<u64>()
             * self.block_size() as u64
     }
@@ -108,24 +112,29 @@ impl Plan {
         }
     }
 
-    fn tenants(&self, outcome: &Outcome, baseline: &Outcome) -> Vec<TenantAnalysis> {
+    pub(crate) fn tenants(&self, routed: &Summary, baseline: &Summary) -> Vec<TenantAnalysis> {
         let of_tenant = |(name, requests): (&String, Vec<usize>)| {
-            let [routed, round_robin] =
-                [outcome, baseline].map(|run| self.totals(run, requests.iter().copied()));
-            TenantAnalysis {
+            let of = |summary: &Summary| summary.tenants.as_ref()?.get(name).copied();
+            let (routed, round_robin) = (of(routed)?, of(baseline)?);
+            Some(TenantAnalysis {
                 tenant: name.clone(),
                 verdict: self.verdict(&routed, &round_robin),
                 routed,
                 round_robin,
                 ideal_reused_tokens: self.ideal_tokens(requests.into_iter()),
-            }
+            })
         };
-        self.served_by_tenant()
-            .into_iter()
-            .flatten()
-            .map(of_tenant)
-            .collect()
+        let all = self.served_by_tenant().into_iter().flatten();
+        all.filter_map(of_tenant).collect()
     }
+}
+
+fn lost_at<'a>(fates: impl Iterator<Item = &'a Fate>) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+    for (_, loss) in fates.filter_map(|fate| fate.missed) {
+        *counts.entry(loss.as_str().to_owned()).or_default() += 1;
+    }
+    counts
 }
 
 /// The operators' guide gives 256 MiB for 100,000 entries, then 512 MiB for each 500,000.

@@ -1,6 +1,7 @@
 //! What a run shows to be wrong with the fleet, or with the test itself.
 
 use cpol_base::clock::Duration;
+use cpol_server::Eviction;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{counted, grouped};
 
@@ -8,16 +9,34 @@ use super::labels;
 use super::load::LONG_WAIT_SECONDS;
 use super::words::{listed, span, were};
 use crate::plan::said_at;
-use crate::report::Condition;
-use crate::{Outcome, Plan};
+use crate::report::{Condition, ReplicaLoad};
+use crate::{Digest, Outcome, Plan};
+
+const TOO_SMALL: &str = "Round-robin overloads this fleet too, so times say more of its size \
+     than of the policy. Add replicas, or check the trace's `timeUnit`.";
+
+impl Digest {
+    pub fn warnings(&self, round_robin: &Self) -> Vec<Diagnostic> {
+        let mut all = self.warnings.clone();
+        for one in &mut all {
+            if one.code == Code::OverloadedFleet && !round_robin.overloaded.is_empty() {
+                TOO_SMALL.clone_into(&mut one.help);
+            }
+        }
+        all
+    }
+}
 
 impl Plan {
-    /// In `cpol/v1` they are notes, so that a stored Replay gains no warning.
     pub fn warnings(&self, outcome: &Outcome, baseline: &Outcome) -> Vec<Diagnostic> {
-        let loads = self.replica_loads(outcome);
+        self.digest(outcome).warnings(&self.digest(baseline))
+    }
+
+    /// In `cpol/v1` they are notes, so that a stored Replay gains no warning.
+    pub(super) fn own_warnings(&self, outcome: &Outcome, loads: &[ReplicaLoad]) -> Vec<Diagnostic> {
         let all = [
-            self.overloaded(&labels(&loads, Condition::Overloaded), baseline),
-            self.idle(&labels(&loads, Condition::Idle)),
+            self.overloaded(&labels(loads, Condition::Overloaded)),
+            self.idle(&labels(loads, Condition::Idle)),
             self.at_the_cap(outcome),
             self.untested_ttl(outcome),
             self.late_event(outcome),
@@ -33,14 +52,9 @@ impl Plan {
         found
     }
 
-    fn overloaded(&self, replicas: &[String], baseline: &Outcome) -> Option<Diagnostic> {
-        let help = if labels(&self.replica_loads(baseline), Condition::Overloaded).is_empty() {
-            "Round-robin overloads none, so routing is the cause. Try `gateway.maxInFlight`, a \
-             longer `gateway.warmup` or a higher floor."
-        } else {
-            "Round-robin overloads this fleet too, so times say more of its size than of the \
-             policy. Add replicas, or check the trace's `timeUnit`."
-        };
+    fn overloaded(&self, replicas: &[String]) -> Option<Diagnostic> {
+        let help = "Round-robin overloads none, so routing is the cause. Try \
+             `gateway.maxInFlight`, a longer `gateway.warmup` or a higher floor.";
         let message = format!(
             "{} overloaded: one request in ten waited over {LONG_WAIT_SECONDS} s, or pressure \
              reached 1",
@@ -76,13 +90,17 @@ impl Plan {
             span(outcome.cap_reached_micros?),
             grouped(outcome.index().evictions.cap),
         );
-        let help = "Entries may go before their TTL, so a longer one can change nothing. Try \
-             `eviction: LFU`, a quota for a neighbour, or larger blocks.";
+        let has_lru = (outcome.rules.iter()).any(|it| it.policy.eviction == Eviction::Lru);
+        let help = format!(
+            "Entries may go before their TTL, so a longer one can change nothing. Try {}larger \
+             blocks, or a quota for a neighbour.",
+            if has_lru { "`eviction: LFU`, " } else { "" }
+        );
         Some(said_at(
             &self.anchors.max_entries,
             Code::IndexAtCap,
             message,
-            help,
+            &help,
         ))
     }
 

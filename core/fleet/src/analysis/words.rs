@@ -2,7 +2,7 @@
 
 use cpol_base::clock::Duration;
 use cpol_input::replay::{Action, Fallback, Mode};
-use cpol_syntax::words::{capitalised, counted, grouped, printable};
+use cpol_syntax::words::{counted, grouped, printable};
 use cpol_traffic::{Origin, Reading};
 
 use super::labels;
@@ -32,17 +32,22 @@ pub fn time(micros: u64) -> String {
 }
 
 /// A stretch of the trace's time, as a Replay would write it.
-pub(crate) fn span(micros: i64) -> String {
+pub fn span(micros: i64) -> String {
+    span_of(micros).to_string()
+}
+
+/// Rounded for reading.
+pub(crate) fn span_of(micros: i64) -> Duration {
     let unit = match micros {
         ..1_000 => 1,
         1_000..10_000_000 => 1_000,
         _ => 1_000_000,
     };
-    Duration((micros + unit / 2) / unit * unit * 1_000).to_string()
+    Duration((micros + unit / 2) / unit * unit * 1_000)
 }
 
 /// `a, b and c`, cut short if there are many.
-pub(crate) fn listed(names: &[String]) -> String {
+pub fn listed(names: &[String]) -> String {
     let text = match names {
         [] | [_] => names.concat(),
         [most @ .., last] if names.len() <= MOST_LISTED => {
@@ -76,7 +81,8 @@ pub(super) fn balance(loads: &[ReplicaLoad]) -> String {
     }
 }
 
-pub(crate) fn reuse(totals: &TenantSummary) -> f64 {
+/// Reused tokens over input tokens.
+pub fn reuse(totals: &TenantSummary) -> f64 {
     totals.reused_tokens as f64 / totals.input_tokens.max(1) as f64
 }
 
@@ -130,11 +136,11 @@ impl Plan {
         Verdict { effect, summary }
     }
 
-    pub(crate) fn time_caveat(&self) -> Option<String> {
+    pub fn time_caveat(&self) -> Option<String> {
         self.is_queueing().then(|| TIME_CAVEAT.to_owned())
     }
 
-    pub(crate) fn assumptions(&self) -> String {
+    pub fn assumptions(&self) -> String {
         let (setup, fleet, gateway) = (&self.setup, &self.setup.fleet, &self.setup.gateway);
         let (is_queueing, tenants) = (self.is_queueing(), &self.schedule.tenants);
         let codes: Vec<String> = gateway.follow.iter().map(ToString::to_string).collect();
@@ -205,7 +211,7 @@ impl Plan {
         )
     }
 
-    pub(crate) fn trace_facts(&self) -> Vec<TraceFacts> {
+    pub fn trace_facts(&self) -> Vec<TraceFacts> {
         self.schedule.readings.iter().map(facts).collect()
     }
 
@@ -262,8 +268,8 @@ fn facts(reading: &Reading) -> TraceFacts {
         micros => format!(", from +{}", span(micros)),
     };
     let summary = format!(
-        "{} trace{}: {} {pace}{start}; {} to an id{}; times in {}{}.",
-        capitalised(reading.format.as_str()),
+        "{}{}: {} {pace}{start}; {} to an id{}; times in {}{}.",
+        reading.title(),
         reading
             .tenant
             .as_ref()
@@ -281,6 +287,7 @@ fn facts(reading: &Reading) -> TraceFacts {
         name: reading.name.clone(),
         tenant: reading.tenant.clone(),
         format: reading.format.to_string(),
+        estimated: reading.is_estimated(),
         requests: reading.requests as u64,
         start_seconds: reading.start_micros as f64 / 1e6,
         duration_seconds: seconds,

@@ -71,6 +71,7 @@ impl Sequence {
 /// The cache of one engine, and whoever listens to it.
 struct Memory<H> {
     block_size: usize,
+    salt: u64,
     pool: Pool,
     subscriber: Option<Subscriber<H>>,
     /// Blocks handled since the step began.
@@ -105,7 +106,10 @@ impl<H: BlockHash> Memory<H> {
             let slot = |block: &BlockId| self.pool.slot(*block);
             let (parent, contents) = (
                 sequence.hashed[..blocks.start].last(),
-                sequence.prompt.contents(blocks.start),
+                sequence
+                    .prompt
+                    .contents(blocks.start)
+                    .map(|it| it ^ self.salt),
             );
             subscriber.stored(
                 parent.map(slot),
@@ -147,6 +151,7 @@ impl<H: BlockHash> Engine<H> {
         Self {
             memory: Memory {
                 block_size: plan.block_size(),
+                salt: plan.salt,
                 pool: Pool::new(
                     plan.blocks_in(fleet.cache_tokens),
                     plan.schedule.blocks_per_id(tenant),

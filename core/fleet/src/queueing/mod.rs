@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cpol_base::limits::REPLAY_MICROS;
-use cpol_server::hash::BlockHash;
+use cpol_server::hash::{BlockHash, chained};
 use engine::Engine;
 
 use crate::Plan;
@@ -99,7 +99,12 @@ impl<H: BlockHash> Queueing<H> {
         let schedule = &world.plan.schedule;
         let (prompt, tenant) = (schedule.prompt(request), schedule.request(request).tenant);
         let looked_up = world.has_server().then_some(&prompt);
-        let chain = looked_up.map_or(Vec::new(), cpol_traffic::Prompt::chain);
+        let mut chain = Vec::new();
+        if let Some(prompt) = looked_up {
+            let contents = prompt.contents(0).take(prompt.blocks);
+            chain.reserve_exact(prompt.blocks);
+            chain.extend(chained(contents.map(|it| it ^ world.plan.salt)).map(H::from));
+        }
         let standings: Vec<Standing> = self
             .live(tenant)
             .map(|(replica, engine)| engine.standing(replica, looked_up))

@@ -90,8 +90,11 @@ results! {
         pub name: String,
         /// The neighbour whose traffic it is.
         pub tenant: Option<String>,
-        /// `Mooncake`, `Qwen-Bailian` or `synthetic`.
+        /// `Mooncake`, `Qwen-Bailian`, `request log` or `synthetic`.
         pub format: String,
+        /// Whether it is a log whose tokens are the built-in estimate's.
+        #[serde(default)]
+        pub estimated: bool,
         /// Its rows, refused or not.
         pub requests: u64,
         /// When its first request comes in the replay.

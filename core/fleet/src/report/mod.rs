@@ -10,6 +10,7 @@ pub use analysis::{
     TraceFacts, Verdict,
 };
 use cpol_base::results;
+use cpol_prompt::report::Breaker;
 use cpol_syntax::diagnostic::Diagnostic;
 pub use request::{EngineHolding, ExplainedRequest};
 pub use summary::{Summary, TenantSummary, Ttft};
@@ -26,5 +27,8 @@ results! {
         pub summary: Option<Summary>,
         /// Present with `summary`.
         pub analysis: Option<Analysis>,
+        /// For a request log, the ten costliest things that cut its shared prefixes short.
+        #[serde(default)]
+        pub breakers: Vec<Breaker>,
     }
 }

@@ -79,6 +79,17 @@ results! {
 }
 
 impl Summary {
+    /// Over every tenant.
+    pub(crate) fn totals(&self) -> TenantSummary {
+        TenantSummary {
+            requests: self.requests,
+            input_tokens: self.input_tokens,
+            reused_tokens: self.reused_tokens,
+            loaded_tokens: self.loaded_tokens.unwrap_or(0),
+            ttft_micros: self.ttft_micros.unwrap_or_default(),
+        }
+    }
+
     /// `tokens` as a share of the input.
     pub fn share(&self, tokens: u64) -> f64 {
         tokens as f64 / self.input_tokens.max(1) as f64

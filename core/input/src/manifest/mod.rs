@@ -1,5 +1,6 @@
 //! Admission: what `kubectl apply` would make of one object.
 
+mod harm;
 mod metadata;
 mod object;
 mod warnings;
@@ -8,6 +9,7 @@ use cpol_server::message::PROBE_TENANT;
 use cpol_syntax::diagnostic::{Code, Finding, Findings};
 use cpol_syntax::document::{Node, Scalar};
 use cpol_syntax::shape::{self, Dialect, Type};
+pub use harm::{SEE_THE_GUIDE, warn_of_harm};
 pub use metadata::is_namespace;
 pub use object::{Object, Spec, TenantSpec};
 

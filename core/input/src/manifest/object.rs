@@ -68,9 +68,15 @@ impl Object {
     }
 
     pub fn namespace_of<'a>(root: &Node<'a>) -> &'a str {
-        Some(root.text_at(&[&METADATA, &NAMESPACE]))
-            .filter(|written| !written.is_empty())
-            .unwrap_or("default")
+        Self::namespace_in(root, &[&METADATA, &NAMESPACE])
+    }
+
+    /// As written at `path`, or else as given for the whole text, or else `default`.
+    pub fn namespace_in<'a>(node: &Node<'a>, path: &[&Property]) -> &'a str {
+        match (node.text_at(path), &*node.tree().namespace) {
+            ("", "") => "default",
+            ("", namespace) | (namespace, _) => namespace,
+        }
     }
 
     fn unique_path(spec: &Spec) -> [&'static Property; 2] {

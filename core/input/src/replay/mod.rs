@@ -14,6 +14,7 @@ use cpol_syntax::source::Span;
 use cpol_syntax::words::grouped;
 pub use event::{Action, Event, replica_name, replica_number};
 
+use crate::program::Program;
 use crate::settings;
 use crate::shapes::manifest::API_VERSION;
 use crate::shapes::replay::{self as key, v1};
@@ -255,6 +256,16 @@ impl Setup {
             events: Vec::new(),
             sites: Sites::default(),
         }
+    }
+}
+
+impl Program {
+    /// Whose policy a replay of this text is about.
+    pub fn replay_tenant(&self) -> String {
+        self.replay.as_ref().map_or_else(
+            || Setup::for_policies(&self.store).tenant,
+            |setup| setup.tenant.clone(),
+        )
     }
 }
 

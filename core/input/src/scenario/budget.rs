@@ -99,7 +99,7 @@ impl<'a> Budget<'a> {
         is_new
     }
 
-    fn spend(&mut self, cost: Cost, place: &Node) {
+    pub(super) fn spend(&mut self, cost: Cost, place: &Node) {
         self.cost += cost;
         if self.refusal.is_none()
             && let Some(excess) = refusal(self.cost, place.span())
@@ -179,7 +179,7 @@ impl<'a> Budget<'a> {
         let candidates = self.replicas.len() as u64;
         let prompt = lookup.payload.shorthand.iter().flat_map(|it| &it.prompt.0);
         let segments: u64 =
-            (prompt.map(|(name, _)| bytes::LISTED_SEGMENT + name.len() as u64)).sum();
+            (prompt.map(|piece| bytes::LISTED_SEGMENT + piece.name.len() as u64)).sum();
         self.least_result_bytes += bytes::EXPLAINED_LOOKUP
             + candidates * bytes::EXPLAINED_CANDIDATE
             + (self.id_bytes + lookup.keys.bytes() + segments);

@@ -2,10 +2,14 @@
 
 mod budget;
 mod excess;
+mod json;
+mod pairs;
 mod payload;
 mod read;
 mod read_payload;
+mod read_requests;
 mod read_step;
+mod requests;
 
 use std::sync::Arc;
 
@@ -14,11 +18,14 @@ use cpol_base::cost::Cost;
 use cpol_server::Settings;
 use cpol_server::hash::WireHash;
 use cpol_server::lookup::{ReasonCode, Stage};
-use cpol_server::message::{EventType, Keys, Load, Request, Tier};
+use cpol_server::message::{EventType, Keys, Load, Request, TextFault, Tier};
 use cpol_syntax::source::Span;
 pub use excess::{out_of_memory, refusal};
-pub use payload::{Form, Payload, Prompt, Shorthand, Wire};
+pub use json::json_of;
+pub use pairs::{Asked, Pair};
+pub use payload::{Form, Payload, Piece, Prompt, Shorthand, Wire};
 pub use read::read;
+pub use requests::{PartingWords, Requests, Tokenizers, Wants};
 
 use crate::kind::Kind;
 use crate::manifest::Object;
@@ -44,11 +51,26 @@ pub struct Scenario {
     pub least_result_bytes: u64,
     /// Where to point for a fault of the whole.
     pub span: Span,
+    /// What its requests need. `None` if it has none.
+    pub wants: Option<Wants>,
+    /// `None` if it has none, or was read with no [`Tokenizers`].
+    pub requests: Option<Arc<dyn Requests>>,
     /// For each namespace in which a step deletes the name `default`, one that none deletes.
     spare_names: hashbrown::HashMap<String, String>,
 }
 
 impl Scenario {
+    /// Whether it has requests that were left unread, so that it must not be run.
+    pub fn lacks_tokens(&self) -> bool {
+        self.wants.is_some() && self.requests.is_none()
+    }
+
+    /// The one that it names, if the estimate stands in for that.
+    pub fn missing_tokenizer(&self) -> Option<&str> {
+        let name = &*self.wants.as_ref()?.tokenizer;
+        (self.requests.as_ref()?.is_estimate() && !name.is_empty()).then_some(name)
+    }
+
     pub fn lookups(&self) -> impl Iterator<Item = (usize, &LookupStep)> {
         self.steps
             .iter()
@@ -103,7 +125,7 @@ pub enum Action {
     },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct OwnedKeys {
     pub tenant: Arc<str>,
     pub model: Arc<str>,
@@ -153,7 +175,7 @@ pub struct EventStep {
 pub struct LookupStep {
     pub keys: OwnedKeys,
     pub payload: Arc<Payload>,
-    pub has_text: bool,
+    pub text: Option<TextFault>,
     pub ttft_ms: i64,
     pub latency: Duration,
     pub deadline: Option<Duration>,
@@ -163,7 +185,7 @@ pub struct LookupStep {
 impl LookupStep {
     pub fn with_request<R>(&self, send: impl FnOnce(&Request<WireHash>) -> R) -> R {
         let Self {
-            has_text,
+            text,
             ttft_ms,
             latency,
             deadline,
@@ -173,7 +195,7 @@ impl LookupStep {
             keys: self.keys.borrow(),
             blocks: self.payload.blocks(),
             tokens: self.payload.sent_tokens(),
-            has_text,
+            text,
             ttft_ms,
             latency,
             deadline,
@@ -191,4 +213,7 @@ pub enum Expected {
     ReasonCode(ReasonCode),
     Replicas(Vec<String>),
     DroppedAt(String, Option<Stage>),
+    /// Each as [`crate::response::offer`] spells it.
+    Offers(Vec<String>),
+    Adapter(String),
 }

@@ -8,6 +8,8 @@ use cpol_server::lookup::MAX_TOKEN_IDS;
 use cpol_server::message::{Blocks, Tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::requests::RealTokens;
+
 const LONG_BLOCKS: u64 = 10_000;
 const MANY_BLOCKS: u64 = 2_000_000;
 
@@ -22,22 +24,40 @@ named_enum! {
     }
 }
 
-/// Named segments with their lengths in tokens.
+/// A segment, as one prompt has it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Piece {
+    pub name: Arc<str>,
+    /// In tokens.
+    pub length: u32,
+    /// `None` for tokens that are made up from the name.
+    pub real: Option<Arc<RealTokens>>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Prompt(pub Vec<(Arc<str>, u32)>);
+pub struct Prompt(pub Vec<Piece>);
 
 impl Prompt {
     pub fn length(&self) -> u64 {
-        self.0.iter().map(|(_, length)| u64::from(*length)).sum()
+        self.0.iter().map(|piece| u64::from(piece.length)).sum()
     }
 
     /// At most `limit` of them.
     pub fn tokens(&self, limit: usize) -> Vec<Token> {
         let mut tokens = Vec::new();
-        for (name, length) in &self.0 {
+        for Piece { name, length, real } in &self.0 {
             let room = u32::try_from(limit - tokens.len()).unwrap_or(u32::MAX);
             if room == 0 {
                 break;
+            }
+            if let Some(real) = real {
+                tokens.extend(
+                    real.ids
+                        .iter()
+                        .take(room as usize)
+                        .map(|id| id.to_le_bytes()),
+                );
+                continue;
             }
             let first = xxh3_64(name.as_bytes()) as u32;
             tokens.extend((0..room.min(*length)).map(|at| first.wrapping_add(at).to_le_bytes()));
@@ -48,11 +68,11 @@ impl Prompt {
     /// The name of the segment that holds this token.
     pub fn segment_at(&self, token: u64) -> Option<&str> {
         let mut end = 0;
-        let holder = self.0.iter().find(|(_, length)| {
-            end += u64::from(*length);
+        let holder = self.0.iter().find(|piece| {
+            end += u64::from(piece.length);
             token < end
         });
-        holder.map(|(name, _)| &**name)
+        holder.map(|piece| &*piece.name)
     }
 }
 
@@ -164,6 +184,28 @@ impl Payload {
         Self {
             shorthand: Some(shorthand),
             wire: OnceLock::new(),
+        }
+    }
+
+    /// The same hashes, with tokens for the server to fall back on.
+    pub(super) fn with_tokens(&self, tokens: SentTokens) -> Self {
+        let Wire {
+            hashes,
+            counts,
+            exact,
+            exact_tokens,
+            ..
+        } = self.wire();
+        let wire = Wire {
+            hashes: hashes.clone(),
+            counts: counts.clone(),
+            exact: exact.clone(),
+            exact_tokens: *exact_tokens,
+            tokens: Some(Box::new(tokens)),
+        };
+        Self {
+            shorthand: self.shorthand.clone(),
+            wire: wire.into(),
         }
     }
 

@@ -6,7 +6,7 @@ use cpol_base::clock::{Duration, Instant};
 use cpol_server::Settings;
 use cpol_server::message::Load;
 use cpol_syntax::diagnostic::{Code, Findings};
-use cpol_syntax::document::Node;
+use cpol_syntax::document::{Entry, Node};
 use cpol_syntax::shape::read::{Fields, int};
 use cpol_syntax::shape::{self, Dialect, Type};
 use cpol_syntax::words::quoted;
@@ -14,7 +14,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::budget::Budget;
 use super::payload::{Shorthand, Wire};
-use super::{Action, OwnedKeys, Payload, ReportStep, Scenario, Step, USUAL_NAME};
+use super::requests::{ReadRequests, Tokenizers, Wants};
+use super::{Action, OwnedKeys, Payload, Piece, ReportStep, Scenario, Step, USUAL_NAME};
 use crate::settings;
 use crate::shapes::manifest::KIND;
 use crate::shapes::scenario as key;
@@ -23,7 +24,8 @@ pub(super) struct Reader<'a, 'f> {
     pub findings: &'f mut Findings,
     pub budget: Budget<'a>,
     pub settings: Settings,
-    pub segments: HashMap<&'a str, (Arc<str>, i64)>,
+    pub segments: HashMap<&'a str, Piece>,
+    pub requests: Option<Box<dyn ReadRequests>>,
     /// Of the replicas that give their own.
     pub block_sizes: HashMap<&'a str, usize>,
     /// Equal prompts are hashed once.
@@ -36,7 +38,7 @@ pub(super) struct Reader<'a, 'f> {
 }
 
 /// Reads on past faults, to report them all. What it returns is fit to run only if there were none.
-pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
+pub fn read(root: &Node, tokenizers: Option<Tokenizers>, findings: &mut Findings) -> Scenario {
     shape::check(
         root,
         Type::Object(&key::SCENARIO_SHAPE),
@@ -45,22 +47,14 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
     );
     let fields = Fields::of(root);
     let start = Instant::parse_rfc3339(fields.text(&key::START)).unwrap_or(Instant::DEFAULT_START);
-    let segments = fields.entries(&key::SEGMENTS);
+    let wants = Wants::of(&fields);
+    let tokenizers = tokenizers.filter(|_| wants.is_some());
     let mut reader = Reader {
+        requests: tokenizers.map(|it| (it.start)(it, &fields, findings)),
         findings,
         budget: Budget::new(start),
         settings: settings::read(&fields),
-        segments: segments
-            .map(|entry| {
-                (
-                    entry.key,
-                    (
-                        entry.key.into(),
-                        int(entry.value.text()).unwrap_or(1).max(1),
-                    ),
-                )
-            })
-            .collect(),
+        segments: HashMap::new(),
         block_sizes: HashMap::new(),
         payloads: HashMap::new(),
         no_payload: Arc::new(Payload::from_wire(Wire::default())),
@@ -72,6 +66,9 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
         Duration::ZERO,
         fields.get(&key::START).as_ref().unwrap_or(root),
     );
+    fields
+        .entries(&key::SEGMENTS)
+        .for_each(|entry| reader.segment(&entry));
 
     let (mut setup, mut steps) = (Vec::new(), Vec::new());
     for replica in fields.items(&key::REPLICAS).filter(Node::is_map) {
@@ -93,6 +90,7 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
     let Reader {
         mut budget,
         settings,
+        requests,
         ..
     } = reader;
     if let Some(refusal) = budget.refusal.take() {
@@ -109,6 +107,8 @@ pub fn read(root: &Node, findings: &mut Findings) -> Scenario {
         least_result_bytes: budget.least_result_bytes,
         span: root.get(&KIND).map_or(root.span(), |kind| kind.span()),
         spare_names: spare_names(&steps),
+        wants,
+        requests: requests.map(|it| it.finish(&setup, &steps, settings.block_size)),
         setup,
         steps,
     }
@@ -141,6 +141,25 @@ impl<'a> Reader<'a, '_> {
             .entry(name)
             .or_insert_with(|| name.into())
             .clone()
+    }
+
+    fn segment(&mut self, Entry { key, value }: &Entry<'a>) {
+        // A request that is faulty or unread fills a block, so that no second complaint follows.
+        let stand_in = if value.is_map() {
+            self.settings.block_size as i64
+        } else {
+            1
+        };
+        let length = int(value.text()).unwrap_or(stand_in).max(1);
+        let mut piece = Piece {
+            name: (*key).into(),
+            length: u32::try_from(length).unwrap_or(u32::MAX),
+            real: None,
+        };
+        if let Some(requests) = self.requests.as_mut().filter(|_| value.is_map()) {
+            requests.add(&mut piece, value, &mut self.budget, self.findings);
+        }
+        self.segments.insert(key, piece);
     }
 
     /// `defaults` fills a key that is absent. An explicit `""` stays empty.

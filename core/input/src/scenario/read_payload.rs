@@ -147,10 +147,11 @@ impl<'a> Reader<'a, '_> {
         let mut prompt = Prompt::default();
         for item in node.items().filter(Node::is_scalar) {
             match self.segments.get(item.text()) {
-                Some((name, length)) => {
-                    prompt
-                        .0
-                        .push((name.clone(), u32::try_from(*length).unwrap_or(u32::MAX)));
+                Some(piece) => {
+                    let piece = prompt.0.push_mut(piece.clone());
+                    if let Some(requests) = &mut self.requests {
+                        requests.bring_up_to_date(piece, &item, &mut self.budget, self.findings);
+                    }
                 }
                 None if self.findings.is_full() => break,
                 None => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cpol_base::clock::Instant;
 use cpol_server::lookup::{ReasonCode, Stage};
-use cpol_server::message::EventType;
+use cpol_server::message::{EventType, TextFault};
 use cpol_syntax::diagnostic::{Code, Finding};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::Property;
@@ -196,7 +196,7 @@ impl<'a> Reader<'a, '_> {
             ));
         }
         let form = Form::from_name(fields.text(&key::SENT_AS)).unwrap_or(Form::Chain);
-        let lookup = LookupStep {
+        let mut lookup = LookupStep {
             keys: self.keys(&fields),
             payload: self.payload(
                 &fields,
@@ -204,7 +204,7 @@ impl<'a> Reader<'a, '_> {
                 self.settings.block_size,
                 form,
             ),
-            has_text: !fields.text(&key::PROMPT_TEXT).is_empty(),
+            text: None,
             ttft_ms: fields.object(&key::SLO).int(&key::TTFT_MS),
             latency: step.duration(&key::LATENCY),
             deadline: step
@@ -212,6 +212,15 @@ impl<'a> Reader<'a, '_> {
                 .map(|_| step.duration(&key::DEADLINE)),
             expect: expectations(&step.object(&key::EXPECT)),
         };
+        if let Some(text) = fields
+            .get(&key::PROMPT_TEXT)
+            .filter(|it| !it.text().is_empty())
+        {
+            lookup.text = Some(TextFault::NoTokenizer);
+            if let Some(requests) = &mut self.requests {
+                requests.add_text(&mut lookup, &text, &mut self.budget, self.findings);
+            }
+        }
         let blocks = lookup.payload.block_count(self.settings.block_size);
         self.budget.add_lookup(&lookup, blocks, node);
         lookup
@@ -258,9 +267,7 @@ fn ahead_of_the_clock(timestamp: &Node, at: Instant, clock: Instant) -> Finding 
 }
 
 fn delete(fields: &Fields) -> Option<Action> {
-    let namespace = Some(fields.text(&key::DELETED_NAMESPACE))
-        .filter(|written| !written.is_empty())
-        .unwrap_or("default");
+    let namespace = Object::namespace_in(fields.node.as_ref()?, &[&key::DELETED_NAMESPACE]);
     Some(Action::Delete {
         kind: Kind::from_name(fields.text(&key::DELETED_KIND))?,
         namespace: namespace.to_owned(),
@@ -292,5 +299,7 @@ fn expectations(fields: &Fields) -> Vec<Expectation> {
             Expected::DroppedAt(entry.key.to_owned(), Stage::from_name(entry.value.text())),
         )
     });
-    code.into_iter().chain(replicas).chain(drops).collect()
+    let mut all: Vec<_> = code.into_iter().chain(replicas).chain(drops).collect();
+    crate::response::read(fields, &mut |node, it| all.push(expectation(node, it)));
+    all
 }

@@ -3,7 +3,7 @@
 use cpol_server::lookup::{ReasonCode, Stage};
 use cpol_syntax::shape::{Property, Shape, Type, property};
 
-use super::server::SERVER;
+use super::server::SCENARIO_SERVER;
 
 pub const TIERS: &[(&str, i32)] = &[
     ("T1", 1),
@@ -94,11 +94,21 @@ pub static DEFAULTS: Property = property(
 );
 pub static SEGMENTS: Property = property(
     "segments",
-    Type::Map(&Type::Int {
+    Type::Map(&Type::OrMap(&Type::Int {
         min: 1,
         max: i64::MAX,
-    }),
-    "Named stretches of prompt, each with its length in tokens.",
+    })),
+    "Named stretches of prompt: each a length in tokens, or the body of an OpenAI request.",
+);
+pub static TOKENIZER: Property = property(
+    "tokenizer",
+    Type::Text,
+    "The model, or the folder, whose tokenizer reads the requests. Absent: an estimate.",
+);
+pub static CHAT_TEMPLATE: Property = property(
+    "chatTemplate",
+    Type::Text,
+    "A Jinja template in place of the tokenizer's.",
 );
 pub static REPLICAS: Property = property(
     "replicas",
@@ -116,7 +126,9 @@ pub static SCENARIO_SHAPE: Shape = Shape::of(&[
     &TITLE,
     &DESCRIPTION,
     &START,
-    &SERVER,
+    &SCENARIO_SERVER,
+    &TOKENIZER,
+    &CHAT_TEMPLATE,
     &DEFAULTS,
     &SEGMENTS,
     &REPLICAS,
@@ -310,7 +322,7 @@ pub static TOKEN_IDS: Property = property(
 pub static PROMPT_TEXT: Property = property(
     "promptText",
     Type::Text,
-    "Raw text. The default server has no tokenizer, and answers NO_HINT.",
+    "Raw text. Without `server.tokenizes` it gets NO_HINT.",
 );
 pub static SLO: Property = property(
     "slo",
@@ -370,7 +382,15 @@ pub static DROPPED_AT: Property = property(
     Type::Map(&Type::Choice(DROPPING_STAGES)),
     "The stage that drops each named replica; null for a survivor.",
 );
-pub static EXPECT_SHAPE: Shape = Shape::of(&[&REASON_CODE, &EXPECTED_REPLICAS, &DROPPED_AT]);
+pub static EXPECT_SHAPE: Shape = Shape::wire(&[
+    &REASON_CODE,
+    &EXPECTED_REPLICAS,
+    &DROPPED_AT,
+    &crate::response::REPLICA_SCORES,
+    &ADAPTER,
+    &property("lookupLatencyUs", Type::INT64, UNUSED),
+    &property("tokenIds", TOKEN_IDS.kind, UNUSED),
+]);
 
 /// The fields that a `prompt` stands for.
 pub static WIRE_FIELDS: [&Property; 4] = [&PREFIX_HASH, &HASHES, &COUNTS, &TOKEN_IDS];

@@ -70,3 +70,22 @@ pub static SERVER: Property = property(
     Type::Object(&SERVER_SHAPE),
     "The server's own settings. In a real one, all but `blockSize` are constants.",
 );
+
+pub static TOKENIZES: Property = property(
+    "tokenizes",
+    Type::Bool,
+    "Whether it was built with a tokenizer, for `promptText`. The stock image is not.",
+)
+.or("false");
+static SCENARIO_SERVER_SHAPE: Shape = Shape::of(&[
+    &BLOCK_SIZE,
+    &MAX_ENTRIES,
+    &SWEEP_INTERVAL,
+    &RANKER,
+    &TOKENIZES,
+]);
+/// A replay's gateway never sends text to be tokenized.
+pub static SCENARIO_SERVER: Property = Property {
+    kind: Type::Object(&SCENARIO_SERVER_SHAPE),
+    ..SERVER
+};

@@ -367,6 +367,8 @@ fn sort<H: Ord>(line: &mut [InLine<H>], stock: &Stock<H>) {
         .chunk_by_mut(|a, b| a.hash == b.hash)
         .filter(|holders| holders.len() > 1)
     {
-        holders.sort_unstable_by_key(|next| Reverse(stock.holder(next.entry)));
+        cpol_base::sort::few_by(holders, |a, b| {
+            stock.holder(b.entry).cmp(stock.holder(a.entry))
+        });
     }
 }

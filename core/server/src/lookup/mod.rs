@@ -15,7 +15,7 @@ pub use affinity::{NoPick, Pick};
 pub use answer::{Answer, Offer, ReasonCode};
 use cpol_base::clock::Instant;
 pub use observer::{Check, Dropped, Observer, Stage, State};
-pub use prefix::{InputFault, MAX_TOKEN_IDS, Prefix};
+pub use prefix::{InputFault, MAX_TEXT_BYTES, MAX_TOKEN_IDS, Prefix};
 pub use runs::Run;
 pub use score::{Factors, Scored};
 

@@ -1,9 +1,10 @@
 //! The `input` stage: from what a request carries to what is looked up.
 
 use crate::hash::BlockHash;
-use crate::message::{Request, Tokens, sum_tokens};
+use crate::message::{Request, TextFault, Tokens, sum_tokens};
 
 pub const MAX_TOKEN_IDS: usize = 1 << 20;
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Prefix<'a, H: Clone> {
@@ -23,7 +24,7 @@ pub enum InputFault {
     UnequalArrays { hashes: usize, counts: usize },
     TooManyTokens(usize),
     LessThanABlock { tokens: usize, block_size: usize },
-    NoTokenizer,
+    Text(TextFault),
     ChainPutAside,
 }
 
@@ -55,7 +56,7 @@ impl<'a, H: BlockHash> Prefix<'a, H> {
             None if request.tokens.count > 0 => {
                 Self::from_tokens(&request.tokens, chain_matching, block_size)
             }
-            None if request.has_text => Err(InputFault::NoTokenizer),
+            None if let Some(fault) = request.text => Err(InputFault::Text(fault)),
             None if blocks.has_chain_arrays() => Err(InputFault::ChainPutAside),
             None => Ok(Self::Exact {
                 key: H::empty(),

@@ -1,6 +1,8 @@
 //! The score: five factors, multiplied in `f32` from left to right as the server does.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
+
+use cpol_base::sort;
 
 use cpol_base::clock::Duration;
 
@@ -48,7 +50,7 @@ pub(super) fn rank<H: BlockHash>(
     let (ttl, settings) = (context.policy.ttl, context.settings);
     let serving = context.index.serving_count(admitted.place);
     let tightness = slo_coefficient(settings, admitted.request.ttft_ms);
-    all.sort_unstable_by_key(|scored| Reverse(scored.run.matched_tokens));
+    sort::few_by(all, |a, b| b.run.matched_tokens.cmp(&a.run.matched_tokens));
     for at in 0..all.len() {
         let run = all[at].run;
         let matching = if admitted.prefix.is_chain() {
@@ -91,7 +93,7 @@ pub(super) fn rank<H: BlockHash>(
         };
         observer.scored(&all[at]);
     }
-    all.sort_unstable_by(|a, b| {
+    sort::few_by(all, |a, b| {
         best_first(
             context.index,
             (a.score, a.run.replica),

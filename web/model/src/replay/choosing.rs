@@ -1,11 +1,11 @@
 //! Choosing the traffic. A viewpoint names it, and a file is at hand only until a reload.
 
-use cpol_session::{Neighbour, Viewpoint};
+use cpol_session::edit::unused_name;
+use cpol_session::{FILE, Neighbour, Viewpoint};
 use cpol_syntax::words::quoted;
 use cpol_traffic::Workload;
 
 use super::Replay;
-use crate::traffic::FILE;
 use crate::{Browser, Mix, Traffic};
 
 const USUAL_WORKLOAD: Workload = Workload::Chat;
@@ -41,8 +41,9 @@ impl Replay {
 
     /// The key of the traffic that is not a neighbour's.
     pub fn own_key(viewpoint: &Viewpoint) -> String {
-        let file = viewpoint.trace.as_ref().map(|name| format!("{FILE}{name}"));
-        file.or_else(|| viewpoint.workload.clone())
+        viewpoint
+            .traffic
+            .clone()
             .unwrap_or_else(|| USUAL_WORKLOAD.to_string())
     }
 
@@ -54,14 +55,19 @@ impl Replay {
                 self.find(&it.traffic, " for its neighbour in the Fleet tab")?,
             ))
         };
-        Ok(Mix {
+        let mut mix = Mix {
+            tokenizer: None,
             own: self.find(&Self::own_key(viewpoint), "")?,
             neighbours: viewpoint
                 .neighbours
                 .iter()
                 .map(neighbour)
                 .collect::<Result<_, String>>()?,
-        })
+        };
+        if mix.parts().any(|part| matches!(part, Traffic::File(_))) {
+            mix.tokenizer.clone_from(&self.tokenizer);
+        }
+        Ok(mix)
     }
 
     fn remember(&mut self, traffic: &Traffic) {
@@ -78,25 +84,18 @@ impl Replay {
         browser: &dyn Browser,
     ) {
         self.remember(&traffic);
-        (viewpoint.workload, viewpoint.trace) = match traffic {
-            Traffic::Workload(workload) => (
-                (workload != USUAL_WORKLOAD).then(|| workload.to_string()),
-                None,
-            ),
-            Traffic::File(file) => (None, Some(file.name)),
-        };
+        viewpoint.traffic = Some(traffic)
+            .filter(|it| *it != Traffic::Workload(USUAL_WORKLOAD))
+            .map(|it| it.key());
         self.forget(browser);
     }
 
     pub(crate) fn change_neighbour(&mut self, change: NeighbourChange, all: &mut Vec<Neighbour>) {
         match change {
             NeighbourChange::Add => {
-                let mut names = (1..=all.len() + 1).map(|number| format!("neighbour-{number}"));
-                let tenant = names
-                    .find(|name| all.iter().all(|it| it.tenant != *name))
-                    .unwrap_or_default();
+                let taken: Vec<String> = all.iter().map(|it| it.tenant.clone()).collect();
                 all.push(Neighbour {
-                    tenant,
+                    tenant: unused_name("neighbour-", &taken),
                     traffic: USUAL_WORKLOAD.to_string(),
                 });
             }

@@ -12,6 +12,8 @@ pub enum Export {
     Csv,
     SweepJson,
     SweepCsv,
+    TuningJson,
+    TunedManifest,
 }
 
 fn json(result: &impl serde::Serialize) -> Option<String> {
@@ -37,6 +39,10 @@ impl Replay {
             .as_ref()
             .filter(|_| !self.is_sweep_stale(session))
             .map(|sweep| &sweep.swept);
+        let tuning = self.tuning.as_ref();
+        let tuned = tuning
+            .filter(|_| !self.is_tuning_stale(session))
+            .and_then(|tuning| tuning.tuned.as_deref());
         let (name, media_type, content) = match export {
             Export::Json => ("replay.json", JSON, json(result?)?),
             Export::Csv => (
@@ -46,6 +52,12 @@ impl Replay {
             ),
             Export::SweepJson => ("sweep.json", JSON, json(swept?)?),
             Export::SweepCsv => ("sweep.csv", "text/csv", sweep_csv(swept?)),
+            Export::TuningJson => ("tune.json", JSON, json(tuned?)?),
+            Export::TunedManifest => (
+                "policy.yaml",
+                "application/yaml",
+                tuned?.recommended.as_ref()?.manifest.clone(),
+            ),
         };
         browser.download(name, media_type, &content);
         Some(())

@@ -1,9 +1,11 @@
-//! The Replay screen's state. A run, a sweep and an explanation each have a worker, so they go on
-//! side by side. Every result remembers what it was made from, and is stale when that has changed.
+//! The Replay screen's state. Each of its tasks has its own workers, so they go on side by side.
+//! Every result remembers what it was made from, and is stale when that has changed.
 
 mod choosing;
 mod export;
 mod results;
+mod sharing;
+mod tuning;
 
 use std::rc::Rc;
 
@@ -11,11 +13,15 @@ pub use choosing::NeighbourChange;
 use cpol_input::policy::Field;
 use cpol_session::{Action, Session};
 use cpol_syntax::words::{grouped, quoted};
+use cpol_tune::report::Objective;
 pub use export::Export;
 pub use results::{Request, Run, Sweep};
+pub(crate) use sharing::ShareJob;
+pub use tuning::{TuneMessage, Tuning};
 
-use crate::job::{Job, ReplayJob, RequestJob, SweepJob};
-use crate::remote::{Ended, Remote};
+use crate::job::{ReplayJob, RequestJob, SweepJob, TuneJob};
+use crate::pool::Pool;
+use crate::remote::Remote;
 use crate::{Browser, File};
 
 #[derive(Clone, Debug)]
@@ -34,14 +40,19 @@ pub enum Message {
     SweepField(Field),
     SweepValues(String),
     Sweep,
+    Tune(TuneMessage),
     Download(Export),
+    /// Downloads the replayed log as a trace with no text.
+    ShareTrace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
     Run,
     Sweep,
+    Tuning,
     Request,
+    Share,
 }
 
 impl Task {
@@ -49,7 +60,9 @@ impl Task {
         match self {
             Self::Run => "Replaying",
             Self::Sweep => "Sweeping",
+            Self::Tuning => "Finding a better policy",
             Self::Request => "Replaying up to the request",
+            Self::Share => "Writing the trace",
         }
     }
 
@@ -57,7 +70,9 @@ impl Task {
         match self {
             Self::Run => "the replay",
             Self::Sweep => "the sweep",
+            Self::Tuning => "the search for a policy",
             Self::Request => "the request's explanation",
+            Self::Share => "the writing of the trace",
         }
     }
 }
@@ -71,10 +86,13 @@ pub enum Stop {
 
 pub struct Replay {
     runs: Remote<ReplayJob>,
-    sweeps: Remote<SweepJob>,
+    sweeps: Pool<SweepJob>,
+    tunings: Pool<TuneJob>,
     requests: Remote<RequestJob>,
+    shares: Remote<ShareJob>,
     /// The traces that have been opened, one of each name.
     pub files: Vec<File>,
+    pub(crate) tokenizer: Option<crate::tokenizers::Kit>,
     pub stop: Option<Stop>,
     pub run: Option<Rc<Run>>,
     pub period: Option<usize>,
@@ -82,15 +100,22 @@ pub struct Replay {
     pub sweep_field: Field,
     pub sweep_values: String,
     pub sweep: Option<Rc<Sweep>>,
+    /// For the next tuning.
+    pub objective: Objective,
+    pub kept: Vec<Field>,
+    pub tuning: Option<Tuning>,
 }
 
 impl Default for Replay {
     fn default() -> Self {
         Self {
             runs: Remote::default(),
-            sweeps: Remote::default(),
+            sweeps: Pool::default(),
+            tunings: Pool::default(),
             requests: Remote::default(),
+            shares: Remote::default(),
             files: Vec::new(),
+            tokenizer: None,
             stop: None,
             run: None,
             period: None,
@@ -98,6 +123,9 @@ impl Default for Replay {
             sweep_field: Field::EvictionTtl,
             sweep_values: String::new(),
             sweep: None,
+            objective: Objective::default(),
+            kept: Vec::new(),
+            tuning: None,
         }
     }
 }
@@ -108,7 +136,9 @@ impl Replay {
         let all = [
             (Task::Run, self.runs.progress()),
             (Task::Sweep, self.sweeps.progress()),
+            (Task::Tuning, self.tunings.progress()),
             (Task::Request, self.requests.progress()),
+            (Task::Share, self.shares.progress()),
         ];
         all.into_iter()
             .filter_map(|(task, share)| Some((task, share?)))
@@ -120,6 +150,7 @@ impl Replay {
         self.runs.cancel(browser);
         self.cancel(", which was for what you had before", browser);
         (self.run, self.period, self.request, self.sweep) = (None, None, None, None);
+        self.tuning = None;
     }
 
     fn cancel(&mut self, why: &str, browser: &dyn Browser) {
@@ -132,6 +163,8 @@ impl Replay {
             .then(|| Stop::Cancelled(format!("Cancelled {}{why}.", tasks.join(" and "))));
         self.runs.cancel(browser);
         self.sweeps.cancel(browser);
+        self.tunings.cancel(browser);
+        self.shares.cancel(browser);
         self.requests.cancel(browser);
     }
 
@@ -154,7 +187,13 @@ impl Replay {
         }
     }
 
-    pub(crate) fn update(&mut self, message: Message, session: &Session, browser: &dyn Browser) {
+    /// Returns what is to be done to the text, if anything is.
+    pub(crate) fn update(
+        &mut self,
+        message: Message,
+        session: &Session,
+        browser: &dyn Browser,
+    ) -> Option<Action> {
         match message {
             Message::Run => {
                 self.stop = None;
@@ -188,9 +227,7 @@ impl Replay {
             }
             Message::SweepValues(values) => self.sweep_values = values,
             Message::Sweep => {
-                let Some(ReplayJob { text, traffic, .. }) = self.job(session) else {
-                    return;
-                };
+                let ReplayJob { text, traffic, .. } = self.job(session)?;
                 let values = self
                     .sweep_values
                     .split([',', ' ', '"'])
@@ -207,8 +244,11 @@ impl Replay {
                     browser,
                 );
             }
+            Message::Tune(message) => return self.tune(&message, session, browser),
+            Message::ShareTrace => drop(self.share_trace(browser)),
             Message::Download(export) => drop(self.export(export, session, browser)),
         }
+        None
     }
 
     fn explain(&mut self, request: impl FnOnce(&Run) -> Option<usize>, browser: &dyn Browser) {
@@ -242,7 +282,7 @@ impl Replay {
         }
     }
 
-    fn output<J: Job>(&mut self, ended: Option<Ended<J>>) -> Option<(J, J::Output)> {
+    fn output<T>(&mut self, ended: Option<Result<T, String>>) -> Option<T> {
         ended?
             .map_err(|reason| self.stop = Some(Stop::Failed(reason)))
             .ok()
@@ -272,8 +312,13 @@ impl Replay {
         );
     }
 
-    pub(crate) fn receive_sweep(&mut self, reply: Result<String, String>, browser: &dyn Browser) {
-        let ended = self.sweeps.receive(reply, browser);
+    pub(crate) fn receive_sweep(
+        &mut self,
+        number: usize,
+        reply: Result<String, String>,
+        browser: &dyn Browser,
+    ) {
+        let ended = self.sweeps.receive(number, reply, browser);
         if let Some((job, (swept, inputs))) = self.output(ended) {
             self.sweep = Some(Sweep { job, inputs, swept }.into());
         }

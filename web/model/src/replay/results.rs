@@ -48,11 +48,20 @@ impl Run {
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Sweep {
     pub(super) job: SweepJob,
     pub(super) inputs: Inputs,
     pub swept: Swept,
+}
+
+impl Sweep {
+    /// For its text after a change that no replay notices.
+    pub(crate) fn rewritten(&self, change: &dyn Fn(&str) -> String) -> Self {
+        let mut sweep = self.clone();
+        sweep.job.text = change(&self.job.text);
+        sweep
+    }
 }
 
 /// One request of a run, in the lanes.

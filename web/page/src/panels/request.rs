@@ -52,7 +52,7 @@ pub(crate) fn RequestPanel(props: &RequestPanelProps) -> Html {
                             {segments} owner="of the request" {act} />
                         <p class="help">{"Segments in order. Their lengths are under Replicas."}</p>
                     </div>
-                    {expectation(form, &edit)}
+                    {expectation(form, &edit, act)}
                     <Rows controls={&form.controls} {act} />
                 </div>
             }
@@ -60,7 +60,7 @@ pub(crate) fn RequestPanel(props: &RequestPanelProps) -> Html {
     }
 }
 
-fn expectation(form: &RequestForm, edit: &Callback<Edit>) -> Html {
+fn expectation(form: &RequestForm, edit: &Callback<Edit>, act: &Act) -> Html {
     html! {
         <div class="knob">
             <div class="knob-head">
@@ -68,7 +68,7 @@ fn expectation(form: &RequestForm, edit: &Callback<Edit>) -> Html {
                 if form.expect.is_some() {
                     {button("Expect nothing", "", edit, Edit::Remove(form.place.field(&EXPECT)))}
                 }
-                {button("Expect this answer", "", edit, Edit::Expect(form.step))}
+                {button("Expect this answer", "", act, Action::Expect)}
             </div>
             if let Some(expect) = &form.expect { <p class="help"><code>{expect}</code></p> }
             <p class="help">{"Any other answer is a warning here, and fails cpol eval."}</p>

@@ -34,12 +34,13 @@ pub(super) fn by_replica(analysis: &Analysis) -> Html {
         .timeline
         .last()
         .map_or(0.0, |period| period.end_seconds);
+    let events = event_lines(&event_positions(analysis));
     html! {
         <div class="card">
             <h2 class="eyebrow">{"Load on each replica"}</h2>
             <p>{rich(&analysis.balance)}</p>
             <ul class="bar-list load">
-                for replica in &shown { {row(replica, analysis, most)} }
+                for replica in &shown { {row(replica, analysis, most, &events)} }
             </ul>
             {left_out(analysis.replicas.len() - shown.len(), "replica")}
             <p class="help">
@@ -51,7 +52,7 @@ pub(super) fn by_replica(analysis: &Analysis) -> Html {
     }
 }
 
-fn row(replica: &ReplicaLoad, analysis: &Analysis, most: u32) -> Html {
+fn row(replica: &ReplicaLoad, analysis: &Analysis, most: u32, events: &Html) -> Html {
     let cell = |(at, unfinished): (usize, &Option<u32>)| {
         let unfinished = (*unfinished)?;
         // The root keeps a light load visible beside one long queue.
@@ -81,7 +82,7 @@ fn row(replica: &ReplicaLoad, analysis: &Analysis, most: u32) -> Html {
             <svg class={tone} height="14" viewBox={format!("0 0 {} 100", analysis.timeline.len())}
                 preserveAspectRatio="none" aria-hidden="true">
                 {for replica.peak_unfinished.iter().enumerate().filter_map(cell)}
-                {event_lines(&event_positions(analysis))}
+                {events.clone()}
             </svg>
             <span class="aside">
                 {counted(replica.requests, "request")}{wait}{" "}

@@ -1,5 +1,6 @@
 //! The Replay screen.
 
+mod breakers;
 mod charts;
 mod load;
 mod overview;
@@ -11,10 +12,15 @@ mod sweep;
 mod sweep_points;
 mod tenants;
 mod toolbar;
+mod tune;
+mod tune_advice;
+mod tune_plot;
+mod tune_trials;
 
 use cpol_model::Model;
-use cpol_model::replay::Replay;
+use cpol_model::replay::{Replay, Task};
 use cpol_session::cards::Comparison;
+use cpol_syntax::diagnostic::Severity;
 use cpol_ui::Act;
 use cpol_ui::widgets::Problems;
 use request::PickedRequest;
@@ -23,18 +29,14 @@ use status::Status;
 use sweep::Sweep;
 use toolbar::Toolbar;
 pub(crate) use toolbar::traffic_menu;
+use tune::Tune;
 use yew::prelude::*;
 
 use crate::To;
 use crate::compare::differences;
 
-pub(crate) fn layout(
-    Model {
-        replay, session, ..
-    }: &Model,
-    page: &To,
-    act: &Act,
-) -> Html {
+pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
+    let (replay, session) = (&model.replay, &model.session);
     let (to, viewpoint) = (
         &page.reform(cpol_model::Message::Replay),
         &session.query.viewpoint,
@@ -49,11 +51,17 @@ pub(crate) fn layout(
     let problems = current.map_or(&*session.diagnostics, |result| {
         if result.ok { &[] } else { &result.diagnostics }
     });
+    let said = current.iter().flat_map(|result| &result.diagnostics);
+    let notes = said.filter(|it| it.severity == Severity::Note);
+    let noted: Vec<_> = notes.map(|it| it.code).collect();
     let comparison = session
         .outcome
         .as_ref()
         .filter(|_| !session.is_stale)
         .and_then(|outcome| outcome.comparison.as_ref());
+    let (running, can_run) = (replay.running(), traffic.is_ok());
+    let is_tuning = running.iter().any(|(task, _)| *task == Task::Tuning);
+    let in_use = (replay.tuning.as_ref()).and_then(|it| it.in_use(&session.query.text));
     html! {
         <div class="replay">
             <div class="introduction">
@@ -64,15 +72,20 @@ pub(crate) fn layout(
                 </p>
             </div>
             <Toolbar traffic={Replay::own_key(viewpoint)} choices={replay.choices()}
-                can_run={traffic.is_ok()} is_pinned={viewpoint.baseline.is_some()}
+                {can_run} is_pinned={viewpoint.baseline.is_some()}
                 is_stale={session.is_stale} to={page} />
-            <Status running={replay.running()} stop={replay.stop.clone()} missing={traffic.err()}
+            {crate::tokenizer::line(model, page)}
+            <Status {running} stop={replay.stop.clone()} missing={traffic.err()}
                 {is_stale} {to} />
             {comparison.map(|comparison| baseline(comparison)).unwrap_or_default()}
             <Problems all={problems.to_vec()} {act} />
+            <Tune objective={replay.objective} kept={replay.kept.clone()} {in_use} {can_run}
+                tuning={replay.tuning.clone()} is_running={is_tuning}
+                {noted}
+                is_stale={replay.is_tuning_stale(session)} {to} {act} />
             <div class={classes!("outcome", is_stale.then_some("stale"))}>
                 if let Some(run) = &replay.run {
-                    <Results {run} period={replay.period} {is_stale} {to} {act}>
+                    <Results {run} period={replay.period} {is_stale} {to} {page} {act}>
                         if let Some(request) = replay.request.clone() {
                             <PickedRequest {request} {to} {act} />
                         }

@@ -31,7 +31,7 @@ pub(crate) struct Plot<'a> {
 }
 
 /// The first round number that is at least `value`.
-fn ceiling(value: f64) -> f64 {
+pub(super) fn ceiling(value: f64) -> f64 {
     if value <= 0.0 {
         return 1.0;
     }

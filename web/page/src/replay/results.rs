@@ -9,7 +9,8 @@ use cpol_ui::widgets::{Problems, TextInput, button, send, value_of};
 use yew::prelude::*;
 
 use super::overview::Side;
-use super::{charts, load, overview, tenants};
+use super::{breakers, charts, load, overview, tenants};
+use crate::To;
 
 pub(super) fn download(
     label: &str,
@@ -32,6 +33,7 @@ pub(crate) struct ResultsProps {
     pub period: Option<usize>,
     pub is_stale: bool,
     pub to: Callback<Message>,
+    pub page: To,
     pub act: Act,
     /// The request that was picked.
     pub children: Html,
@@ -44,6 +46,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
         period: cursor,
         is_stale,
         to,
+        page,
         act,
         children,
     } = props;
@@ -67,6 +70,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
             {overview::verdict(&analysis.verdict, &analysis.assumptions, &analysis.traces)}
             <Problems all={warnings} {act} />
             {overview::overview(current, baseline)}
+            {breakers::card(&run.current.breakers, &analysis.traces, *is_stale, page)}
             {tenants::table_of(&analysis.tenants)}
             <div class="card">
                 <div class="section-head">

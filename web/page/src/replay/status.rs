@@ -32,8 +32,8 @@ pub(crate) fn Status(props: &StatusProps) -> Html {
     let is_replaying = running.iter().any(|(task, _)| *task == Task::Run);
     html! {
         <div class="status">
-            {missing.as_ref().map(fault)}
-            {stop}
+            if let Some(missing) = missing { {fault(missing)} }
+            {stop.unwrap_or_default()}
             if !running.is_empty() {
                 <div class="toolbar">
                     for (task, share) in running {
@@ -46,7 +46,7 @@ pub(crate) fn Status(props: &StatusProps) -> Html {
             }
             if *is_stale && !is_replaying && missing.is_none() {
                 <p class="stale-mark">
-                    {"Stale: the policy, the fleet or the baseline has changed. "}
+                    {"Stale: the replay is of another policy, fleet or baseline. "}
                     {button("Replay it again", "link", to, Message::Run)}
                 </p>
             }

@@ -1,7 +1,7 @@
 //! A sweep's values, each beside round-robin.
 
 use cpol_fleet::report::{SweepPoint, Swept, Ttft};
-use cpol_fleet::{percent, time};
+use cpol_fleet::{percent, reuse, time};
 use cpol_input::policy::{Field, FieldExt};
 use cpol_syntax::words::grouped;
 use cpol_ui::widgets::{left_out, table};
@@ -143,7 +143,7 @@ fn by_tenant(swept: &Swept, field: Field) -> Html {
         let each = point.tenants.iter().take(tenants::MOST_SHOWN).map(|it| {
             format!(
                 "{}, {}",
-                tenants::reuse(&it.routed),
+                percent(reuse(&it.routed)),
                 time(it.routed.ttft_micros.mean)
             )
         });

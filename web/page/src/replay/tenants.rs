@@ -1,16 +1,12 @@
 //! Each tenant apart.
 
-use cpol_fleet::report::{TenantAnalysis, TenantSummary};
-use cpol_fleet::{percent, time};
+use cpol_fleet::report::TenantAnalysis;
+use cpol_fleet::{percent, reuse, time};
 use cpol_syntax::words::grouped;
 use cpol_ui::widgets::{left_out, table};
 use yew::prelude::*;
 
 pub(super) const MOST_SHOWN: usize = 20;
-
-pub(super) fn reuse(totals: &TenantSummary) -> String {
-    percent(totals.reused_tokens as f64 / totals.input_tokens.max(1) as f64)
-}
 
 pub(super) fn table_of(tenants: &[TenantAnalysis]) -> Html {
     const HEADINGS: [&str; 7] = [
@@ -32,8 +28,8 @@ pub(super) fn table_of(tenants: &[TenantAnalysis]) -> Html {
         [
             tenant.clone(),
             grouped(routed.requests),
-            reuse(routed),
-            reuse(round_robin),
+            percent(reuse(routed)),
+            percent(reuse(round_robin)),
             time(routed.ttft_micros.mean),
             time(round_robin.ttft_micros.mean),
             verdict.effect.to_string(),

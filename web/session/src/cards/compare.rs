@@ -114,9 +114,12 @@ fn on_todays_steps(mut baseline: Program, analysis: &Analysis) -> Program {
         .borrowed
         .as_ref()
         .map_or("", |borrowed| &borrowed.suffix);
-    baseline.scenario = Reading::of(&format!("{}{suffix}", analysis.query.text))
-        .program
-        .scenario;
+    baseline.scenario = Reading::with(
+        &format!("{}{suffix}", analysis.query.text),
+        analysis.tokenizers,
+    )
+    .program
+    .scenario;
     if let Some(scenario) = &mut baseline.scenario {
         let mut others = std::mem::take(&mut scenario.steps)
             .into_iter()

@@ -20,6 +20,8 @@ const MOST_ROWS: usize = 50;
 pub struct SegmentForm {
     pub name: String,
     pub tokens: Control,
+    /// Then it has no length to set.
+    pub is_request: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,6 +130,7 @@ fn segments(scenario: &Section) -> Segments {
         .take(MOST_ROWS)
         .map(|entry| SegmentForm {
             name: entry.key.to_owned(),
+            is_request: entry.value.is_map(),
             tokens: Control {
                 name: "tokens".to_owned(),
                 help: "The segment's length in tokens.".to_owned(),

@@ -5,7 +5,7 @@ use cpol_input::store::{PolicyRef, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Analysis;
-use crate::edit::find_policy;
+use cpol_input::edit::find_policy;
 
 const MOST_NAMED: usize = 50;
 const MOST_NAMESPACES: usize = 1_000;

@@ -113,7 +113,7 @@ fn asked(lookup: &LookupStep) -> String {
         .0
         .iter()
         .enumerate()
-        .flat_map(|(at, (name, _))| [if at == 0 { "" } else { " + " }, name]);
+        .flat_map(|(at, piece)| [if at == 0 { "" } else { " + " }, &piece.name]);
     let mut words: String = names.flat_map(str::chars).take(LONGEST + 1).collect();
     if words.chars().count() > LONGEST {
         words.pop();

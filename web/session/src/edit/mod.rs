@@ -1,11 +1,13 @@
 //! What the controls do. The text is the only state, so each is a function from text to text.
 
-mod document;
 mod expect;
 mod names;
-mod path;
 mod place;
 
+use std::rc::Rc;
+
+pub use cpol_input::edit::{Hop, has_scenario};
+use cpol_input::edit::{Target, Writing, at_path, with_root, write_policy};
 use cpol_input::kind::Kind;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_input::replay::replica_name;
@@ -14,13 +16,11 @@ use cpol_input::store::PolicyRef;
 use cpol_syntax::Value;
 use cpol_syntax::document::Node;
 use cpol_syntax::write::{map, typed};
-pub(crate) use document::empty_policy;
 pub use names::Named;
-pub(crate) use path::find_policy;
-pub use path::has_scenario;
-use path::{Target, Writing, at_path, with_root};
-pub use place::{Hop, Place};
+pub use place::Place;
 use serde_yaml::Value as Yaml;
+
+use crate::cards::Lanes;
 
 const CANNOT: &str = "The text has a syntax error or an anchor in the way of this change. Make \
      it in the YAML instead.";
@@ -48,6 +48,8 @@ pub enum Edit {
     BlankPolicy(PolicyRef, Field),
     Set(Place, Entry),
     Remove(Place),
+    /// Values that are written already, each to be replaced by JSON on one line.
+    Replace(Vec<(Place, String)>),
     /// The one declared at this position, wherever it is named.
     Rename(Named, usize, String),
     Discard(Named, usize),
@@ -58,8 +60,8 @@ pub enum Edit {
     AddLookup,
     /// To the Replay, with the name of what it does.
     AddEvent(String),
-    /// Makes the lookup at this step expect the answer that it gets now.
-    Expect(usize),
+    /// Makes this lookup expect the answer that it has.
+    Expect(Rc<Lanes>),
 }
 
 impl Edit {
@@ -79,10 +81,7 @@ impl Edit {
             Self::Discard(named, at) => named.remove(text, *at)?,
             _ => None,
         };
-        let edited = whole.or_else(|| self.spliced(text)).ok_or(match self {
-            Self::Expect(_) => "Fix the errors first; until then there is no answer to expect.",
-            _ => CANNOT,
-        })?;
+        let edited = whole.or_else(|| self.spliced(text)).ok_or(CANNOT)?;
         with_root(&edited, SCENARIO, |_, _| Some(())).ok_or(CANNOT)?;
         Ok(edited)
     }
@@ -98,6 +97,16 @@ impl Edit {
             Self::BlankPolicy(policy, field) => write_policy(text, policy, *field, &Writing::Blank),
             Self::Set(place, entry) => write(text, place, &entry.writing()),
             Self::Remove(place) => write(text, place, &Writing::Remove),
+            Self::Replace(values) => {
+                values
+                    .iter()
+                    .try_fold(text.to_owned(), |text, (place, json)| {
+                        at_path(&text, SCENARIO, &place.path, &|splicer, node, rest| {
+                            rest.is_empty()
+                                .then(|| splicer.replace_with_json(node, json))
+                        })
+                    })
+            }
             Self::Rename(_, at, new) => put(replicas.item(*at).field(&key::ID), new.trim().into()),
             Self::Discard(_, at) => write(text, &replicas.item(*at), &Writing::Remove),
             Self::AddReplica => {
@@ -144,10 +153,10 @@ impl Edit {
                     event,
                 )
             }
-            Self::Expect(at) => {
+            Self::Expect(lanes) => {
                 // Written afresh, it takes the style around it.
-                let place = steps.item(*at).field(&key::EXPECT);
-                let answer = Writing::Value(expect::answer_at(text, *at)?);
+                let place = steps.item(lanes.lookup.step).field(&key::EXPECT);
+                let answer = Writing::Value(expect::answer(lanes));
                 write(&write(text, &place, &Writing::Blank)?, &place, &answer)
             }
         }
@@ -189,24 +198,11 @@ fn read<R>(text: &str, look: impl FnOnce(&Node) -> Option<R>) -> Option<R> {
 }
 
 fn write(text: &str, place: &Place, writing: &Writing) -> Option<String> {
-    path::write(text, Target::Only(place.kind), &place.path, writing)
-}
-
-fn write_policy(text: &str, policy: &PolicyRef, field: Field, writing: &Writing) -> Option<String> {
-    let path: Vec<Hop> = field
-        .path()
-        .iter()
-        .map(|property| Hop::Key(property.name.to_owned()))
-        .collect();
-    // A step's policy is never created, so it must be there.
-    if policy.step.is_some() {
-        with_root(text, Target::Policy(policy), |_, root| root.map(drop))?;
-    }
-    path::write(text, Target::Policy(policy), &path, writing)
+    cpol_input::edit::write(text, Target::Only(place.kind), &place.path, writing)
 }
 
 /// `stem` with the smallest number that makes it new.
-fn unused_name(stem: &str, taken: &[String]) -> String {
+pub fn unused_name(stem: &str, taken: &[String]) -> String {
     let taken: hashbrown::HashSet<&str> = taken.iter().map(String::as_str).collect();
     let mut names = (0..=taken.len()).map(|number| format!("{stem}{number}"));
     names

@@ -1,5 +1,6 @@
 //! Renaming and removing a replica or a segment, wherever the Scenario names it.
 
+use cpol_input::edit::{Target, with_root};
 use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario as key;
 use cpol_syntax::document::Node;
@@ -8,7 +9,6 @@ use cpol_syntax::shape::{Property, is_snake_case_of};
 use cpol_syntax::splice::{Splice, Splicer};
 use cpol_syntax::words::quoted;
 
-use super::path::{Target, with_root};
 use super::{CANNOT, read};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,9 @@
 //! Where in a document a control writes.
 
+use cpol_input::edit::Hop;
 use cpol_input::kind::Kind;
 use cpol_syntax::shape::Property;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Hop {
-    Key(String),
-    Item(usize),
-}
 
 /// A value in the Scenario or the Replay, whether or not it is written yet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -77,7 +77,11 @@ fn segment(at: usize, form: &SegmentForm, act: &Act) -> Html {
     html! {
         <li>
             {name(format!("name of {what}"), &form.name, Named::Segment, at, act)}
-            {input(&form.tokens, &format!("in {}", form.name), act)}
+            if form.is_request {
+                <span class="help">{"a request"}</span>
+            } else {
+                {input(&form.tokens, &format!("in {}", form.name), act)}
+            }
             {remove_button(&what, act, Action::Edit(Edit::Discard(Named::Segment, at)))}
         </li>
     }

@@ -17,6 +17,7 @@ pub(crate) struct DetailProps {
     pub candidate: Candidate,
     /// By the reader, who then expects to see it.
     pub is_picked: bool,
+    pub parting: Option<Html>,
     pub act: Act,
 }
 
@@ -26,6 +27,7 @@ pub(crate) fn Detail(props: &DetailProps) -> Html {
         request,
         candidate,
         is_picked,
+        parting,
         act,
     } = props;
     let node = use_in_view(is_picked.then(|| candidate.replica_id.clone()));
@@ -42,8 +44,13 @@ pub(crate) fn Detail(props: &DetailProps) -> Html {
             </p>
             <p>{sentence(&candidate.why)}</p>
             if !candidate.strip.is_empty() { {strip(request, candidate)} }
-            {score.map(|(factors, run)| product(factors, run))}
-            {candidate.remedy.as_ref().map(|remedy| advice(remedy, act))}
+            if let Some(parting) = parting {
+                {parting.clone()}
+            } else if let Some(words) = &candidate.parting {
+                <p>{rich(words)}</p>
+            }
+            if let Some((factors, run)) = score { {product(factors, run)} }
+            if let Some(remedy) = &candidate.remedy { {advice(remedy, act)} }
         </div>
     }
 }
@@ -120,7 +127,7 @@ fn advice(remedy: &Remedy, act: &Act) -> Html {
     html! {
         <div class="remedy">
             <p>{rich(&remedy.text)}</p>
-            {edit().map(|edit| button("Apply", "primary", act, Action::Edit(edit)))}
+            if let Some(edit) = edit() { {button("Apply", "primary", act, Action::Edit(edit))} }
         </div>
     }
 }

@@ -2,6 +2,8 @@
 
 mod detail;
 mod lanes;
+mod parting;
+mod passages;
 mod stages;
 mod steps;
 mod strip;
@@ -13,6 +15,7 @@ use cpol_explain::report::{Lookup, Phase};
 use cpol_server::lookup::ReasonCode;
 use cpol_session::Borrowed;
 use cpol_session::cards::Lanes;
+pub use parting::{DrawParting, draw_parting};
 pub use steps::{Picker, Steps};
 use yew::prelude::*;
 
@@ -35,6 +38,9 @@ pub struct ExplainedProps {
     /// A line for under each lane, from its replica's id.
     #[prop_or_default]
     pub note: Option<Callback<String, String>>,
+    /// Where a replica's prompt and the request's part, from its id.
+    #[prop_or_default]
+    pub parting: Option<Callback<String, Option<Html>>>,
     /// Whether the near miss is shown in detail if no lane was picked.
     pub always_details: bool,
     pub act: Act,
@@ -48,6 +54,7 @@ pub fn Explained(props: &ExplainedProps) -> Html {
         filter,
         later,
         note,
+        parting,
         always_details,
         act,
     } = props;
@@ -62,9 +69,12 @@ pub fn Explained(props: &ExplainedProps) -> Html {
         .find(|it| Some(&it.replica_id) == picked.as_ref());
     let selected = picked.or_else(|| lanes.near_miss().filter(|_| *always_details));
     let detail = selected.map(|candidate| {
+        let parting = parting
+            .as_ref()
+            .and_then(|it| it.emit(candidate.replica_id.clone()));
         html! {
             <detail::Detail request={lookup.request.clone()} candidate={candidate.clone()}
-                is_picked={picked.is_some()} {act} />
+                is_picked={picked.is_some()} {parting} {act} />
         }
     });
     let is_inline = picked.is_some() && lookup.candidates.len() > FEW_LANES;
@@ -130,6 +140,9 @@ fn verdict(lookup: &Lookup, later: Duration) -> Html {
                 <span class="code">{code.as_str()}</span>
                 if let Some(top) = response.replica_scores.first() {
                     <span class="winner">{" → "}{&top.replica_id}</span>
+                }
+                if lookup.request.estimated {
+                    {" "}<span class="badge">{"estimated tokens"}</span>
                 }
                 if later != Duration::ZERO {
                     {" "}<span class="badge">{format!("sent {later} later")}</span>

@@ -1,13 +1,16 @@
 //! The document that a control starts when the text lacks the one that it writes in.
 
-use cpol_input::kind::{Kind, KindExt};
-use cpol_input::shapes::{manifest, replay, scenario};
-use cpol_input::store::PolicyRef;
+use crate::kind::{Kind, KindExt};
+use crate::shapes::{manifest, replay, scenario};
+use crate::store::PolicyRef;
 use cpol_syntax::write::{block, map};
 use serde_yaml::Value as Yaml;
 
 use super::path::Target;
-use crate::analysis::Reading;
+use crate::parsed::Parsed;
+use crate::program::Program;
+use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::source::Sources;
 
 fn header(kind: Kind) -> Vec<(&'static str, Yaml)> {
     vec![
@@ -16,7 +19,7 @@ fn header(kind: Kind) -> Vec<(&'static str, Yaml)> {
     ]
 }
 
-pub(crate) fn empty_policy(policy: &PolicyRef) -> Yaml {
+pub(super) fn empty_policy(policy: &PolicyRef) -> Yaml {
     let metadata = map([
         (manifest::NAME.name, policy.name.as_str().into()),
         (manifest::NAMESPACE.name, policy.namespace.as_str().into()),
@@ -38,7 +41,9 @@ pub(super) fn with_new(text: &str, target: Target) -> String {
             return format!("{}{separator}{rest}", block(&empty_policy(policy), 0));
         }
     };
-    let (tenant, mut fields) = (Yaml::from(Reading::of(text).replay_tenant()), header(kind));
+    let (sources, findings) = (&Sources::text(text), &mut Findings::new(Layer::Resolution));
+    let program = Program::of(&Parsed::read(sources, findings), sources, None, findings);
+    let (tenant, mut fields) = (Yaml::from(program.replay_tenant()), header(kind));
     fields.push(if kind == Kind::Replay {
         (replay::TENANT_ID.name, tenant)
     } else {

@@ -1,28 +1,35 @@
 //! Finds a place in a text, and writes there.
 
-use cpol_input::kind::Kind;
-use cpol_input::manifest::Object;
-use cpol_input::parsed::Parsed;
-use cpol_input::shapes::manifest::{METADATA, NAME};
-use cpol_input::shapes::scenario::{APPLY, STEPS};
-use cpol_input::store::PolicyRef;
+use crate::kind::Kind;
+use crate::manifest::Object;
+use crate::parsed::Parsed;
+use crate::policy::{Field, FieldExt};
+use crate::shapes::manifest::{METADATA, NAME};
+use crate::shapes::scenario::{APPLY, STEPS};
+use crate::store::PolicyRef;
 use cpol_syntax::diagnostic::{Findings, Layer};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::Sources;
 use cpol_syntax::splice::{Splice, Splicer};
 use cpol_syntax::write::{map, to_value};
+use serde::{Deserialize, Serialize};
 use serde_yaml::Value as Yaml;
 
-use super::Hop;
 use super::document::with_new;
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hop {
+    Key(String),
+    Item(usize),
+}
+
 #[derive(Clone, Copy)]
-pub(super) enum Target<'a> {
+pub enum Target<'a> {
     Only(Kind),
     Policy(&'a PolicyRef),
 }
 
-pub(crate) fn find_policy<'t>(parsed: &'t Parsed, policy: &PolicyRef) -> Option<Node<'t>> {
+pub fn find_policy<'t>(parsed: &'t Parsed, policy: &PolicyRef) -> Option<Node<'t>> {
     if let Some(step) = policy.step {
         return parsed
             .first(Kind::Scenario)?
@@ -49,7 +56,7 @@ fn child<'t>(node: &Node<'t>, hop: &Hop) -> Option<Node<'t>> {
 }
 
 /// Parses `text` and hands the target's root to `change`. `None` if the text is not YAML.
-pub(super) fn with_root<R>(
+pub fn with_root<R>(
     text: &str,
     target: Target,
     change: impl FnOnce(&Splicer, Option<Node>) -> Option<R>,
@@ -70,7 +77,7 @@ type Change<'a> = &'a dyn Fn(&Splicer, &Node, &[Hop]) -> Option<Splice>;
 
 /// Walks `path` as far as it is written, and hands that node and the rest of the path to `change`.
 /// A value that is shared through an alias or a merge is first given a copy of its own.
-pub(super) fn at_path(text: &str, target: Target, path: &[Hop], change: Change) -> Option<String> {
+pub fn at_path(text: &str, target: Target, path: &[Hop], change: Change) -> Option<String> {
     let (edited, is_done) = with_root(text, target, |splicer, root| {
         let Some(mut node) = root else {
             return Some((with_new(text, target), false));
@@ -123,7 +130,7 @@ fn put(splicer: &Splicer, node: &Node, rest: &[Hop], value: &Yaml) -> Splice {
 }
 
 /// What is to become of the value at a path.
-pub(super) enum Writing {
+pub enum Writing {
     Value(Yaml),
     /// Null, for a field that is being typed in.
     Blank,
@@ -133,7 +140,7 @@ pub(super) enum Writing {
     Remove,
 }
 
-pub(super) fn write(text: &str, target: Target, path: &[Hop], writing: &Writing) -> Option<String> {
+pub fn write(text: &str, target: Target, path: &[Hop], writing: &Writing) -> Option<String> {
     // What is not there needs no document to be absent from.
     if !matches!(writing, Writing::Value(_))
         && with_root(text, target, |_, root| Some(root.is_none()))?
@@ -147,4 +154,22 @@ pub(super) fn write(text: &str, target: Target, path: &[Hop], writing: &Writing)
         Writing::Unset => splicer.unset(node),
         Writing::Remove => splicer.remove(node),
     })
+}
+
+pub fn write_policy(
+    text: &str,
+    policy: &PolicyRef,
+    field: Field,
+    writing: &Writing,
+) -> Option<String> {
+    let path: Vec<Hop> = field
+        .path()
+        .iter()
+        .map(|property| Hop::Key(property.name.to_owned()))
+        .collect();
+    // A step's policy is never created, so it must be there.
+    if policy.step.is_some() {
+        with_root(text, Target::Policy(policy), |_, root| root.map(drop))?;
+    }
+    write(text, Target::Policy(policy), &path, writing)
 }

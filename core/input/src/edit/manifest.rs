@@ -1,30 +1,44 @@
 //! One CachePolicy out of a text, fit for `kubectl apply`.
 
-use cpol_input::kind::Kind;
-use cpol_input::manifest::admit;
-use cpol_input::parsed::Parsed;
-use cpol_input::policy::{Field, FieldExt, ValueSource};
-use cpol_input::shapes::manifest as key;
-use cpol_input::store::PolicyRef;
+use crate::kind::Kind;
+use crate::manifest::admit;
+use crate::parsed::Parsed;
+use crate::policy::{Field, FieldExt, PolicySpec, Setting, ValueSource};
+use crate::shapes::manifest as key;
+use crate::store::PolicyRef;
 use cpol_syntax::diagnostic::{Findings, Layer};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::Sources;
 use cpol_syntax::write::{block, map, to_value};
 
-use crate::edit::{Edit, empty_policy, find_policy};
+use super::document::empty_policy;
+use super::path::{Target, Writing, find_policy, with_root, write_policy};
+use cpol_syntax::Value;
 
 const REFUSED: &str = "Fix the policy's errors first; the cluster would refuse it.";
 
 /// With its labels, its annotations and, where it is a document of its own, its comments. Faults in
 /// other documents do not matter. A value that the server would clamp is clamped.
 pub fn manifest(text: &str, policy: &PolicyRef) -> Result<String, String> {
+    changed_manifest(text, policy, &[])
+}
+
+/// The same with some fields changed.
+pub fn changed_manifest(
+    text: &str,
+    policy: &PolicyRef,
+    changes: &[(Field, Value)],
+) -> Result<String, String> {
+    let mut alone = policy.clone();
+    alone.step = None;
     let mut findings = Findings::new(Layer::Resolution);
     let parsed = Parsed::read(&Sources::text(text), &mut findings);
     let Some(root) = find_policy(&parsed, policy) else {
         return if policy.exists {
             Err(REFUSED.to_owned())
         } else {
-            Ok(block(&empty_policy(policy), 0))
+            with_values(&block(&empty_policy(policy), 0), &alone, changes)
+                .ok_or_else(|| REFUSED.to_owned())
         };
     };
     let object = admit(
@@ -36,15 +50,37 @@ pub fn manifest(text: &str, policy: &PolicyRef) -> Result<String, String> {
         .as_ref()
         .and_then(|object| object.policy())
         .ok_or(REFUSED)?;
-    let mut manifest = own_document(text, &root).unwrap_or_else(|| rewritten(&root, policy));
-    let mut alone = policy.clone();
-    alone.step = None;
-    for field in Field::ALL {
-        if let (Some(value), ValueSource::Clamped) = spec.resolved(*field) {
-            manifest = Edit::Policy(alone.clone(), *field, value.to_string()).apply(&manifest)?;
-        }
-    }
-    Ok(manifest)
+    let clamped = |field: &Field| match spec.resolved(*field) {
+        (Some(value), ValueSource::Clamped) => Some((*field, value)),
+        _ => None,
+    };
+    let mut values: Vec<_> = Field::ALL.iter().filter_map(clamped).collect();
+    values.extend_from_slice(changes);
+    own_document(text, &root)
+        .and_then(|own| with_values(&own, &alone, &values))
+        .or_else(|| with_values(&rewritten(&root, policy), &alone, &values))
+        .ok_or_else(|| REFUSED.to_owned())
+}
+
+/// `text` with these values in its policy. `None` if a syntax error or an anchor is in the way.
+pub fn with_values(text: &str, policy: &PolicyRef, values: &[(Field, Value)]) -> Option<String> {
+    let write = |text: String, (field, value): &(Field, Value)| {
+        write_policy(&text, policy, *field, &Writing::Value(value.into()))
+    };
+    let edited = values.iter().try_fold(text.to_owned(), write)?;
+    let (old, new) = (spec_in(text, policy)?, spec_in(&edited, policy)?);
+    // Through an anchor, one field's value may be another's too.
+    let is_as_meant = |field: &Field| match values.iter().rfind(|(it, _)| it == field) {
+        Some((_, value)) => new.written(*field).map(Setting::value).as_ref() == Some(value),
+        None => new.written(*field) == old.written(*field),
+    };
+    Field::ALL.iter().all(is_as_meant).then_some(edited)
+}
+
+fn spec_in(text: &str, policy: &PolicyRef) -> Option<PolicySpec> {
+    with_root(text, Target::Policy(policy), |_, root| {
+        Some(root.as_ref().map(PolicySpec::read).unwrap_or_default())
+    })
 }
 
 /// The text between the separators around it, if that holds nothing else and is no export.
@@ -68,12 +104,24 @@ fn own_document(text: &str, root: &Node) -> Option<String> {
     let is_export = [&key::UID, &key::RESOURCE_VERSION]
         .iter()
         .any(|set| root.at(&[&key::METADATA, set]).is_some());
+    // Remarks above a file's first separator belong to no other document.
+    let head = &text[..separator.unwrap_or(0)];
+    let start = if head.contains('#') && head.lines().all(is_remark) {
+        0
+    } else {
+        start
+    };
     (is_alone && !is_export).then(|| format!("{}\n", text[start..end].trim_matches('\n')))
 }
 
 /// Without what the cluster sets.
 fn rewritten(root: &Node, policy: &PolicyRef) -> String {
     let mut manifest = empty_policy(policy);
+    if let Some(metadata) = manifest[key::METADATA.name].as_mapping_mut()
+        && root.text_at(&[&key::METADATA, &key::NAMESPACE]).is_empty()
+    {
+        metadata.shift_remove(key::NAMESPACE.name);
+    }
     for kept in [&key::LABELS, &key::ANNOTATIONS, &key::FINALIZERS] {
         if let Some(node) = root.at(&[&key::METADATA, kept]) {
             manifest[key::METADATA.name][kept.name] = to_value(&node);

@@ -1,0 +1,76 @@
+//! The flags that subcommands share.
+
+use clap::{ArgMatches, ValueEnum};
+use cpol_base::limits::PROMPT_TOKENS;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    /// For a terminal
+    Text,
+    /// The same as --json
+    Json,
+    /// Workflow annotations on standard output, and the report on standard error
+    Github,
+    /// For a pull request; only `diff` has it
+    Markdown,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct Options {
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// How to print the result
+    #[arg(long, global = true, value_enum)]
+    format: Option<Format>,
+    /// Fail on a warning too
+    #[arg(long, global = true)]
+    pub strict: bool,
+    /// The namespace of the objects that name none
+    #[arg(short, long, global = true, value_parser = namespace)]
+    pub namespace: Option<String>,
+}
+
+fn namespace(text: &str) -> Result<String, &'static str> {
+    let help =
+        "use up to 63 lower-case letters, digits and `-`, with a letter or digit at each end";
+    (cpol_input::manifest::is_namespace(text).then(|| text.to_owned())).ok_or(help)
+}
+
+impl Options {
+    /// clap finds no conflict between a flag before the subcommand and one after it.
+    pub(crate) fn format(&self, arguments: &ArgMatches) -> Result<Format, &'static str> {
+        let format = match (self.json, self.format) {
+            (true, None | Some(Format::Json)) => Format::Json,
+            (true, Some(_)) => return Err("--json and --format exclude each other"),
+            (false, format) => format.unwrap_or(Format::Text),
+        };
+        let Some((command, own)) = arguments.subcommand() else {
+            return Ok(format);
+        };
+        let is_csv = matches!(own.try_get_one("csv"), Ok(Some(true)));
+        if format == Format::Markdown && command != "diff" {
+            Err("only `cpol diff` has --format markdown")
+        } else if format != Format::Text && is_csv {
+            Err("--csv excludes --json and --format, as each takes standard output")
+        } else {
+            Ok(format)
+        }
+    }
+}
+
+/// The flag of the subcommands that cut real tokens into blocks.
+#[derive(clap::Args)]
+pub(crate) struct Blocks {
+    /// The tokens in one of the engine's blocks
+    #[arg(long, value_name = "N", default_value_t = 16)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=PROMPT_TOKENS.cast_signed()))]
+    block_size: u32,
+}
+
+impl Blocks {
+    pub(crate) fn size(&self) -> usize {
+        self.block_size as usize
+    }
+}

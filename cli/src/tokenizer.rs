@@ -1,0 +1,117 @@
+//! The tokenizer that `--tokenizer` or a Scenario names: a folder, or a model on the hub.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use cpol_hub::{FILES, Hub};
+use cpol_prompt::{Fault, Tokenizer};
+use cpol_syntax::words::quoted;
+use cpol_tokenizer::Files;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::output::{disarmed, to_stderr};
+
+#[derive(clap::Args)]
+pub(crate) struct Choice {
+    /// A model's name on Hugging Face, which is downloaded once, or a folder with its
+    /// tokenizer.json. Without one, tokens are estimated
+    #[arg(long, value_name = "NAME|FOLDER")]
+    tokenizer: Option<String>,
+}
+
+impl Choice {
+    /// `None` if the flag is absent.
+    pub(crate) fn given(&self) -> Result<Option<Tokenizer>, String> {
+        let loaded = self.tokenizer.as_deref().map(|name| named(name, None));
+        let loaded = loaded.transpose();
+        loaded.map_err(|Fault { message, help, .. }| format!("{message}. {help}"))
+    }
+
+    /// The estimate if the flag is absent.
+    pub(crate) fn load(&self) -> Result<Tokenizer, String> {
+        Ok(self.given()?.unwrap_or_else(Tokenizer::estimate))
+    }
+}
+
+/// A folder wins over a model. It is looked for beside the `scenario` that names it, and then here.
+pub(crate) fn named(name: &str, scenario: Option<&Path>) -> Result<Tokenizer, Fault> {
+    let beside = scenario.and_then(Path::parent).map(|it| it.join(name));
+    let mut places = beside.into_iter().chain([name.into()]);
+    let loaded = match places.find(|path| path.exists()) {
+        Some(path) => from_disk(name, &path),
+        None => from_hub(name),
+    };
+    loaded.map_err(|fault| Fault {
+        message: format!(
+            "cannot load the tokenizer {}: {}",
+            quoted(name),
+            fault.message
+        ),
+        ..fault
+    })
+}
+
+/// `path` is the folder, or the `tokenizer.json` in it under any name.
+fn from_disk(name: &str, path: &Path) -> Result<Tokenizer, Fault> {
+    let is_main = !path.is_dir() && !FILES[1..].iter().any(|other| path.ends_with(other));
+    let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
+    let mut paths = FILES.map(|file| folder.join(file));
+    if is_main {
+        path.clone_into(&mut paths[0]);
+    }
+    let [tokenizer, config, template] = paths.map(|path| match std::fs::read(&path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Fault::new(
+            format!("cannot read {}: {error}", path.display()),
+            "Check that it is a file that you may read.",
+        )),
+    });
+    load(
+        name,
+        [&tokenizer?, &config?, &template?].map(Option::as_deref),
+    )
+}
+
+fn from_hub(name: &str) -> Result<Tokenizer, Fault> {
+    let (hub, mut bar) = (Hub::from_env(), None);
+    let fetched = hub.fetch(name, &mut |file, bytes, total| {
+        let bar = bar.get_or_insert_with(|| {
+            let host = disarmed(hub.host());
+            to_stderr(format_args!(
+                "Downloading the tokenizer of {name} from {host}"
+            ));
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}");
+            ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        });
+        bar.set_message(file.to_owned());
+        bar.set_length(total.unwrap_or(bytes));
+        bar.set_position(bytes);
+    });
+    bar.inspect(ProgressBar::finish_and_clear);
+    let fetched = fetched.map_err(|error| Fault::new(error.reason(), error.help()))?;
+    let tokenizer = load(name, fetched.files())?;
+    if let Err(error) = fetched.keep() {
+        let folder = fetched.folder().display().to_string();
+        to_stderr(disarmed(&format!(
+            "The tokenizer could not be kept in {folder} ({error}). Set HF_HUB_CACHE to a folder \
+             that you may write to."
+        )));
+    }
+    Ok(tokenizer)
+}
+
+fn load(name: &str, [tokenizer, config, template]: [Option<&[u8]>; 3]) -> Result<Tokenizer, Fault> {
+    let tokenizer = tokenizer.ok_or_else(|| {
+        Fault::new(
+            "the folder has no tokenizer.json",
+            "Give the folder that holds the model's tokenizer.json, or the model's name.",
+        )
+    })?;
+    let files = Files {
+        tokenizer,
+        config,
+        template,
+    };
+    cpol_tokenizer::load(name, files)
+}

@@ -1,0 +1,138 @@
+//! Sorts the files into scrapes, other exports and manifests, and reads each.
+
+mod damage;
+mod objects;
+pub(crate) mod scrape;
+
+use std::ops::Range;
+
+use cpol_base::limits::TEXT_BYTES;
+use cpol_input::manifest::warn_of_harm;
+use cpol_input::parsed::Parsed;
+use cpol_input::program::Program;
+use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Findings, Layer};
+use cpol_syntax::document::{self, too_large};
+use cpol_syntax::source::{Source, Sources, Span};
+use cpol_syntax::words::counted;
+
+use crate::cluster::Cluster;
+use crate::{interval, sniff};
+
+pub(crate) fn read(files: &[Source]) -> (Cluster, Vec<Diagnostic>) {
+    let (sources, mut cluster) = (Sources::new(files), Cluster::default());
+    let mut findings = Findings::new(Layer::Resolution);
+    if sources.bytes() > TEXT_BYTES {
+        findings.error(too_large());
+        return (cluster, findings.locate(&sources));
+    }
+    let mut rest = Rest::of(&sources);
+    read_scrapes(files, &mut rest, &mut cluster, &mut findings);
+
+    let texts = rest.sources();
+    // Faults of syntax are reported by the next reading.
+    let mut tree = document::read(&Sources::new(&texts), &mut findings.clone());
+    sources.namespace.clone_into(&mut tree.namespace);
+    for (_, root) in tree.documents().filter(|(_, root)| !root.is_null()) {
+        if objects::read(&root, &mut cluster, &mut findings) {
+            rest.blank(root.span().range());
+        }
+    }
+    let has_exports = !cluster.exports.is_empty();
+    read_manifests(&rest, &mut cluster, &mut findings);
+    if !has_exports && findings.errors() == 0 {
+        findings.error(Finding::new(
+            Code::NothingUsable,
+            Span::default(),
+            "there is no export of a cluster here to diagnose",
+            "Add scrapes of the server's /metrics, a CacheIndex or a /snapshot.",
+        ));
+    }
+    let mut diagnostics = findings.locate(&sources);
+    diagnostics.retain(|found| match found.code {
+        Code::SkippedKind => !objects::KINDS.iter().any(|it| found.message.contains(it)),
+        code => code != Code::StatusIgnored,
+    });
+    (cluster, diagnostics)
+}
+
+fn read_scrapes(files: &[Source], rest: &mut Rest, cluster: &mut Cluster, findings: &mut Findings) {
+    let mut scrapes = Vec::new();
+    for (base, text) in rest.original.texts() {
+        if text.trim_start_matches('\u{feff}').trim().is_empty() {
+            findings.warn(damage::empty_file(base));
+        }
+        for (offset, whole) in document::split(text) {
+            let chunk = whole.strip_prefix("---").unwrap_or(whole);
+            let start = base + offset + whole.len() - chunk.len();
+            if sniff::is_scrape(chunk) {
+                scrapes.extend(scrape::read(chunk, start, &mut cluster.exports, findings));
+            } else if let Some(error) = damage::cut_json(chunk, start) {
+                findings.error(error);
+            } else {
+                continue;
+            }
+            rest.blank(start..start + chunk.len());
+        }
+    }
+    let file_of = |it: &scrape::Scrape| files[rest.original.file_at(it.end.start)].name();
+    let names: Vec<&str> = scrapes.iter().map(file_of).collect();
+    interval::name(&mut scrapes, &names);
+    for scrape in &scrapes {
+        let lookups = counted(scrape.lookups(), "lookup");
+        (cluster.exports).push(format!("{}: a scrape with {lookups}", scrape.name));
+    }
+    cluster.intervals = interval::between(&scrapes, findings);
+    cluster.scrapes = scrapes.len();
+    cluster.scraped_prefixes = scrapes.pop().map(|it| it.prefixes).unwrap_or_default();
+}
+
+fn read_manifests(rest: &Rest, cluster: &mut Cluster, findings: &mut Findings) {
+    let texts = rest.sources();
+    let mut sources = Sources::new(&texts);
+    sources.namespace = rest.original.namespace;
+    let parsed = Parsed::read(&sources, findings);
+    for error in findings.errors_mut() {
+        damage::blame_the_cut(error, &sources);
+    }
+    if parsed.objects().next().is_some() {
+        let program = Program::of(&parsed, &sources, None, findings);
+        warn_of_harm(&parsed, &program, findings);
+        let objects = program.objects.iter();
+        (cluster.exports)
+            .extend(objects.map(|it| format!("{} {}/{}", it.kind(), it.namespace, it.name)));
+        cluster.store = program.store;
+    }
+}
+
+/// The files with spaces for what has been read, so that every place stays where it was.
+struct Rest<'a> {
+    original: &'a Sources<'a>,
+    /// Each with the offset at which it starts.
+    texts: Vec<(usize, Vec<u8>)>,
+}
+
+impl<'a> Rest<'a> {
+    fn of(original: &'a Sources<'a>) -> Self {
+        let texts = original.texts().map(|(base, text)| (base, text.into()));
+        Self {
+            original,
+            texts: texts.collect(),
+        }
+    }
+
+    fn blank(&mut self, range: Range<usize>) {
+        let (base, bytes) = &mut self.texts[self.original.file_at(range.start as u32)];
+        let within = bytes
+            .iter_mut()
+            .take(range.end - *base)
+            .skip(range.start - *base);
+        for byte in within.filter(|byte| !b"\r\n".contains(byte)) {
+            *byte = b' ';
+        }
+    }
+
+    fn sources(&self) -> Vec<Source> {
+        let source = |(_, bytes): &(_, Vec<u8>)| Source::new("", String::from_utf8_lossy(bytes));
+        self.texts.iter().map(source).collect()
+    }
+}

@@ -1,0 +1,10 @@
+//! Changes to a text that leave the rest of it as it is. They count on its lines ending in LF.
+
+mod document;
+mod manifest;
+mod path;
+
+pub use manifest::{changed_manifest, manifest, with_values};
+pub use path::{
+    Hop, Target, Writing, at_path, find_policy, has_scenario, with_root, write, write_policy,
+};

@@ -1,0 +1,41 @@
+//! All that `check` has to say of a text.
+
+use cpol_syntax::diagnostic::{Code, Diagnostic, Findings, Layer};
+use cpol_syntax::source::{Source, Sources};
+use cpol_syntax::words::quoted;
+
+use crate::kind::KindExt;
+use crate::parsed::Parsed;
+use crate::program::Program;
+use crate::scenario::Tokenizers;
+use crate::shapes::manifest::{METADATA, NAMESPACE};
+use crate::{helm, manifest};
+
+/// Admission's verdict, and warnings of what it admits.
+pub fn review(files: &[Source], tokenizers: Tokenizers) -> (Program, Vec<Diagnostic>) {
+    let (sources, mut findings) = (Sources::new(files), Findings::new(Layer::Admission));
+    let parsed = Parsed::read(&sources, &mut findings);
+    let program = Program::of(&parsed, &sources, Some(tokenizers), &mut findings);
+    manifest::warn_of_harm(&parsed, &program, &mut findings);
+    if !sources.namespace.is_empty() {
+        warn_of_other_namespaces(&parsed, sources.namespace, &mut findings);
+    }
+    let mut diagnostics = findings.locate(&sources);
+    helm::name_templates(&mut diagnostics, files);
+    (program, diagnostics)
+}
+
+/// kubectl refuses these, though Helm installs them.
+fn warn_of_other_namespaces(parsed: &Parsed, given: &str, findings: &mut Findings) {
+    let objects = parsed.objects().filter(|(kind, _)| kind.is_kubernetes());
+    for written in objects.filter_map(|(_, root)| root.at(&[&METADATA, &NAMESPACE])) {
+        if !["", given].contains(&written.text()) {
+            let message = format!(
+                "this object stays in {}, and `kubectl apply --namespace {given}` would refuse it",
+                quoted(written.text())
+            );
+            let help = "Remove its `namespace`, or leave out `--namespace`.";
+            findings.warn(written.finding(Code::OtherNamespace, message, help));
+        }
+    }
+}

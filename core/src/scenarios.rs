@@ -1,0 +1,51 @@
+//! Manifests and Scenarios, with the estimate or with a tokenizer that the caller hands in.
+
+use cpol_input::scenario::Tokenizers;
+
+use crate::report::{Checked, Diff, Evaluation, Tested};
+use crate::{Source, Tokenizer};
+
+/// Judges the objects as a cluster would, and checks a Scenario or Replay without running it.
+/// Several sources count as one text.
+pub fn check(sources: &[Source]) -> Checked {
+    Tokenizer::estimate().lend(|it| cpol_explain::check(sources, it))
+}
+
+/// Runs the Scenario and explains each lookup. A failed `expect` is a warning. Its requests, if it
+/// has any, are read by the estimate.
+pub fn evaluate(sources: &[Source]) -> Evaluation {
+    Tokenizer::estimate().evaluate(sources)
+}
+
+/// Runs one file's `expect`s. With `manifest`, its objects stand in for the file's own.
+pub fn test(source: &Source, manifest: Option<&Source>) -> Tested {
+    Tokenizer::estimate().test(source, manifest)
+}
+
+/// Runs `scenario` under the objects of `old` and of `new`, in place of its own.
+pub fn diff(old: &Source, new: &Source, scenario: &Source) -> Diff {
+    Tokenizer::estimate().diff(old, new, scenario)
+}
+
+/// These use it for a Scenario's requests, whichever tokenizer that names.
+impl Tokenizer {
+    /// As [`evaluate`].
+    pub fn evaluate(&self, sources: &[Source]) -> Evaluation {
+        self.lend(|it| cpol_explain::evaluate(sources, it))
+    }
+
+    /// As [`test()`].
+    pub fn test(&self, source: &Source, manifest: Option<&Source>) -> Tested {
+        self.lend(|it| cpol_explain::test(source, manifest, it))
+    }
+
+    /// As [`diff`].
+    pub fn diff(&self, old: &Source, new: &Source, scenario: &Source) -> Diff {
+        self.lend(|it| cpol_explain::diff(old, new, scenario, it))
+    }
+
+    fn lend<R>(&self, work: impl FnOnce(Tokenizers) -> R) -> R {
+        let find = |_: &str| Ok(Some(self.0.clone()));
+        work(Tokenizers::new(&find, &cpol_tokenizer::with_template))
+    }
+}

@@ -1,0 +1,130 @@
+//! Finds the best policies: first every mix of the fields that work only together, and then steps
+//! from the best so far.
+
+use crate::lab::{Lab, Pending};
+use crate::space::{AFFINITY, EVICTION, FILTERS, FLOOR, MATCHED, PREFIX, Point, Space, TTL};
+
+const MOST_ROUNDS: usize = 4;
+/// A round that gains less is taken for luck, and is the last.
+const TELLING_STEP: f64 = 1.01;
+
+impl Lab<'_> {
+    pub(crate) fn search(&mut self) -> Pending<()> {
+        let (space, quick) = (self.space, self.quick);
+        let corners = space.corners();
+        self.run_points(&corners, &[quick])?;
+        let at_the_cap = corners.iter().filter(|it| self.met_the_cap(**it, quick));
+        let twins: Vec<Point> = at_the_cap.map(|it| space.flipped(*it, EVICTION)).collect();
+        self.run_points(&twins, &[quick])?;
+
+        let off = space.without_hints();
+        for _ in 0..MOST_ROUNDS {
+            // With no hints every field does nothing, so there is no slope to follow from there.
+            let ranked = self.ranked(quick);
+            let hinting = ranked.iter().find(|it| self.gives_hints(**it));
+            let from = *hinting.unwrap_or(&ranked[0]);
+            let mut steps = space.steps(from);
+            steps.extend(
+                self.met_the_cap(from, quick)
+                    .then(|| space.flipped(from, EVICTION)),
+            );
+            steps.push(off);
+            self.run_points(&steps, &[quick])?;
+            let before = self.cost(Some(from), quick);
+            let is_better = |it: &Point| TELLING_STEP * self.cost(Some(*it), quick) < before;
+            if !steps
+                .iter()
+                .any(|it| self.gives_hints(*it) && is_better(it))
+            {
+                break;
+            }
+        }
+        self.scatter()
+    }
+
+    pub(crate) fn gives_hints(&self, point: Point) -> bool {
+        (self.digest(Some(point), self.quick)).is_some_and(|it| it.causes.matches > 0)
+    }
+}
+
+impl Space {
+    pub(crate) fn flipped(&self, point: Point, axis: usize) -> Point {
+        point.with(axis, self.rungs(axis) - 1 - point.0[axis])
+    }
+
+    /// The current policy first. Its filters may hide what the other fields do, so the rest have
+    /// the default ones, and then one that keeps a shared prefix from drawing every request.
+    fn corners(&self) -> Vec<Point> {
+        let reset = |point: Point, axis| point.with(axis, self.default_rung(axis));
+        let plain = FILTERS.into_iter().fold(self.current, reset);
+        let (without, with) = (
+            plain.with(AFFINITY, 0),
+            plain.with(AFFINITY, self.rungs(AFFINITY) - 1),
+        );
+        let short = self.rung_at(TTL, self.profile.duration_micros as f64 / 12e6);
+        let mut corners = vec![self.current, self.flipped(self.current, AFFINITY)];
+        for ttl in [self.current.0[TTL], self.rungs(TTL) - 1, short] {
+            let others = [without, with, self.guarded(without)];
+            corners.extend(others.map(|point| point.with(TTL, ttl)));
+        }
+        corners
+    }
+
+    /// As near to round-robin as a policy comes.
+    fn without_hints(&self) -> Point {
+        let point = self.current.with(AFFINITY, 0);
+        let free = FILTERS.into_iter().find(|axis| self.rungs(*axis) > 1);
+        free.map_or(point, |axis| point.with(axis, self.rungs(axis) - 1))
+    }
+
+    /// A few rungs across the range in which a filter starts to bite.
+    fn probes(&self, axis: usize) -> Vec<usize> {
+        let shares: &[f64] = match axis {
+            MATCHED => &[0.25, 0.5, 1.0, 2.0],
+            FLOOR => &[0.06, 0.25, 0.5, 1.0],
+            _ => &[0.5, 1.0, 2.0],
+        };
+        let median = self.profile.median_prompt.next_power_of_two() as f64;
+        let rung = |share: &f64| self.rung_at(axis, share * median);
+        shares.iter().map(rung).collect()
+    }
+
+    /// The policies one move away.
+    pub(crate) fn steps(&self, from: Point) -> Vec<Point> {
+        let mut steps = vec![self.flipped(from, AFFINITY)];
+        let around = |axis: usize, reach: usize| {
+            let rung = from.0[axis];
+            rung.saturating_sub(reach)..(rung + reach + 1).min(self.rungs(axis))
+        };
+        let ttls = around(TTL, 2).chain([self.rungs(TTL) - 1]);
+        steps.extend(ttls.map(|rung| from.with(TTL, rung)));
+        let is_raised = |axis: usize| from.0[axis] > self.default_rung(axis);
+        for axis in FILTERS {
+            let mut rungs = self.probes(axis);
+            if is_raised(axis) {
+                rungs.extend(around(axis, 1).chain([self.default_rung(axis)]));
+            } else if axis != PREFIX && self.goes_lower(from, axis) {
+                rungs.push(0);
+            }
+            steps.extend(rungs.into_iter().map(|rung| from.with(axis, rung)));
+        }
+        // The two floors stand in for each other, and the higher hides the other.
+        for (raised, other) in [(MATCHED, FLOOR), (FLOOR, MATCHED)] {
+            if is_raised(raised) && !is_raised(other) {
+                let lowered = from.with(raised, self.default_rung(raised));
+                let sizes = [0.5, 1.0].map(|share| share * self.size(from, raised));
+                steps.extend(sizes.map(|size| lowered.with(other, self.rung_at(other, size))));
+            }
+        }
+        // No prompt matches more than it has, so a lower gate on its length changes nothing.
+        steps.retain(|it| {
+            it.0[PREFIX] <= from.0[PREFIX] || self.size(*it, PREFIX) > self.size(*it, MATCHED)
+        });
+        steps
+    }
+
+    /// Whether going below the default could let anything more through.
+    fn goes_lower(&self, from: Point, axis: usize) -> bool {
+        axis == FLOOR || self.size(from, axis) > self.block_size as f64
+    }
+}

@@ -1,0 +1,35 @@
+//! The policies that have been tried, read off the replays that have ended.
+
+use cpol_fleet::reuse;
+use cpol_fleet::study::{Experiment, Measured};
+use cpol_input::policy::{Field, FieldExt};
+
+use crate::report::{Trial, TrialValue};
+
+/// One for each policy that met the trace as it is. An exact replay takes a rough one's place.
+pub fn trials<'a>(finished: impl Iterator<Item = (&'a Experiment, &'a Measured)>) -> Vec<Trial> {
+    let mut all: Vec<Trial> = Vec::new();
+    for (Experiment { changes, variation }, measured) in finished {
+        let (Some(changes), 0, None, Ok(run)) =
+            (changes, variation.luck, variation.twist, measured)
+        else {
+            continue;
+        };
+        let value = |(field, text): &(Field, String)| TrialValue {
+            field: *field,
+            value: field.value_of(text),
+        };
+        let trial = Trial {
+            changes: changes.iter().map(value).collect(),
+            reuse: reuse(&run.own),
+            ttft_micros: run.own.ttft_micros,
+            rough: variation.coarseness > 1,
+        };
+        match all.iter_mut().find(|it| it.changes == trial.changes) {
+            Some(known) if known.rough => *known = trial,
+            Some(_) => {}
+            None => all.push(trial),
+        }
+    }
+    all
+}

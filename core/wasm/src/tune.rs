@@ -1,0 +1,34 @@
+//! `tune`, for JavaScript.
+
+use cpol_core::TuneOptions;
+use cpol_core::report::Objective;
+use wasm_bindgen::prelude::*;
+
+use crate::{TraceInput, source, to_js};
+
+#[wasm_bindgen]
+#[expect(
+    clippy::needless_pass_by_value,
+    reason = "wasm-bindgen cannot lend strings in a slice"
+)]
+pub fn tune(
+    text: &[u8],
+    trace: TraceInput,
+    objective: &str,
+    keep: Vec<String>,
+) -> Result<JsValue, JsValue> {
+    let objective = Objective::from_name(objective).ok_or_else(|| {
+        let names = Objective::NAMES.join(", ");
+        js_sys::TypeError::new(&format!(
+            "tune's objective is one of {names}, not {objective}."
+        ))
+    })?;
+    let options = TuneOptions::default().objective(objective);
+    let options = keep.iter().fold(options, |all, field| all.keep(field));
+    to_js(&cpol_core::tune(
+        &source(text),
+        &trace.finish(),
+        &options,
+        &mut |_| {},
+    ))
+}

@@ -1,0 +1,106 @@
+"""`cpol tune` against the best that is known and against grids, and its use of the cores.
+`./dev bench tune` runs it."""
+
+import itertools
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from measuring import measure, row
+
+GRID = {
+    "affinityRouting": ["Enabled", "Disabled"],
+    "eviction": ["LRU", "LFU"],
+    "minimumMatchedTokens": [64, 1024, 4096],
+    "routingFloorScore": ["0.1", "500", "2000"],
+    "minimumPrefixTokens": [0, 2048, 8192],
+}
+TTLS = ["5m", "10m", "30m", "2h"]
+COARSE = {"server": {"blockSize": 512}}
+SPEED_UP = 1.7
+
+
+def run(arguments, fleet, spec=None, threads=2):
+    """The command's result, the seconds that it took, and its peak memory in MiB."""
+    policy = {
+        "apiVersion": "inferencecache.io/v1alpha1",
+        "kind": "CachePolicy",
+        "metadata": {"name": "default", "namespace": "serving"},
+        "spec": spec or {},
+    }
+    replay = {"apiVersion": "cpol/v2", "kind": "Replay", **fleet}
+    text = FOLDER / "input.yaml"
+    text.write_text(f"{json.dumps(policy)}\n---\n{json.dumps(replay)}\n", encoding="utf-8")
+    environment = {**os.environ, "RAYON_NUM_THREADS": str(threads)}
+    with tempfile.TemporaryFile() as out:
+        cost = measure(CPOL, *arguments, "--json", text, stdout=out, env=environment)
+        out.seek(0)
+        return json.load(out), cost.seconds, cost.mib
+
+
+def millis(result):
+    return result["ttftMicros"]["mean"] / 1000
+
+
+def sweep(values):
+    return ["sweep", "--field", "evictionTTL", "--values", ",".join(values)]
+
+
+def against_the_grid(name, traffic, fleet):
+    specs = [dict(zip(GRID, values)) for values in itertools.product(*GRID.values())]
+    sweeps = [run(sweep(TTLS) + traffic, fleet, spec)[0] for spec in specs]
+    grid = [millis(point) for swept in sweeps for point in swept["points"]]
+    tuned = run(["tune", *traffic], fleet)[0]
+    return [
+        row(f"{name}, against the grid", millis(tuned["recommended"]), min(grid), "ms", 1.03),
+        row("  all its replays, against the grid's", tuned["replays"], len(grid), "replays", 0.4),
+    ]
+
+
+def on_two_cores(name, arguments):
+    """The median of three rounds, in which one thread and two take turns."""
+    runs = [run(arguments, COARSE, threads=threads) for threads in (1, 2) * 3]
+    shared = runs[0][0]
+    if any(result != shared for result, _, _ in runs):
+        sys.exit(f"{name} depends on the number of threads")
+    slow, quick = (median(seconds for _, seconds, _ in runs[first::2]) for first in (0, 1))
+    return shared, row(f"{name} on two cores, against one", quick, slow, "s", 1 / SPEED_UP)
+
+
+def main(traces):
+    whole = Path(traces, "mooncake_conversation_trace.jsonl")
+    start = FOLDER / "start.jsonl"
+    start.write_bytes(b"".join(whole.read_bytes().splitlines(keepends=True)[:4000]))
+    conversation, its_start = ["--trace", whole], ["--trace", start]
+    synthetic = ["--trace", Path(traces, "mooncake_synthetic_trace.jsonl")]
+    many_ttls = sweep([f"{minutes}m" for minutes in range(20, 44)])
+
+    coarse, tunes_on_two = on_two_cores("tune", ["tune", *conversation])
+    verdicts = [
+        tunes_on_two,
+        on_two_cores("sweep", many_ttls + conversation)[1],
+        row("512-token blocks, against 2.05 s", millis(coarse["recommended"]), 2050, "ms", 1),
+    ]
+    tuned, seconds, _ = run(["tune", *conversation], {})
+    memory = run(many_ttls + its_start, {}, threads=64)[2]
+    verdicts += [
+        row("every default, against 2.1 s", millis(tuned["recommended"]), 2100, "ms", 1),
+        row("  its time on two cores, against three minutes", seconds, 180, "s", 1),
+        row("a sweep's memory on 64 threads, against 1 GiB", memory, 1024, "MiB", 1),
+    ]
+    fleets = [
+        ("at its cap", its_start, {"server": {"blockSize": 512, "maxEntries": 8000}}),
+        ("EventsOnly", synthetic, {**COARSE, "fleet": {"mode": "EventsOnly"}}),
+        ("least loaded", its_start, {**COARSE, "gateway": {"fallback": "leastLoaded"}}),
+    ]
+    for fleet in fleets:
+        verdicts += against_the_grid(*fleet)
+    return 0 if all(verdicts) else 1
+
+
+with tempfile.TemporaryDirectory() as folder:
+    CPOL, FOLDER = sys.argv[1], Path(folder)
+    sys.exit(main(sys.argv[2]))

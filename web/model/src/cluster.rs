@@ -1,0 +1,259 @@
+//! A cluster's exports, as they are gathered, and the cases that their diagnosis opens as.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use cpol_base::limits::TEXT_BYTES;
+use cpol_cluster::report::Diagnosis;
+use cpol_cluster::sniff::{has_manifest, has_policy, is_cluster_material, is_export};
+use cpol_session::{DocumentId, Tab};
+use cpol_syntax::diagnostic::{Code, Severity};
+use cpol_syntax::source::Source;
+use cpol_traffic::Trace;
+use serde::{Deserialize, Serialize};
+
+use crate::job::{Job, Worker};
+use crate::keeping::{Document, fingerprint};
+use crate::remote::Remote;
+use crate::tokenizers::Toolbox;
+use crate::{Area, Model};
+
+const KEY: &str = "cpol.exports.v1";
+/// They share a quota with the tab's text, which matters more.
+const KEPT_BYTES: usize = 1 << 20;
+const OWN_TEXT: &str = "your manifest";
+/// How a reconstruction writes the step.
+const LOOKUP: &str = "\n  - {lookup: ";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct DiagnosisJob(Vec<Export>);
+
+impl Job for DiagnosisJob {
+    const WORKER: Worker = Worker::Diagnoses;
+    type Output = Diagnosis;
+
+    fn run(&self, _: &Trace, _: &Toolbox, _: &mut dyn FnMut(f64)) -> Diagnosis {
+        let source = |file: &Export| Source::new(&*file.name, &*file.text);
+        cpol_cluster::diagnose(&self.0.iter().map(source).collect::<Vec<_>>())
+    }
+}
+
+/// What a document is to the diagnosis.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Case {
+    Finding(usize),
+    Replicas,
+    Replay(usize),
+    /// It only has the findings above it.
+    Unrelated,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Message {
+    Open(Case),
+    Remove(usize),
+    MoveUp(usize),
+    Close,
+}
+
+#[derive(Default)]
+pub struct Cluster {
+    pub files: Vec<Export>,
+    /// Of those files. `None` until the worker answers.
+    pub diagnosis: Option<Rc<Diagnosis>>,
+    remote: Remote<DiagnosisJob>,
+    /// The documents that the findings are shown above.
+    cases: HashMap<DocumentId, Case>,
+    /// False after a reload, which must bring back what the tab showed.
+    opens_first: bool,
+}
+
+impl Cluster {
+    pub fn is_busy(&self) -> bool {
+        self.remote.is_busy()
+    }
+
+    /// A file that was refused gives way to the next that comes, which may be its mended copy.
+    fn discard_refused(&mut self) {
+        let faults = self.diagnosis.iter().flat_map(|it| &it.diagnostics);
+        for error in faults.filter(|it| it.severity == Severity::Error) {
+            if error.code != Code::NothingUsable {
+                self.files.retain(|file| file.name != error.file);
+            }
+        }
+    }
+
+    /// A second scrape may well have the first one's name, so nothing is replaced.
+    fn add(&mut self, name: &str, text: &str) {
+        if self.files.iter().any(|file| file.text == text) {
+            return;
+        }
+        let numbered = (2..=self.files.len() + 1).map(|number| format!("{name} ({number})"));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        let name = names.find(|name| self.files.iter().all(|file| file.name != *name));
+        self.files.push(Export {
+            name: name.unwrap_or_default(),
+            text: text.to_owned(),
+        });
+    }
+}
+
+impl Model {
+    /// `None` where the findings are not shown.
+    pub fn case(&self) -> Option<Case> {
+        self.cluster.cases.get(&self.session.document).copied()
+    }
+
+    /// Takes the texts if one is an export, or if they are manifests for the findings on screen.
+    pub(crate) fn take_exports(&mut self, texts: &[Export]) -> bool {
+        let is_manifest = |text: &str| has_manifest(text) && is_cluster_material(text);
+        let are_manifests = !texts.is_empty() && texts.iter().all(|it| is_manifest(&it.text));
+        let is_shown = self.case().is_some();
+        let is_taken = texts.iter().any(|it| is_export(&it.text)) || (is_shown && are_manifests);
+        if !is_taken {
+            return false;
+        }
+        let (cluster, own) = (&mut self.cluster, &self.session.query.text);
+        cluster.discard_refused();
+        let all = texts.iter().chain(&cluster.files);
+        if all.map(|file| file.text.len()).sum::<usize>() > TEXT_BYTES {
+            let limit = TEXT_BYTES >> 20;
+            (self.session).say(format!(
+                "Nothing was opened: the exports would pass {limit} MiB."
+            ));
+            return true;
+        }
+        let brings_policy = texts.iter().any(|it| has_policy(&it.text));
+        let lends_policy = !is_shown && is_manifest(own);
+        if brings_policy || lends_policy {
+            cluster.files.retain(|file| file.name != OWN_TEXT);
+        }
+        if lends_policy && !brings_policy {
+            cluster.add(OWN_TEXT, own);
+        }
+        for Export { name, text } in texts {
+            cluster.add(name, text);
+        }
+        self.is_reference = false;
+        self.diagnose_anew();
+        true
+    }
+
+    pub(crate) fn update_cluster(&mut self, message: Message) {
+        let files = &mut self.cluster.files;
+        match message {
+            Message::Open(case) => return self.show_case(case),
+            Message::Remove(at) if at < files.len() => _ = files.remove(at),
+            Message::MoveUp(at) if (1..files.len()).contains(&at) => files.swap(at - 1, at),
+            Message::Close => files.clear(),
+            Message::Remove(_) | Message::MoveUp(_) => return,
+        }
+        self.diagnose_anew();
+    }
+
+    fn diagnose_anew(&mut self) {
+        let (cluster, browser) = (&mut self.cluster, &*self.browser);
+        (cluster.diagnosis, cluster.opens_first) = (None, true);
+        cluster
+            .cases
+            .values_mut()
+            .for_each(|case| *case = Case::Unrelated);
+        cluster.cases.insert(self.session.document, Case::Unrelated);
+        browser.unstore(Area::Tab, KEY);
+        if cluster.files.is_empty() {
+            cluster.cases.clear();
+            cluster.remote.cancel(browser);
+        } else {
+            cluster
+                .remote
+                .start(DiagnosisJob(cluster.files.clone()), browser);
+            let json = serde_json::to_string(&cluster.files).unwrap_or_default();
+            if json.len() <= KEPT_BYTES {
+                browser.store(Area::Tab, KEY, &json);
+            }
+        }
+        self.remember_tab();
+    }
+
+    /// After a reload.
+    pub(crate) fn restore_exports(&mut self, case: Option<Case>) {
+        let (cluster, browser) = (&mut self.cluster, &*self.browser);
+        let stored = browser.stored(Area::Tab, KEY).unwrap_or_default();
+        cluster.files = serde_json::from_str(&stored).unwrap_or_default();
+        if let Some(case) = case.filter(|_| !cluster.files.is_empty()) {
+            cluster.cases.insert(self.session.document, case);
+            cluster
+                .remote
+                .start(DiagnosisJob(cluster.files.clone()), browser);
+        }
+    }
+
+    pub(crate) fn receive_diagnosis(&mut self, reply: Result<String, String>) {
+        let diagnosis = match self.cluster.remote.receive(reply, &*self.browser) {
+            Some(Ok((_, diagnosis))) => diagnosis,
+            Some(Err(reason)) => return self.session.say(reason),
+            None => return,
+        };
+        let first = match &diagnosis {
+            Diagnosis { ok: false, .. } => None,
+            Diagnosis { findings, .. } if !findings.is_empty() => Some(Case::Finding(0)),
+            Diagnosis {
+                replicas: Some(_), ..
+            } => Some(Case::Replicas),
+            Diagnosis { replays, .. } if !replays.is_empty() => Some(Case::Replay(0)),
+            _ => Some(Case::Unrelated),
+        };
+        self.cluster.diagnosis = Some(Rc::new(diagnosis));
+        if let Some(case) = first.filter(|_| self.cluster.opens_first && self.case().is_some()) {
+            self.show_case(case);
+        }
+    }
+
+    /// With no case to show, that is the user's manifest, if one came.
+    fn show_case(&mut self, case: Case) {
+        let Some(diagnosis) = self.cluster.diagnosis.clone() else {
+            return;
+        };
+        let text = match case {
+            Case::Finding(at) => diagnosis.findings.get(at).map(|it| &it.reconstruction),
+            Case::Replicas => diagnosis.replicas.as_ref(),
+            Case::Replay(at) => diagnosis.replays.get(at).map(|it| &it.text),
+            Case::Unrelated => (self.cluster.files.iter().map(|file| &file.text))
+                .rfind(|text| has_policy(text) && !is_export(text)),
+        };
+        let Some(text) = text.cloned() else {
+            return;
+        };
+        let mut viewpoint = self.carried_over();
+        viewpoint.is_replay = matches!(case, Case::Replay(_));
+        viewpoint.lookup = Some(text.matches(LOOKUP).count()).filter(|last| *last > 1);
+        let shown = &self.session.query;
+        if shown.text != text || shown.viewpoint.is_replay != viewpoint.is_replay {
+            let document = Document {
+                fingerprint: Some(fingerprint(&text)),
+                ..Document::default()
+            };
+            self.open(&text, viewpoint, document);
+            self.follow_in_address();
+        }
+        self.tab = match (case, self.tab) {
+            (_, Tab::Yaml) if case != Case::Replicas => Tab::Yaml,
+            (Case::Replicas, _) => Tab::Replicas,
+            (Case::Replay(_), _) => Tab::Fleet,
+            (_, tab) => tab,
+        };
+        self.cluster.cases.insert(self.session.document, case);
+        self.remember_tab();
+    }
+}
+
+/// Whether a paste is an export even where it lands in a field or in the editor.
+pub fn is_only_export(text: &str) -> bool {
+    is_export(text) && !has_policy(text)
+}

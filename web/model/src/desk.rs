@@ -1,0 +1,116 @@
+//! A worker's side of its jobs.
+
+use cpol_prompt::{Fault, Tokenizer};
+use cpol_traffic::Trace;
+
+use crate::job::{
+    BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SweepJob, TuneJob, ViewJob, Worker,
+};
+use crate::pool::StudyJob;
+use crate::tokenizers::{Bench, CheckJob, Kit, Toolbox};
+use crate::{File, Mix, Traffic};
+
+const WORKLOAD_SEED: u64 = 1;
+/// The share of a job between two reports of progress.
+const PROGRESS_STEP: f64 = 0.02;
+/// The share of a job that goes to a file which is slow to read, as a log is.
+const READING: f64 = 0.8;
+
+/// What a job needs of the worker that it runs in.
+pub trait Scope {
+    /// `progress` hears the share that is read, if reading takes long.
+    fn read_trace(
+        &self,
+        file: &File,
+        tokenizer: Tokenizer,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Trace, String>;
+    /// It may put off the loading, and its faults, until the tokenizer is used.
+    fn tokenizer(&self, kit: &Kit) -> Result<Tokenizer, Fault>;
+    fn with_template(&self, tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fault>;
+    fn post(&self, reply: &str);
+}
+
+/// A worker's memory: its next job usually has the same traffic and tokenizers as its last.
+#[derive(Default)]
+pub struct Desk {
+    traces: Traces,
+    bench: Bench,
+}
+
+#[derive(Default)]
+struct Traces {
+    read: Vec<(Traffic, Trace)>,
+    /// The one that they were read with.
+    tokenizer: Option<Kit>,
+}
+
+impl Traces {
+    fn mixed(
+        &mut self,
+        mix: &Mix,
+        tools: &Toolbox,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Trace, String> {
+        let is_alike = self.tokenizer == mix.tokenizer;
+        (self.read).retain(|(known, _)| is_alike && mix.parts().any(|part| part == known));
+        self.tokenizer.clone_from(&mix.tokenizer);
+        let mut trace = |traffic: &Traffic| -> Result<Trace, String> {
+            if let Some((_, trace)) = self.read.iter().find(|(known, _)| known == traffic) {
+                return Ok(trace.clone());
+            }
+            let trace = match traffic {
+                Traffic::Workload(workload) => workload.trace(WORKLOAD_SEED),
+                Traffic::File(file) => tools.read_trace(file, progress)?,
+            };
+            self.read.push((traffic.clone(), trace.clone()));
+            Ok(trace)
+        };
+        let own = trace(&mix.own)?;
+        (mix.neighbours.iter()).try_fold(own, |all, (tenant, traffic)| {
+            Ok(all.with_tenant(tenant, trace(traffic)?))
+        })
+    }
+}
+
+impl Desk {
+    pub fn serve(&mut self, worker: Worker, job: &str, scope: &dyn Scope) -> Result<(), String> {
+        match worker {
+            Worker::Views => self.run::<ViewJob>(job, scope),
+            Worker::Bands => self.run::<BandsJob>(job, scope),
+            Worker::Replays => self.run::<ReplayJob>(job, scope),
+            Worker::Sweeps(_) => self.run::<StudyJob<SweepJob>>(job, scope),
+            Worker::Tunings(_) => self.run::<StudyJob<TuneJob>>(job, scope),
+            Worker::Requests => self.run::<RequestJob>(job, scope),
+            Worker::Shares => self.run::<crate::replay::ShareJob>(job, scope),
+            Worker::Tokenizers => self.run::<CheckJob>(job, scope),
+            Worker::Diagnoses => self.run::<crate::cluster::DiagnosisJob>(job, scope),
+        }
+    }
+
+    fn run<J: Job>(&mut self, job: &str, scope: &dyn Scope) -> Result<(), String> {
+        let (id, job): (JobId, J) = serde_json::from_str(job).map_err(|error| error.to_string())?;
+        let post = |reply: Reply<J::Output>| {
+            scope.post(&serde_json::to_string(&(id, reply)).unwrap_or_default());
+        };
+        let (mut told, mut start) = (0.0, 0.0);
+        let mut tell = |share| {
+            if share >= told + PROGRESS_STEP {
+                told = share;
+                post(Reply::Progress(share));
+            }
+        };
+        let tools = self.bench.toolbox(job.kits(), scope);
+        let trace = job.traffic().map_or(Ok(Trace::default()), |mix| {
+            self.traces.mixed(mix, &tools, &mut |share| {
+                start = READING;
+                tell(READING * share);
+            })
+        })?;
+        let output = job.run(&trace, &tools, &mut |share| {
+            tell(start + (1.0 - start) * share);
+        });
+        post(Reply::Done(output));
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Request bodies that are pasted, dropped or picked from a log open as a Scenario.
+
+mod case;
+mod find;
+mod yaml;
+
+use case::{Case, parsed, without_scenario};
+use cpol_input::kind::Kind;
+use cpol_input::shapes::scenario as key;
+use cpol_prompt::Json;
+use cpol_syntax::document::Node;
+pub(crate) use find::bodies_in;
+
+use crate::keeping::Document;
+use crate::{Model, Origin};
+
+/// More are a log.
+const MOST_BODIES: usize = 40;
+
+impl Model {
+    /// `manifests` came with them.
+    pub(crate) fn open_bodies(&mut self, what: &str, mut bodies: Vec<Json>, manifests: &str) {
+        if bodies.len() > MOST_BODIES {
+            return self.session.say(format!(
+                "{what} was not opened: it has over {MOST_BODIES} requests. Open a log as a file."
+            ));
+        }
+        if parsed(manifests).first(Kind::Scenario).is_some() {
+            return self.session.say(
+                "Nothing was opened: requests make a Scenario of their own. Open them without \
+                 the other one.",
+            );
+        }
+        let mut case = match self.origin() {
+            _ if !manifests.is_empty() => self.case_under(manifests, None),
+            // An example's policy is there to teach, and is nobody's own.
+            Origin::Example(_) => self.case_under("", None),
+            _ => self.case_in(&self.session.query.text),
+        };
+        if let Some((tokenizer, first)) = Case::waiting_in(&self.session.query.text)
+            && bodies.len() == 1
+        {
+            case.tokenizer = tokenizer;
+            bodies.insert(0, first);
+        }
+        self.open_text(what, &case.text(&bodies), Document::default());
+    }
+
+    /// Two requests of the replayed log. The Replay stays, so that the way back gives the same run,
+    /// and finds its sweep and its tuning.
+    pub(crate) fn open_pair(&mut self, pair: &[String; 2], times: Option<&[String; 2]>) {
+        let bodies: Vec<Json> = pair.iter().filter_map(|it| Json::parse(it).ok()).collect();
+        let (sweep, tuning) = (self.replay.sweep.take(), self.replay.tuning.take());
+        let with_pair = |text: &str| {
+            let (times, case) = (times.cloned(), self.case_in(text));
+            Case { times, ..case }.text(&bodies)
+        };
+        let sweep = sweep.map(|it| it.rewritten(&with_pair).into());
+        let tuning = tuning.map(|it| it.rewritten(&with_pair));
+        let text = with_pair(&self.session.query.text);
+        self.open_text("The pair", &text, Document::default());
+        (self.replay.sweep, self.replay.tuning) = (sweep, tuning);
+    }
+
+    fn case_under(&self, manifests: &str, tenant: Option<String>) -> Case {
+        Case {
+            manifests: manifests.to_owned(),
+            tenant,
+            tokenizer: self.tokenizers.chosen().map(|kit| kit.name.clone()),
+            times: None,
+        }
+    }
+
+    /// With all of `text` but its Scenario.
+    fn case_in(&self, text: &str) -> Case {
+        let policy = &self.session.query.policy;
+        let mut rest = without_scenario(text);
+        // It may have shared a document with the Scenario, or have been one of its steps.
+        if let Some(policy) = policy.as_ref().filter(|it| it.exists)
+            && parsed(&rest).first(Kind::CachePolicy).is_none()
+            && let Ok(manifest) = cpol_session::manifest(text, policy)
+        {
+            rest = format!("{manifest}---\n{rest}");
+        }
+        self.case_under(&rest, policy.as_ref().map(|it| it.namespace.clone()))
+    }
+}
+
+/// Whether pasted text is meant to be opened, wherever it is pasted.
+pub fn has_requests(text: &str) -> bool {
+    bodies_in(text).is_ok_and(|bodies| !bodies.is_empty())
+}
+
+/// Whether it is so even in the editor, where one body may be meant as a segment.
+pub fn is_only_requests(text: &str) -> bool {
+    let text = text.trim_start();
+    (text.starts_with(['{', '[']) || text.starts_with("curl "))
+        && bodies_in(text).is_ok_and(|bodies| bodies.len() > 1)
+}
+
+/// Whether a link with this text would give away a prompt. One that cannot be read may.
+pub(crate) fn holds_prompts(text: &str) -> bool {
+    let parsed = parsed(text);
+    let mut has_text = false;
+    let mut look = |node: &Node| {
+        let is_under = |node: &Node, name| node.key().is_some_and(|key| key.text() == name);
+        let is_segment = node
+            .parent()
+            .is_some_and(|it| is_under(it, key::SEGMENTS.name));
+        has_text |=
+            node.is_map() && (is_segment || node.either_spelling(key::PROMPT_TEXT.name).is_some());
+    };
+    let scenario = parsed.first(Kind::Scenario);
+    if let Some(root) = &scenario {
+        root.walk(&mut look);
+    }
+    let may_have = ["messages", "promptText", "prompt_text"]
+        .iter()
+        .any(|key| text.contains(key));
+    has_text || (scenario.is_none() && may_have)
+}

@@ -1,0 +1,86 @@
+//! Tokenizers in a worker.
+
+use std::cell::RefCell;
+
+use cpol_input::scenario::Tokenizers;
+use cpol_prompt::{Fault, Tokenizer};
+use cpol_traffic::Trace;
+use serde::{Deserialize, Serialize};
+
+use super::Kit;
+use crate::File;
+use crate::job::{Job, Scope, Worker};
+
+/// The tokenizers that a worker has loaded, as its next job usually has the same.
+#[derive(Default)]
+pub(crate) struct Bench(RefCell<Vec<(Kit, Tokenizer)>>);
+
+impl Bench {
+    /// Lets go of those that are not among `kits`.
+    pub(crate) fn toolbox<'a>(&'a self, kits: &'a [Kit], scope: &'a dyn Scope) -> Toolbox<'a> {
+        self.0.borrow_mut().retain(|(kit, _)| kits.contains(kit));
+        Toolbox {
+            bench: self,
+            kits,
+            scope,
+        }
+    }
+}
+
+/// The tokenizers of one job.
+pub struct Toolbox<'a> {
+    bench: &'a Bench,
+    kits: &'a [Kit],
+    scope: &'a dyn Scope,
+}
+
+impl Toolbox<'_> {
+    fn load(&self, kit: &Kit) -> Result<Tokenizer, Fault> {
+        let mut loaded = self.bench.0.borrow_mut();
+        if let Some((_, tokenizer)) = loaded.iter().find(|(known, _)| known == kit) {
+            return Ok(tokenizer.clone());
+        }
+        let tokenizer = self.scope.tokenizer(kit)?;
+        loaded.push((kit.clone(), tokenizer.clone()));
+        Ok(tokenizer)
+    }
+
+    /// A log is read with the job's one tokenizer, or else with the estimate.
+    pub(crate) fn read_trace(
+        &self,
+        file: &File,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Trace, String> {
+        let chosen = self.kits.first().map(|kit| self.load(kit)).transpose();
+        let chosen = chosen.map_err(|fault| fault.message)?;
+        (self.scope).read_trace(file, chosen.unwrap_or_else(Tokenizer::estimate), progress)
+    }
+
+    pub(crate) fn for_scenario<R>(&self, work: impl FnOnce(Tokenizers) -> R) -> R {
+        let find = |name: &str| {
+            let kit = self.kits.iter().find(|kit| kit.name == name);
+            kit.map(|kit| self.load(kit)).transpose()
+        };
+        let with_template =
+            |tokenizer: &Tokenizer, text: &str| self.scope.with_template(tokenizer, text);
+        work(Tokenizers::new(&find, &with_template))
+    }
+}
+
+/// Tries a tokenizer's files.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CheckJob(pub Kit);
+
+impl Job for CheckJob {
+    const WORKER: Worker = Worker::Tokenizers;
+    type Output = Option<Fault>;
+
+    fn kits(&self) -> &[Kit] {
+        std::slice::from_ref(&self.0)
+    }
+
+    fn run(&self, _: &Trace, tools: &Toolbox, _: &mut dyn FnMut(f64)) -> Option<Fault> {
+        let tokenizer = tools.load(&self.0);
+        (tokenizer.and_then(|it| it.encoder().encode("Hello, world.", true))).err()
+    }
+}

@@ -1,0 +1,87 @@
+//! The model's errands, handed to `web/glue/tokenizers.ts`.
+
+use cpol_model::File;
+use cpol_model::tokenizers::{Errand, Kit, Message};
+use cpol_ui::Host;
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use yew::Callback;
+
+use crate::files;
+
+#[wasm_bindgen]
+extern "C" {
+    type PageHost;
+
+    #[wasm_bindgen(method, getter)]
+    fn shelf(this: &PageHost) -> Shelf;
+
+    type Shelf;
+
+    #[wasm_bindgen(method, catch)]
+    async fn list(this: &Shelf) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    async fn keep(this: &Shelf, name: &str, files: Array) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    async fn forget(this: &Shelf, name: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    async fn download(this: &Shelf, addresses: Array, tell: &JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    fn cancel(this: &Shelf);
+}
+
+pub(crate) fn run(errand: Errand, host: &Host, to: Callback<Message>) {
+    let shelf = host.unchecked_ref::<PageHost>().shelf();
+    spawn_local(async move {
+        if let Some(answer) = answer(errand, &shelf, &to).await {
+            to.emit(answer);
+        }
+    });
+}
+
+fn remembered(handles: &JsValue) -> [Option<File>; 3] {
+    let handles = Array::from(handles);
+    [0, 1, 2].map(|at| handles.get(at).dyn_into().ok().map(files::remember_one))
+}
+
+async fn answer(errand: Errand, shelf: &Shelf, to: &Callback<Message>) -> Option<Message> {
+    Some(match errand {
+        Errand::List => {
+            let kit = |entry: JsValue| {
+                let entry = Array::from(&entry);
+                let (name, files) = (entry.get(0).as_string()?, remembered(&entry.get(1)));
+                Some(Kit { name, files })
+            };
+            let entries = Array::from(&shelf.list().await.ok()?);
+            Message::Listed(entries.iter().filter_map(kit).collect())
+        }
+        Errand::Keep(Kit { name, files }) => {
+            let handles = files.map(|file| JsValue::from(file.and_then(|it| files::handle(it.id))));
+            let has_worked = shelf.keep(&name, handles.iter().collect()).await.is_ok();
+            Message::Stored(name, has_worked)
+        }
+        Errand::Forget(name) => {
+            let has_worked = shelf.forget(&name).await.is_ok();
+            Message::Stored(name, has_worked)
+        }
+        Errand::Download(addresses) => {
+            let to = to.clone();
+            let tell = Closure::<dyn Fn(f64, f64)>::new(move |bytes: f64, total: f64| {
+                // A compressed answer's length is not that of its bytes.
+                let total = (total >= bytes).then_some(total as u64);
+                to.emit(Message::Received(bytes as u64, total));
+            });
+            let addresses = addresses.map(JsValue::from).iter().collect();
+            Message::Downloaded(match shelf.download(addresses, tell.as_ref()).await {
+                Ok(cancelled) if cancelled.is_undefined() => return None,
+                Ok(handles) => Ok(remembered(&handles)),
+                Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
+            })
+        }
+        Errand::Cancel => {
+            shelf.cancel();
+            return None;
+        }
+    })
+}
