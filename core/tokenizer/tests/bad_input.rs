@@ -23,6 +23,10 @@ fn a_failure_has_its_line_and_a_refusal_its_own_words() {
     assert_fails("{% include 'other' %}", "cannot be read");
     assert_fails("", "writes nothing");
     assert_fails("{{ messages.append(1) }}", "sandbox forbids `append`");
+    assert_fails(
+        "{{ messages|select }}",
+        "generator without `| list` at line 1",
+    );
     let refusal = "{% macro f() %}{{ raise_exception('No ' * 999) }}{% endmacro %}{{ f() }}";
     assert_fails(refusal, "refuses this: No No");
 }

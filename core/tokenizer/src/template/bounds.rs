@@ -96,13 +96,28 @@ impl Weight {
     }
 }
 
+/// What Python has where cpol has a list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Form {
+    Plain,
+    /// It has no length, and is true even if it is empty.
+    Generator,
+    /// A dict's keys, values or items, with the name that it prints under.
+    View(&'static str),
+}
+
+impl Form {
+    pub(super) fn of(value: &Value) -> Self {
+        (value.downcast_object_ref::<Weighed>()).map_or(Self::Plain, |it| it.form)
+    }
+}
+
 /// A list or a dict that knows its weight, and prints as Python's does.
 #[derive(Debug)]
 struct Weighed {
     inner: DynObject,
     weight: Weight,
-    /// Python's is true even if it is empty.
-    is_generator: bool,
+    form: Form,
 }
 
 impl Object for Weighed {
@@ -127,7 +142,7 @@ impl Object for Weighed {
     }
 
     fn is_true(self: &Arc<Self>) -> bool {
-        self.is_generator || self.inner.is_true()
+        self.form == Form::Generator || self.inner.is_true()
     }
 
     fn call_method(self: &Arc<Self>, _: &mut State, _: &str, _: &[Value]) -> Result<Value, Error> {
@@ -143,7 +158,7 @@ fn weighed(inner: DynObject, weight: Weight) -> Value {
     Value::from_object(Weighed {
         inner,
         weight,
-        is_generator: false,
+        form: Form::Plain,
     })
 }
 
@@ -195,14 +210,14 @@ pub(super) fn made(state: &State, value: &Value) -> Result<Value, Error> {
     })
 }
 
-/// Takes what a filter makes that in Python gives a generator.
-pub(super) fn generated(state: &State, value: &Value) -> Result<Value, Error> {
+/// Takes what in Python is made as something other than a list.
+pub(super) fn made_as(state: &State, value: &Value, form: Form) -> Result<Value, Error> {
     let value = made(state, value)?;
     Ok(match value.downcast_object_ref::<Weighed>() {
         Some(list) => Value::from_object(Weighed {
             inner: list.inner.clone(),
             weight: list.weight,
-            is_generator: true,
+            form,
         }),
         None => value,
     })

@@ -6,17 +6,20 @@ use std::sync::LazyLock;
 use minijinja::machinery::{
     CodeGenerator, Instruction, Instructions, eval, make_string_output, parse,
 };
-use minijinja::{AutoEscape, Environment, Error, Value};
+use minijinja::{AutoEscape, Environment, Error, State, Value};
 
 use super::python::{self, DICT_METHODS};
 use super::{bounds, source};
 
-const GENERATORS: [&str; 6] = [
+const GENERATORS: [&str; 9] = [
+    "batch",
+    "items",
     "map",
     "reject",
     "rejectattr",
     "select",
     "selectattr",
+    "slice",
     "unique",
 ];
 
@@ -25,7 +28,9 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_global(source::ONE, 1);
     // No template can spell these names.
     environment.add_filter("(made)", bounds::made);
-    environment.add_filter("(generated)", bounds::generated);
+    environment.add_filter("(generated)", |state: &State, value: &Value| {
+        bounds::made_as(state, value, bounds::Form::Generator)
+    });
     environment.add_filter("(kept)", |value: &Value| {
         bounds::Weight::of(value).map(|_| value.clone())
     });
@@ -84,6 +89,7 @@ fn replacement<'a>(old: &Instruction<'a>, previous: Option<&Instruction>) -> Vec
         Some(I::LoadConst(value)) => Some(value.as_str().unwrap_or_default()),
         _ => None,
     };
+    let is_position = matches!(previous, Some(I::LoadConst(value)) if value.is_number());
     match old {
         I::Add => vec![filter("+", 2)],
         I::StringConcat => vec![filter("~", 2)],
@@ -91,7 +97,7 @@ fn replacement<'a>(old: &Instruction<'a>, previous: Option<&Instruction>) -> Vec
         I::GetAttr(name) if DICT_METHODS.contains(name) => {
             vec![I::LoadConst((*name).into()), filter(".", 2)]
         }
-        I::GetItem if constant.is_some_and(|key| DICT_METHODS.contains(&key)) => {
+        I::GetItem if is_position || constant.is_some_and(|key| DICT_METHODS.contains(&key)) => {
             vec![filter("[]", 2)]
         }
         I::PushLoop(_) => vec![filter("(looped)", 1), old.clone()],
@@ -102,8 +108,16 @@ fn replacement<'a>(old: &Instruction<'a>, previous: Option<&Instruction>) -> Vec
         I::Lte => order("<="),
         I::Gt => order(">"),
         I::Gte => order(">="),
-        I::ApplyFilter(name, ..) if GENERATORS.contains(name) => {
-            vec![old.clone(), filter("(generated)", 1)]
+        I::ApplyFilter(name, arguments, slot) => {
+            let taker = if GENERATORS.contains(name) {
+                "(generated)"
+            } else {
+                "(made)"
+            };
+            vec![
+                I::ApplyFilter(python::alias(name), *arguments, *slot),
+                filter(taker, 1),
+            ]
         }
         I::Eq | I::Ne | I::In if constant.is_none() => {
             vec![filter("(compared)", 1), old.clone()]
@@ -113,7 +127,6 @@ fn replacement<'a>(old: &Instruction<'a>, previous: Option<&Instruction>) -> Vec
         | I::BuildList(_)
         | I::BuildTuple(_)
         | I::BuildMap(_)
-        | I::ApplyFilter(..)
         | I::CallFunction(..)
         | I::CallMethod(..)
         | I::CallObject(_) => vec![old.clone(), filter("(made)", 1)],

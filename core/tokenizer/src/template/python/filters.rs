@@ -4,14 +4,14 @@ use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value, filters};
 
 use super::operators::{escaped, marked_like};
-use super::{as_text, bind, json, methods, text};
+use super::{as_text, bind, json, methods, no_generator, text};
 use crate::template::bounds::check_size;
 
 type Arguments = Rest<ValueOrKwargs>;
 
 pub(super) fn add_to(environment: &mut Environment) {
-    // Jinja has no `chain` or `zip`, and lays out `pprint` in another way.
-    for name in ["chain", "pprint", "zip"] {
+    // Jinja lays out `pprint` in another way, and lacks the others.
+    for name in ["bool", "chain", "lines", "pprint", "split", "zip"] {
         environment.remove_filter(name);
     }
     environment.add_filter("tojson", json::dumps);
@@ -51,6 +51,15 @@ pub(super) fn add_to(environment: &mut Environment) {
     environment.add_filter("float", |value: &Value, arguments: Arguments| {
         let [default] = bind(["default"], &arguments.into_values())?;
         Ok::<_, Error>(real(value).map_or(default.unwrap_or(0.0.into()), Value::from))
+    });
+    environment.add_filter("round", round);
+    for name in ["count", "length"] {
+        environment.add_filter(name, |value: &Value| {
+            filters::length(no_generator(value, "count")?)
+        });
+    }
+    environment.add_filter("last", |value: &Value| {
+        filters::last(no_generator(value, "take the last of")?.clone())
     });
     environment.add_filter("join", join);
     environment.add_filter("truncate", truncate);
@@ -103,6 +112,18 @@ fn int(value: &Value, arguments: Arguments) -> Result<Value, Error> {
     let exact = i128::from_str_radix(text(value).trim(), base.unwrap_or(10) as u32).ok();
     let rounded = || real(value).filter(|it| it.is_finite()).map(|it| it as i128);
     Ok((exact.or_else(rounded)).map_or(default.unwrap_or(0.into()), Value::from))
+}
+
+fn round(state: &mut State, value: &Value, arguments: Arguments) -> Result<Value, Error> {
+    let [precision, method] = bind(["precision", "method"], &arguments.into_values())?;
+    let method = method.unwrap_or("common".into());
+    // Jinja divides after `ceil` or `floor`, so even a whole number comes out as a float.
+    let value = match real(value) {
+        Some(real) if value.is_integer() && method.as_str() != Some("common") => real.into(),
+        _ => value.clone(),
+    };
+    Value::from_function(filters::round)
+        .call(state, &[value, precision.unwrap_or(0.into()), method])
 }
 
 fn join(state: &State, items: &Value, arguments: Arguments) -> Result<String, Error> {

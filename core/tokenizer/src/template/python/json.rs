@@ -9,7 +9,7 @@ use minijinja::{Error, State, Value};
 
 use super::printing::as_float;
 use super::{as_text, bind};
-use crate::template::bounds::{BYTES, ITEM_BYTES, Weight, check_size, visited};
+use crate::template::bounds::{BYTES, Form, ITEM_BYTES, Weight, check_size, visited};
 use crate::template::invalid;
 
 pub(super) fn dumps(
@@ -53,6 +53,11 @@ fn json(value: &Value, sorts: bool) -> Result<Json, Error> {
             Some(number) => Json::Float(number),
             None => Json::Int(value.clone().try_into()?),
         },
+        _ if Form::of(value) != Form::Plain => {
+            return Err(invalid(
+                "`tojson` cannot write a generator or a dict's view without `| list`",
+            ));
+        }
         ValueKind::Seq | ValueKind::Iterable => {
             let items = value.try_iter()?.map(|item| json(&item, sorts));
             Json::List(items.collect::<Result<_, _>>()?)

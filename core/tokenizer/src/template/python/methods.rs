@@ -9,7 +9,7 @@ use minijinja_contrib::pycompat::unknown_method_callback;
 
 use super::operators::formatted;
 use super::{as_text, bind};
-use crate::template::bounds::{ITEM_BYTES, check_size};
+use crate::template::bounds::{Form, ITEM_BYTES, check_size, made_as};
 use crate::template::invalid;
 
 const CHANGES: [&str; 8] = [
@@ -32,6 +32,15 @@ pub(super) fn call(
     let own = match (owner.as_str(), owner.kind(), name) {
         (Some(text), ..) => of_text(state, text, name, given),
         (_, ValueKind::Seq | ValueKind::Map, "copy") => Ok(owner.clone()),
+        (_, ValueKind::Map, "items" | "keys" | "values") => {
+            let form = Form::View(match name {
+                "items" => "dict_items",
+                "keys" => "dict_keys",
+                _ => "dict_values",
+            });
+            let view = unknown_method_callback(state, owner, name, given)?;
+            made_as(state, &view, form)
+        }
         (_, ValueKind::Seq, "index") => {
             state.consume_fuel(owner.len().unwrap_or(0) as u64)?;
             let at = (owner.try_iter()?).position(|item| Some(&item) == given.first());

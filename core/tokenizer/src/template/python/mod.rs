@@ -5,6 +5,7 @@ mod json;
 mod methods;
 mod operators;
 mod printing;
+mod signatures;
 mod time;
 
 use minijinja::value::{DynObject, ValueKind, ValueOrKwargs};
@@ -13,9 +14,10 @@ pub(super) use operators::{
     DICT_METHODS, add, attribute, concatenate, item, looped, order, remainder,
 };
 pub(super) use printing::text;
+pub(super) use signatures::alias;
 
 pub(super) use self::time::strftime;
-use super::bounds::{self, Weight};
+use super::bounds::{self, Form, Weight};
 use super::{Refusal, invalid};
 
 /// A macro's call counts as six.
@@ -27,7 +29,8 @@ pub(super) fn environment() -> Environment<'static> {
     environment.set_recursion_limit(RECURSION);
     environment.set_unknown_method_callback(methods::call);
     environment.set_formatter(|out, state, value| {
-        let text = text(value);
+        // Python prints its address in memory, which no other run has.
+        let text = text(no_generator(value, "print")?);
         bounds::count_written(state, text.len())?;
         Ok(out.write_str(&text)?)
     });
@@ -39,13 +42,14 @@ pub(super) fn environment() -> Environment<'static> {
     });
 
     filters::add_to(&mut environment);
+    signatures::add_to(&mut environment);
 
     environment.add_test("iterable", |value: &Value| {
         !value.is_none() && (value.as_str().is_some() || value.try_iter().is_ok())
     });
     environment.add_test("sequence", |value: &Value| {
         let kinds = [ValueKind::Undefined, ValueKind::String, ValueKind::Seq];
-        kinds.contains(&value.kind()) || bounds::is_dict(value)
+        (kinds.contains(&value.kind()) && Form::of(value) == Form::Plain) || bounds::is_dict(value)
     });
     environment.add_test("mapping", bounds::is_dict);
     environment.add_test("callable", |value: &Value| {
@@ -65,6 +69,13 @@ fn namespace(defaults: Option<ValueOrKwargs>) -> Result<Value, Error> {
 
 /// Python's arguments, given by position or by name. None counts as absent.
 fn bind<const N: usize>(names: [&str; N], given: &[Value]) -> Result<[Option<Value>; N], Error> {
+    Ok(bind_with_none(names, given)?.map(|value| value.filter(|value| !value.is_none())))
+}
+
+fn bind_with_none<const N: usize>(
+    names: [&str; N],
+    given: &[Value],
+) -> Result<[Option<Value>; N], Error> {
     let (positional, named) = match given {
         [rest @ .., last] if last.is_kwargs() => (rest, last.as_object()),
         _ => (given, None),
@@ -81,7 +92,16 @@ fn bind<const N: usize>(names: [&str; N], given: &[Value]) -> Result<[Option<Val
         let at = names.iter().position(|name| key.as_str() == Some(name));
         bound[at.ok_or_else(|| invalid(format!("there is no argument `{key}`")))?] = Some(value);
     }
-    Ok(bound.map(|value| value.filter(|value| !value.is_none())))
+    Ok(bound)
+}
+
+fn no_generator<'a>(value: &'a Value, action: &str) -> Result<&'a Value, Error> {
+    if Form::of(value) == Form::Generator {
+        return Err(invalid(format!(
+            "it cannot {action} a generator without `| list`"
+        )));
+    }
+    Ok(value)
 }
 
 fn as_text(value: &Value) -> Result<&str, Error> {

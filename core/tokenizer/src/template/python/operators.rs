@@ -8,7 +8,7 @@ use minijinja::{Error, State, Value};
 
 use super::printing::as_float;
 use super::text;
-use crate::template::bounds::{self, Weight, check_size, is_dict};
+use crate::template::bounds::{self, Form, Weight, check_size, is_dict};
 use crate::template::invalid;
 
 /// Jinja finds these on any dict, which matters to a JSON Schema with or without `items`.
@@ -31,8 +31,11 @@ pub(crate) fn attribute(owner: &Value, name: &str) -> Result<Value, Error> {
     owner.get_attr(name)
 }
 
-/// `owner['name']` prefers the key.
+/// `owner['name']` prefers the key. A generator or a view has nothing at any position.
 pub(crate) fn item(owner: &Value, key: &Value) -> Result<Value, Error> {
+    if Form::of(owner) != Form::Plain {
+        return Ok(Value::UNDEFINED);
+    }
     let found = owner.get_item(key)?;
     match key.as_str() {
         Some(name) if found.is_undefined() && DICT_METHODS.contains(&name) => {
@@ -111,7 +114,8 @@ pub(crate) fn add(state: &State, left: &Value, right: &Value) -> Result<Value, E
         }
         (ValueKind::String, ValueKind::String) => concatenate(left, right),
         (ValueKind::Seq | ValueKind::Iterable, ValueKind::Seq | ValueKind::Iterable)
-            if left.is_tuple() == right.is_tuple() =>
+            if left.is_tuple() == right.is_tuple()
+                && [left, right].map(Form::of) == [Form::Plain; 2] =>
         {
             let items: Vec<_> = left.try_iter()?.chain(right.try_iter()?).collect();
             let sum = if left.is_tuple() {

@@ -7,7 +7,7 @@ use cpol_prompt::Json;
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use crate::template::bounds::is_dict;
+use crate::template::bounds::{Form, is_dict};
 
 pub(crate) fn text(value: &Value) -> Cow<'_, str> {
     match value.as_str() {
@@ -35,6 +35,10 @@ fn represent(value: &Value, out: &mut String) {
     }
     let [open, close] = match value.kind() {
         ValueKind::Undefined => return out.push_str("Undefined"),
+        _ if let Form::View(name) = Form::of(value) => {
+            out.push_str(name);
+            ["([", "])"]
+        }
         _ if value.is_tuple() => ["(", if value.len() == Some(1) { ",)" } else { ")" }],
         ValueKind::Seq | ValueKind::Iterable => ["[", "]"],
         _ if is_dict(value) => ["{", "}"],
