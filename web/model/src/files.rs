@@ -142,7 +142,7 @@ impl Model {
     }
 }
 
-fn joined(texts: impl Iterator<Item = String>) -> String {
+pub(crate) fn joined(texts: impl Iterator<Item = String>) -> String {
     let join = |all: String, next: String| {
         let newline = if all.ends_with('\n') { "" } else { "\n" };
         format!(

@@ -16,6 +16,7 @@ use cpol_syntax::source::Sources;
 use cpol_syntax::write::inline;
 
 use super::yaml::write_value;
+use crate::files::joined;
 
 const FIRST: &str = "first";
 const USUAL_TENANT: &str = "serving";
@@ -41,8 +42,7 @@ pub(super) fn without_scenario(text: &str) -> String {
             && parsed.first(Kind::Scenario).is_none()
     };
     let documents = split(text).into_iter().map(|(_, document)| document);
-    let marked = |it: &str| format!("{}{it}", if it.starts_with("---") { "" } else { "---\n" });
-    let kept: String = documents.filter(is_kept).map(marked).collect();
+    let kept = joined(documents.filter(is_kept).map(str::to_owned));
     kept.strip_prefix("---\n").unwrap_or(&kept).to_owned()
 }
 

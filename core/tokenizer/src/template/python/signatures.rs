@@ -3,7 +3,7 @@
 use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value};
 
-use super::bind_with_none;
+use super::{bind, bind_with_none};
 
 #[derive(Clone, Copy)]
 enum Takes {
@@ -59,11 +59,10 @@ pub(crate) fn alias(filter: &str) -> &str {
 pub(super) fn add_to(environment: &mut Environment) {
     for (alias, names, takes) in SIGNATURES {
         let filter = move |state: &mut State, value: Value, given: Rest<ValueOrKwargs>| {
-            let bound = bind_with_none(names, &given.into_values())?;
-            let mut arguments = vec![value];
+            let (given, mut arguments) = (given.into_values(), vec![value]);
             match takes {
-                Takes::Names => arguments.push(by_name(names, bound).into()),
-                Takes::Positions => arguments.extend(by_position(bound)),
+                Takes::Names => arguments.push(by_name(names, bind(names, &given)?).into()),
+                Takes::Positions => arguments.extend(by_position(bind_with_none(names, &given)?)),
             }
             state.apply_filter(name_of(alias), &arguments)
         };
@@ -74,7 +73,7 @@ pub(super) fn add_to(environment: &mut Environment) {
 fn by_name(names: [&str; 3], bound: [Option<Value>; 3]) -> Kwargs {
     let pairs = names.into_iter().zip(bound);
     pairs
-        .filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_none())?)))
+        .filter_map(|(name, value)| Some((name, value?)))
         .collect()
 }
 
