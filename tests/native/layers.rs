@@ -106,21 +106,6 @@ fn the_server_knows_no_yaml_and_the_logic_no_browser() {
     assert_lacks("cpol-model", &["wasm-bindgen", "web-sys", "yew", "gloo"]);
 }
 
-#[test]
-fn the_released_wasm_feature_is_still_accepted() {
-    assert_eq!(
-        tree(&[
-            "--package",
-            "cpol-core",
-            "--features",
-            "wasm",
-            "--depth",
-            "0"
-        ]),
-        ["cpol-core"]
-    );
-}
-
 /// This one is held by compiling.
 const _: fn() = || {
     fn crosses_threads<T: Send + Sync>() {}

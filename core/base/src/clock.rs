@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{Add, Sub};
 
 use serde::{Deserialize, Serialize};
+use time::format_description::well_known::Rfc3339;
 
 /// Nanoseconds, with the range of Go's `time.Duration`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -152,18 +153,12 @@ impl Instant {
     pub fn next_second_in_rfc3339(self) -> Option<String> {
         let seconds = (self.0 + 999_999_999).div_euclid(1_000_000_000);
         let time = time::UtcDateTime::from_unix_timestamp(seconds as i64).ok()?;
-        let ((year, month, day), (hour, minute, second)) = (time.to_calendar_date(), time.as_hms());
-        let month = u8::from(month);
-        (year <= crate::limits::LAST_YEAR)
-            .then(|| format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z"))
+        (time.year() <= crate::limits::LAST_YEAR).then(|| time.format(&Rfc3339).ok())?
     }
 
     pub fn parse_rfc3339(text: &str) -> Option<Self> {
-        let parsed =
-            time::OffsetDateTime::parse(text, &time::format_description::well_known::Rfc3339);
-        parsed
-            .ok()
-            .map(|instant| Self(instant.unix_timestamp_nanos()))
+        let parsed = time::OffsetDateTime::parse(text, &Rfc3339).ok()?;
+        Some(Self(parsed.unix_timestamp_nanos()))
     }
 }
 

@@ -1,13 +1,15 @@
-//! What every layer may use: time, the limits on input, a sort, a reader of floats, and the macros
-//! that declare public types.
+//! What every layer may use: time, the limits on input, and the macros that declare public types.
 //!
 //! Time is an argument. Nothing here or above it in `core/` reads a clock.
 
+extern crate self as cpol_base;
+
 pub mod clock;
 pub mod cost;
-pub mod float;
 pub mod limits;
 mod named;
 mod results;
-pub mod sort;
 pub mod time_unit;
+
+#[doc(hidden)]
+pub use strum;

@@ -8,15 +8,19 @@ macro_rules! named_enum {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive($crate::strum::Display, $crate::strum::EnumString)]
+        #[strum(crate = "cpol_base::strum")]
         pub enum $name {
             $(
                 #[doc = concat!("`", $text, "`.")]
                 $(#[$doc])*
                 #[serde(rename = $text)]
+                #[strum(serialize = $text)]
                 $variant,
             )+
         }
 
+        // Inherent, so that `cpol-core`'s users need none of strum's traits.
         impl $name {
             /// Every variant.
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];
@@ -30,13 +34,7 @@ macro_rules! named_enum {
 
             /// The variant with this name.
             pub fn from_name(name: &str) -> Option<Self> {
-                Self::NAMES.iter().position(|known| *known == name).map(|at| Self::ALL[at])
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.as_str())
+                name.parse().ok()
             }
         }
     };

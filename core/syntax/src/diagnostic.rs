@@ -270,9 +270,8 @@ impl Findings {
 
     /// Errors first, then by position.
     pub fn locate(mut self, sources: &Sources) -> Vec<Diagnostic> {
-        cpol_base::sort::by_key(&mut self.kept, |(severity, finding)| {
-            (*severity, finding.span.start)
-        });
+        self.kept
+            .sort_by_key(|(severity, finding)| (*severity, finding.span.start));
         self.kept
             .dedup_by(|(_, a), (_, b)| (a.span, &a.message) == (b.span, &b.message));
         if self.counts.iter().any(|count| *count > limits::DIAGNOSTICS) {

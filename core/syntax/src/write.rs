@@ -1,6 +1,6 @@
 //! Writing YAML: whole manifests, and the values that controls splice in.
 
-use serde_yaml::{Mapping, Number, Value as Yaml};
+use serde_yaml::{Mapping, Value as Yaml};
 
 use crate::document::{Node, Scalar, Style, is_plain_string};
 
@@ -42,7 +42,7 @@ pub fn inline(value: &Yaml, is_json: bool) -> String {
             json_as_yaml(&serde_json::to_string(text).unwrap_or_default())
         }
         Yaml::String(text) => text.clone(),
-        Yaml::Number(number) => spelt(number),
+        Yaml::Number(number) => number.to_string(),
         Yaml::Bool(flag) => flag.to_string(),
         Yaml::Null => "null".to_owned(),
         Yaml::Tagged(tagged) => inline(&tagged.value, is_json),
@@ -52,16 +52,6 @@ pub fn inline(value: &Yaml, is_json: bool) -> String {
 /// JSON leaves one character as it is that YAML does not allow.
 pub fn json_as_yaml(json: &str) -> String {
     json.replace('\u{7f}', "\\u007f")
-}
-
-/// `serde_yaml`'s own printer of floats would be a second one for the embed to download.
-fn spelt(number: &Number) -> String {
-    match (number.as_i64(), number.as_u64(), number.as_f64()) {
-        (Some(whole), ..) => whole.to_string(),
-        (_, Some(whole), _) => whole.to_string(),
-        (.., Some(float)) if float.fract() == 0.0 => format!("{float}.0"),
-        (.., float) => float.unwrap_or_default().to_string(),
-    }
 }
 
 /// A map as indented lines, each ending in a newline. Lists and empty maps stay on their key's

@@ -41,7 +41,7 @@ pub fn export(trace: &Trace, block_size: usize, time_unit: Option<TimeUnit>) -> 
             refusal.with_help("Write each tenant's trace by itself."),
         ));
     }
-    cpol_base::sort::by_key(&mut diagnostics, |found| found.severity);
+    diagnostics.sort_by_key(|found| found.severity);
     let ok = no_errors(&diagnostics);
     let schedule = schedule.filter(|_| ok);
     SharedTrace {

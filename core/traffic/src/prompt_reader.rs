@@ -80,7 +80,7 @@ impl PromptReader {
     /// `prompts` are those of the sinks that the caller has kept.
     pub fn result(&self, prompts: Vec<TokenizedPrompt>) -> Prompts {
         let mut diagnostics = self.diagnostics.clone();
-        cpol_base::sort::by_key(&mut diagnostics, |found| found.severity);
+        diagnostics.sort_by_key(|found| found.severity);
         Prompts {
             ok: self.is_sound(),
             diagnostics,

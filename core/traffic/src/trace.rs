@@ -172,7 +172,7 @@ pub fn breakers(trace: &Trace) -> Vec<Breaker> {
         .iter()
         .filter_map(|part| part.recording.log.as_ref());
     let mut all: Vec<Breaker> = logs.flat_map(|log| log.breakers.clone()).collect();
-    cpol_base::sort::by_key(&mut all, |breaker| Reverse(breaker.recoverable_tokens));
+    all.sort_by_key(|breaker| Reverse(breaker.recoverable_tokens));
     all.truncate(MOST_BREAKERS);
     all
 }

@@ -26,7 +26,6 @@ pub struct Viewpoint {
     /// Edit the policy that governs the Replay, and run no Scenario.
     pub is_replay: bool,
     /// What is replayed, named as a [`Neighbour`]'s traffic is, if not the usual workload.
-    #[serde(alias = "workload")]
     pub traffic: Option<String>,
     pub neighbours: Vec<Neighbour>,
 }

@@ -68,7 +68,7 @@ impl Scale {
     /// 0 for what is unset or unreadable.
     pub fn value(self, text: &str) -> i64 {
         match self.field {
-            Field::RoutingFloorScore => (cpol_base::float::parse(text).unwrap_or(0.0) * 1e6) as i64,
+            Field::RoutingFloorScore => (text.parse().unwrap_or(0.0) * 1e6) as i64,
             Field::EvictionTtl => Duration::parse(text).map_or(0, |ttl| ttl.0 / Duration::SECOND.0),
             _ => text.parse().unwrap_or(0),
         }

@@ -20,7 +20,10 @@ fn by_rounding(value: f32) -> Option<f64> {
 }
 
 fn by_printing(value: f32) -> f64 {
-    let short = cpol_base::float::parse::<f64>(&value.to_string())
+    let short = value
+        .to_string()
+        .parse::<f64>()
+        .ok()
         .filter(|short| (*short as f32).to_bits() == value.to_bits());
     short.unwrap_or(value.into())
 }

@@ -63,7 +63,7 @@ impl Setting {
         let spelling = trim_zeros(&digits).to_owned();
         // The server rounds once, from the digits.
         Self::RoutingFloorScore(Spelt {
-            value: cpol_base::float::parse(&spelling).unwrap_or(0.0),
+            value: spelling.parse().unwrap_or(0.0),
             spelling,
         })
     }
@@ -78,7 +78,7 @@ impl Setting {
                 Self::MinimumMatchedTokens(tokens.try_into().ok()?)
             }
             (Field::RoutingFloorScore, Value::Text(spelling)) => Self::RoutingFloorScore(Spelt {
-                value: cpol_base::float::parse(text)?,
+                value: text.parse().ok()?,
                 spelling,
             }),
             (Field::EvictionTtl, Value::Text(spelling)) => Self::EvictionTtl(Spelt {

@@ -76,7 +76,7 @@ pub fn read(root: &Node, tokenizers: Option<Tokenizers>, findings: &mut Findings
             reader.replica(&replica, start, &mut setup);
         }
     }
-    cpol_base::sort::by_key(&mut setup, |report| report.at);
+    setup.sort_by_key(|report| report.at);
     for (at, step) in fields
         .items(&key::STEPS)
         .enumerate()

@@ -210,9 +210,7 @@ impl History {
     /// The costliest first.
     pub fn breakers(&self, most: usize) -> Vec<Breaker> {
         let mut tallies: Vec<_> = self.tallies.iter().collect();
-        cpol_base::sort::by_key(&mut tallies, |(_, it)| {
-            Reverse((it.recoverable_tokens, it.requests))
-        });
+        tallies.sort_by_key(|(_, it)| Reverse((it.recoverable_tokens, it.requests)));
         // A template is told whole seconds.
         let time = |at: usize| Instant(self.times[at]?.0 - 999_999_999).next_second_in_rfc3339();
         let breaker = |((cause, path), tally): (&(PartingCause, Option<String>), &Tally)| {

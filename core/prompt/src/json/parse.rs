@@ -100,7 +100,7 @@ fn without_repeats(mut entries: Vec<(String, Json)>) -> Vec<(String, Json)> {
         return entries;
     }
     let mut order: Vec<usize> = (0..entries.len()).collect();
-    cpol_base::sort::by_key(&mut order, |&at| (&entries[at].0, at));
+    order.sort_by_key(|&at| (&entries[at].0, at));
     let mut kept = vec![true; entries.len()];
     for pair in order.windows(2).rev() {
         if entries[pair[0]].0 == entries[pair[1]].0 {

@@ -37,7 +37,7 @@ impl Suspect {
             (Kind::ToolOrder, Json::List(tools)) => {
                 let places = places(model.as_list()?.iter().map(tool_name));
                 let place = |tool: &Json| places.get(tool_name(tool)).copied();
-                cpol_base::sort::by_key(tools, |tool| place(tool).unwrap_or(usize::MAX));
+                tools.sort_by_key(|tool| place(tool).unwrap_or(usize::MAX));
             }
             (_, value) => value.clone_from(model),
         }
@@ -163,7 +163,7 @@ pub(super) fn order_keys(value: &mut Json, model: &Json) {
         (Json::Object(entries), Json::Object(models)) => {
             let places = places(models.iter().map(|(key, _)| key.as_str()));
             let place = |key: &str| places.get(key).copied();
-            cpol_base::sort::by_key(entries, |(key, _)| place(key).unwrap_or(usize::MAX));
+            entries.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
             for (key, value) in entries {
                 if let Some(at) = place(key) {
                     order_keys(value, &models[at].1);

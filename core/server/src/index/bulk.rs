@@ -58,11 +58,11 @@ fn lowest<H: Ord + Clone>(tied: &Taken, most: u64, stock: &Stock<H>) -> Taken {
     let hashes = (tied.iter())
         .flat_map(|(slot, mask)| offsets(*mask).map(|at| &stock.batches[*slot].hashes[at]));
     // An odd stride, so that it does not fall in step with the batches.
-    let sample: Vec<&H> = hashes.step_by((total / SAMPLES) as usize | 1).collect();
+    let mut sample: Vec<&H> = hashes.step_by((total / SAMPLES) as usize | 1).collect();
     let mut rank = (sample.len() as u64 * most / total) as usize;
     loop {
         rank -= rank.div_ceil(64);
-        let bound = nth_lowest(sample.clone(), rank);
+        let bound = *sample.select_nth_unstable(rank).1;
         let below = tied.iter().map(|&(slot, mask)| {
             let hashes = &stock.batches[slot].hashes;
             (slot, those(mask, |at| rank > 0 && hashes[at] < *bound))
@@ -72,20 +72,5 @@ fn lowest<H: Ord + Clone>(tied: &Taken, most: u64, stock: &Stock<H>) -> Taken {
             found if found <= most => return below,
             found => rank = (rank as u64 * most / found).min(rank as u64 * 7 / 8) as usize,
         }
-    }
-}
-
-/// A quickselect. The standard library's is several times the code, for the embed to download.
-fn nth_lowest<H: Ord>(mut hashes: Vec<&H>, mut rank: usize) -> &H {
-    loop {
-        let pivot = hashes[hashes.len() / 2];
-        let lower = hashes.iter().filter(|hash| **hash < pivot).count();
-        let not_higher = hashes.iter().filter(|hash| **hash <= pivot).count();
-        if (lower..not_higher).contains(&rank) {
-            return pivot;
-        }
-        let is_lower = rank < lower;
-        hashes.retain(|hash| *hash != pivot && (*hash < pivot) == is_lower);
-        rank -= if is_lower { 0 } else { not_higher };
     }
 }

@@ -367,8 +367,6 @@ fn sort<H: Ord>(line: &mut [InLine<H>], stock: &Stock<H>) {
         .chunk_by_mut(|a, b| a.hash == b.hash)
         .filter(|holders| holders.len() > 1)
     {
-        cpol_base::sort::few_by(holders, |a, b| {
-            stock.holder(b.entry).cmp(stock.holder(a.entry))
-        });
+        holders.sort_by(|a, b| stock.holder(b.entry).cmp(stock.holder(a.entry)));
     }
 }

@@ -66,9 +66,7 @@ fn warm_replicas<H: BlockHash>(context: &Context<H>, admitted: &Admitted<H>) -> 
         })
     };
     let mut warm: Vec<Offer> = index.serving(admitted.place).filter_map(offer).collect();
-    cpol_base::sort::by(&mut warm, |a, b| {
-        best_first(index, (a.score, a.replica), (b.score, b.replica))
-    });
+    warm.sort_by(|a, b| best_first(index, (a.score, a.replica), (b.score, b.replica)));
     warm
 }
 

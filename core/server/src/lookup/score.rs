@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use cpol_base::sort;
-
 use cpol_base::clock::Duration;
 
 use super::{Admitted, Context, Observer, Run};
@@ -50,7 +48,7 @@ pub(super) fn rank<H: BlockHash>(
     let (ttl, settings) = (context.policy.ttl, context.settings);
     let serving = context.index.serving_count(admitted.place);
     let tightness = slo_coefficient(settings, admitted.request.ttft_ms);
-    sort::few_by(all, |a, b| b.run.matched_tokens.cmp(&a.run.matched_tokens));
+    all.sort_by(|a, b| b.run.matched_tokens.cmp(&a.run.matched_tokens));
     for at in 0..all.len() {
         let run = all[at].run;
         let matching = if admitted.prefix.is_chain() {
@@ -93,7 +91,7 @@ pub(super) fn rank<H: BlockHash>(
         };
         observer.scored(&all[at]);
     }
-    sort::few_by(all, |a, b| {
+    all.sort_by(|a, b| {
         best_first(
             context.index,
             (a.score, a.run.replica),

@@ -65,7 +65,7 @@ pub(super) fn read(
                 b'[' => builder.open(Style::FlowList, span, 0)?,
                 b'}' | b']' => builder.close(span.end)?,
                 b'"' if token.contains('\\') => {
-                    builder.scalar(&unescape(token, span)?, Style::Quoted, span, 0);
+                    builder.scalar(&text_of(token, span)?, Style::Quoted, span, 0);
                 }
                 b'"' => builder.scalar(&token[1..length - 1], Style::Quoted, span, 0),
                 b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
@@ -78,29 +78,9 @@ pub(super) fn read(
     Ok(())
 }
 
-/// Of a valid string. `serde_json::from_str` would add its reader of numbers to the embed's
-/// download.
-fn unescape(token: &str, span: Span) -> Result<String, Finding> {
-    let mut written = token[1..token.len() - 1].encode_utf16();
-    let mut units = Vec::new();
-    while let Some(unit) = written.next() {
-        let escape = (unit == u16::from(b'\\')).then(|| written.next()).flatten();
-        units.push(match escape.map(|letter| letter as u8) {
-            None => unit,
-            Some(b'b') => 0x08,
-            Some(b't') => 0x09,
-            Some(b'n') => 0x0a,
-            Some(b'f') => 0x0c,
-            Some(b'r') => 0x0d,
-            Some(b'u') => written
-                .by_ref()
-                .take(4)
-                .filter_map(|digit| char::from(digit as u8).to_digit(16))
-                .fold(0, |value, digit| value * 16 + digit as u16),
-            Some(itself) => itself.into(),
-        });
-    }
-    String::from_utf16(&units).map_err(|_| {
+fn text_of(token: &str, span: Span) -> Result<String, Finding> {
+    // All else about it has been found valid.
+    serde_json::from_str(token).map_err(|_| {
         Finding::new(
             Code::Syntax,
             span,
@@ -122,21 +102,4 @@ pub(super) fn quoted_length(text: &str) -> usize {
         }
     }
     text.len()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn escapes_are_read_as_serde_json_reads_them() {
-        let parts = r#"é 😀 n \" \\ \/ \b \f \n \r \t \u0000 \u00E9 \u005c \ud83d \ude00"#;
-        for first in parts.split(' ') {
-            for second in parts.split(' ') {
-                let token = format!("\"{first}{second}\"");
-                let theirs = serde_json::from_str::<String>(&token).ok();
-                assert_eq!(unescape(&token, Span::new(0, 0)).ok(), theirs, "{token}");
-            }
-        }
-    }
 }

@@ -35,7 +35,7 @@ fn number(text: &str) -> Option<Scalar<'static>> {
         return Some(i64::try_from(value).map_or(Scalar::Float(value as f64), Scalar::Int));
     }
     // Rust would also read `inf` and `nan`; neither is finite.
-    let value = cpol_base::float::parse::<f64>(text).filter(|value| value.is_finite())?;
+    let value = text.parse::<f64>().ok().filter(|value| value.is_finite())?;
     let is_whole = value.fract() == 0.0 && value.abs() < i64::MAX as f64;
     Some(if is_whole {
         Scalar::Int(value as i64)

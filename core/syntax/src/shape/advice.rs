@@ -134,7 +134,7 @@ pub(super) fn not_a_string(node: &Node, kind: Type) -> Finding {
 }
 
 fn score_meant(text: &str) -> Option<String> {
-    let value: f64 = cpol_base::float::parse(&text.trim().replace(',', "."))?;
+    let value: f64 = text.trim().replace(',', ".").parse().ok()?;
     Some(trim_zeros(&format!("{value:.6}")).to_owned()).filter(|tidy| is_score(tidy))
 }
 
@@ -207,7 +207,7 @@ fn duration_meant(text: &str) -> Option<Duration> {
             "ms" | "msec" => 1.0,
             _ => return None,
         };
-        millis += cpol_base::float::parse::<f64>(number)? * unit;
+        millis += number.parse::<f64>().ok()? * unit;
         rest = after;
     }
     (1.0..9e12)

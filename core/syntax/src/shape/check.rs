@@ -91,8 +91,7 @@ pub fn check_property(
     let is_negative = || match (property.kind, value.scalar()) {
         (Type::Int { .. }, Some(Scalar::Int(number))) => (i64::from(i32::MIN)..0).contains(&number),
         (Type::Score, Some(Scalar::Text(text))) => {
-            text.starts_with('-')
-                && cpol_base::float::parse::<f32>(text).is_some_and(|v| v < 0.0 && v.is_finite())
+            text.starts_with('-') && text.parse::<f32>().is_ok_and(|v| v < 0.0 && v.is_finite())
         }
         _ => false,
     };

@@ -25,9 +25,11 @@ pub fn float(text: &str) -> Option<f32> {
         ("Infinity", _) => Some(f32::INFINITY),
         ("-Infinity", _) => Some(f32::NEG_INFINITY),
         (_, Scalar::Float(value)) if !value.is_finite() => Some(value as f32),
-        (text, Scalar::Int(_) | Scalar::Float(_)) => {
-            cpol_base::float::parse(&text.replace('_', "")).filter(|v: &f32| v.is_finite())
-        }
+        (text, Scalar::Int(_) | Scalar::Float(_)) => text
+            .replace('_', "")
+            .parse()
+            .ok()
+            .filter(|v: &f32| v.is_finite()),
         _ => None,
     }
 }

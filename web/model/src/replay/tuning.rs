@@ -137,7 +137,7 @@ impl Replay {
             TuneMessage::Keep(field, is_kept) => {
                 self.kept.retain(|it| *it != field);
                 self.kept.extend(is_kept.then_some(field));
-                cpol_base::sort::by_key(&mut self.kept, |it| *it);
+                self.kept.sort_by_key(|it| *it);
             }
             TuneMessage::Start => {
                 let job = TuneJob {

@@ -82,7 +82,7 @@ fn rows(server: &Server<WireHash>) -> Vec<(Entry<'_>, u64)> {
         *count += 1;
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
-    cpol_base::sort::by_key(&mut groups, |(key, _)| *key);
+    groups.sort_by_key(|(key, _)| *key);
     groups.into_iter().map(|(_, row)| row).collect()
 }
 
