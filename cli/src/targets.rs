@@ -64,31 +64,24 @@ impl Targets {
         let reuse = summary.reused_tokens as f64 * 100.0 / summary.input_tokens.max(1) as f64;
         if let Some(least) = self.min_reuse.filter(|least| reuse < *least) {
             let reuse = apart(reuse, least);
-            missed.push((
-                format!("reuse is {reuse}%, under --min-reuse {least}%"),
-                help,
-            ));
+            missed.push(format!("reuse is {reuse}%, under --min-reuse {least}%"));
         }
         if let Some(most) = self.max_imbalance.filter(|most| analysis.imbalance > *most) {
             let message = format!(
                 "the busiest replica has {}× the mean, over --max-imbalance {most}",
                 apart(analysis.imbalance, most)
             );
-            missed.push((message, help));
+            missed.push(message);
         }
-        match (self.max_ttft, summary.ttft_micros) {
-            (Some(most), Some(ttft)) if i128::from(ttft.p90) * 1_000 > most.0.into() => {
-                let message = format!(
-                    "the 90th percentile of the time to first token is {}, over --max-ttft {most}",
-                    time(ttft.p90)
-                );
-                missed.push((message, help));
-            }
-            (Some(_), None) => missed.push((
-                "a `cpol/v1` Replay has no times to hold to --max-ttft".to_owned(),
-                "Write `apiVersion: cpol/v2`.",
-            )),
-            _ => {}
+        let p90 = summary.ttft_micros.unwrap_or_default().p90;
+        if let Some(most) = self
+            .max_ttft
+            .filter(|most| i128::from(p90) * 1_000 > most.0.into())
+        {
+            missed.push(format!(
+                "the 90th percentile of the time to first token is {}, over --max-ttft {most}",
+                time(p90)
+            ));
         }
         result.ok &= missed.is_empty();
         let nowhere = Place {
@@ -96,7 +89,7 @@ impl Targets {
             line: 1,
             column: 1,
         };
-        let errors = missed.into_iter().map(|(message, help)| {
+        let errors = missed.into_iter().map(|message| {
             Finding::new(Code::TargetMissed, Span::default(), message, help).error_at(nowhere)
         });
         result.diagnostics.splice(..0, errors);

@@ -4,15 +4,15 @@ import { click, downloaded, expect, expectCode, field, open, retype, start, tab,
 const reuse = (page) => page.locator(".reuse b");
 const older = `${policy("{}")}---\napiVersion: cpol/v1\nkind: Replay\n`;
 
-test("the older model shows the TTL cliff, offers the newer, and opens a moment in the lanes", async ({ page }) => {
+test("an older Replay is converted with a note, shows the TTL cliff, and opens a moment in the lanes", async ({ page }) => {
   await start(page);
   await open(page, older);
   await click(page, "Replay");
   await expect(field(page, "Traffic").locator("option:checked")).toContainText("synthetic");
   await expect(page.locator(".bar-list").first()).toContainText(/This policy.*%Round-robin.*%One unlimited cache.*%/);
-  await expect(page.getByRole("region", { name: "Totals and sizing" })).toContainText(/Expected server heap\d+ MiB.*Recommended pod512 MiB/);
-  await expect(page.locator(".problems .note").first()).toContainText("cpol/v2");
-  await expect(page.locator(".ttft")).toHaveCount(0);
+  await expect(page.getByRole("region", { name: "Totals and sizing" })).toContainText(/Expected server heap\d+ MiB.*Recommended pod[\d,]+ MiB/);
+  await expect(page.locator(".problems .note").first()).toContainText("runs as cpol/v2");
+  await expect(page.locator(".verdict")).toContainText("EventsOnly mode; 500,000 tokens on each GPU");
   await page.getByRole("img", { name: "Reason codes" }).locator(".column").nth(50).click();
   await expectCode(page, "AFFINITY_HINT");
   await expect(page.getByText(/the TTL sweep removed it at \+3[01]m/)).toBeVisible();

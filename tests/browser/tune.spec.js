@@ -54,11 +54,3 @@ test("trials come in one by one, and Cancel keeps the best so far", async ({ pag
   await click(page, "Apply this policy");
   expect(await downloaded(page)).toContain("affinityRouting: Disabled");
 });
-
-test("the older model cannot be tuned, and the page says why", async ({ page }) => {
-  await start(page);
-  await open(page, `${policy("{}")}---\napiVersion: cpol/v1\nkind: Replay\n`);
-  await open(page, conversations, "trace.jsonl");
-  await click(page, "Find a better policy");
-  await expect(card(page)).toContainText("needs a cpol/v2 Replay");
-});

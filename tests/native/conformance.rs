@@ -127,14 +127,7 @@ fn admission_agrees_on_verdict_objects_and_blame() {
 #[ignore = "needs the Mooncake traces: set CPOL_TRACES, and pass --include-ignored"]
 fn replays_agree_exactly() {
     assert_all_agree("replays.jsonl", 13, |case| {
-        let trace = real_trace(
-            case["trace"].as_str().unwrap(),
-            case["limit"].as_u64().map(|limit| limit as usize),
-        );
-        differs(
-            &json!(cpol_core::replay(&source(&joined(case)), &trace, &mut |_| {}).summary),
-            &case["expected"],
-        )
+        differs(&crate::plain_replay::summary(case), &case["expected"])
     });
 }
 

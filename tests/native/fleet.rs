@@ -430,16 +430,39 @@ fn too_much_work_is_refused_before_it_is_done() {
 }
 
 #[test]
-fn with_no_replay_the_model_is_v2_and_v1_is_offered_it() {
-    assert!(
-        results(&policy("{}"), &steady(2, 1))
-            .0
-            .ttft_micros
-            .is_some()
+fn a_v1_replay_is_the_v2_with_the_same_fields_in_events_only_mode() {
+    let chat = Workload::Chat.trace(1);
+    let run = |version: &str, fleet: &str| {
+        let text = format!(
+            "{}{{apiVersion: cpol/{version}, kind: Replay, server: {{blockSize: 512}}, fleet: \
+             {{{fleet}}}, gateway: {{warmup: 40}}}}",
+            policy("{evictionTTL: 10m}")
+        );
+        replay(&text, &chat)
+    };
+    for (old, new) in [
+        ("", ""),
+        ("cacheTokens: 0, replicas: 12", "replicas: 12"),
+        (
+            "cacheTokens: 200000, reportReuse: true",
+            "cacheTokens: 200000, reportReuse: true",
+        ),
+    ] {
+        let (old, new) = (
+            run("v1", old),
+            run("v2", &format!("mode: EventsOnly, {new}")),
+        );
+        assert_eq!(said(&old, Code::OlderModel).0, Severity::Note);
+        assert!(new.ok && old.diagnostics.len() == new.diagnostics.len() + 1);
+        assert_eq!((old.summary, old.analysis), (new.summary, new.analysis));
+    }
+    // Only that version allows steps that take no time.
+    let instant = run(
+        "v1",
+        "decodeMsPerToken: 0, prefillTokensPerSecond: 9000000000000",
     );
-    let old = replay(&setup("").replace("v2", "v1"), &steady(2, 1));
-    assert_eq!(said(&old, Code::OlderModel).0, Severity::Note);
-    assert_eq!(old.analysis.unwrap().verdict.effect, Effect::Unknown);
+    let ttft = instant.summary.unwrap().ttft_micros.unwrap();
+    assert!((1..10).contains(&ttft.p50), "{ttft:?}");
 }
 
 #[test]

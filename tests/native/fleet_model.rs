@@ -1,27 +1,22 @@
-//! `cpol/v2`'s engines against plain ones, which keep every block in a list, take one step at a
+//! The simulator's engines against plain ones, which keep every block in a list, take one step at a
 //! time, and send the server each message by itself.
 
 use std::collections::{HashMap, VecDeque};
 
 use cpol_base::clock::Instant;
 use cpol_fleet::Plan;
-use cpol_input::replay::{Fleet, Mode, replica_name, replica_number};
 use cpol_server::hash::{chained, hash_pair};
-use cpol_server::message::{Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier};
+use cpol_server::message::{Blocks, Request, Tier};
 use cpol_server::{Rules, Server};
+use cpol_sim::{Fleet, Mode, replica_number};
 use cpol_tests::{policy, row, source, trace};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::generate::seeded;
+use crate::plain_replay::{KEYS, advance, send, send_load};
 
 const BLOCK: usize = 4;
-const KEYS: Keys = Keys {
-    tenant: "t",
-    model: "model",
-    scheme: "vllm",
-    adapter: "",
-};
 
 #[derive(Clone, Default)]
 struct Job {
@@ -112,6 +107,14 @@ impl Engine {
     fn start_step(&mut self, jobs: &mut [Job], fleet: &Fleet) -> u64 {
         let (mut budget, mut loaded, before) =
             (fleet.max_batch_tokens as usize, 0, self.preemptions);
+        let mut context = 0;
+        let mut read = |job: &Job, tokens| {
+            context += if tokens == 1 && job.computed >= job.input {
+                job.computed as u64
+            } else {
+                0
+            };
+        };
         while budget > 0
             && let Some(&k) = self.running.get(self.grown.len())
         {
@@ -123,6 +126,7 @@ impl Engine {
                 self.waiting.push_front(last);
                 self.preemptions += 1;
             } else {
+                read(&jobs[k], tokens);
                 self.grow(&mut jobs[k], tokens);
                 self.grown.push(k);
                 budget -= tokens;
@@ -156,15 +160,17 @@ impl Engine {
             job.reused_and_loaded
                 .get_or_insert((job.computed, load * BLOCK));
             let tokens = budget.min(job.length - job.computed);
+            read(job, tokens);
             self.grow(job, tokens);
             (budget, loaded) = (budget - tokens, loaded + (load * BLOCK) as u64);
             self.running.extend(self.waiting.pop_front());
             self.grown.push(k);
         }
         self.news.extend(reused);
-        fleet.decode_ms_per_token * 1_000
-            + (fleet.max_batch_tokens - budget as u64) * 1_000_000 / fleet.prefill_tokens_per_second
-            + loaded * 1_000_000 / fleet.load_tokens_per_second
+        fleet.step.fixed_micros
+            + (fleet.max_batch_tokens - budget as u64) * 1_000_000 / fleet.step.tokens_per_second
+            + loaded * 1_000_000 / fleet.step.load_tokens_per_second
+            + context * 1_000_000 / fleet.step.context_tokens_per_second
     }
 
     fn end_step(&mut self, now: u64, jobs: &mut [Job], fleet: &Fleet) {
@@ -219,48 +225,6 @@ impl Engine {
     }
 }
 
-fn send(
-    server: &mut Server<u64>,
-    replica: usize,
-    hashes: &[u64],
-    tier: Option<Tier>,
-    load: Option<Load>,
-) {
-    let (replica, at, counts) = (
-        &*replica_name(replica),
-        server.now(),
-        vec![BLOCK as i32; hashes.len()],
-    );
-    if let Some(tier) = tier {
-        let prefixes = &[Held {
-            blocks: Blocks::chain(hashes, &counts),
-            tier,
-            adapter: "",
-        }];
-        server.index.report(
-            &Report {
-                replica,
-                keys: KEYS,
-                at,
-                prefixes,
-                load,
-            },
-            &mut (),
-        );
-    } else {
-        server.index.event(
-            &Event {
-                kind: EventType::PrefixEvicted,
-                replica,
-                keys: KEYS,
-                at,
-                hashes,
-            },
-            &mut (),
-        );
-    }
-}
-
 /// Returns the server, its peak of entries, and the preemptions.
 fn run_plainly(plan: &Plan, quota: Option<u64>, jobs: &mut [Job]) -> (Server<u64>, u64, u64) {
     let fleet = &plan.setup.fleet;
@@ -281,7 +245,7 @@ fn run_plainly(plan: &Plan, quota: Option<u64>, jobs: &mut [Job]) -> (Server<u64
     let mut engines: Vec<Engine> = (0..fleet.replicas).map(engine).collect();
     let (mut now, mut arrived, mut turn, mut peak) = (0, 0, 0, 0);
     loop {
-        server.advance_to(Instant(server.start.0 + i128::from(now) * 1_000), &mut ());
+        advance(&mut server, now);
         for (replica, engine) in engines.iter_mut().enumerate() {
             if engine.step_end.take_if(|end| *end == now).is_some() {
                 engine.end_step(now, jobs, fleet);
@@ -303,17 +267,11 @@ fn run_plainly(plan: &Plan, quota: Option<u64>, jobs: &mut [Job]) -> (Server<u64
             .enumerate()
             .filter(|_| now > 0 && now % 10_000_000 == 0)
         {
-            let pressure =
-                (engine.unfinished() as f64 / fleet.max_concurrency as f64).min(1.0) as f32;
-            send(
+            send_load(
                 &mut server,
                 replica,
-                &[],
-                Some(Tier::T1),
-                Some(Load {
-                    hit_rate: 0.0,
-                    pressure,
-                }),
+                engine.unfinished(),
+                fleet.max_concurrency,
             );
         }
         while let Some(job) = jobs.get_mut(arrived).filter(|job| job.arrival == now) {
@@ -387,9 +345,11 @@ fn hold_to_the_plain_fleet(settings: &str, per_id: usize, quota: Option<u64>, ro
         "{settings}\ntrace: {{blockSize: {}}}\n{tenant}",
         per_id * BLOCK
     );
-    let plan = Plan::read(&source(&text), &trace(lines.as_bytes()))
+    let mut plan = Plan::read(&source(&text), &trace(lines.as_bytes()))
         .0
         .unwrap();
+    // So that no two decoding steps last the same.
+    plan.setup.fleet.step.context_tokens_per_second = 7_000;
     let outcome = plan.run(&plan.spec.resolve(), &mut |_| {}).unwrap();
     let (server, peak, preemptions) = run_plainly(&plan, quota, &mut jobs);
     for (k, (fate, job)) in outcome.fates.iter().zip(&jobs).enumerate() {

@@ -5,15 +5,16 @@ use std::process::Command;
 use cpol_tests::repository;
 
 /// Each crate, with those of the workspace that it may reach besides the ones that they reach.
-const LAYERS: [(&str, &[&str]); 23] = [
+const LAYERS: [(&str, &[&str]); 24] = [
     ("cpol-base", &[]),
     ("cpol-server", &["cpol-base"]),
+    ("cpol-sim", &["cpol-server"]),
     ("cpol-syntax", &["cpol-base"]),
     ("cpol-prompt", &["cpol-syntax"]),
     ("cpol-tokenizer", &["cpol-prompt"]),
-    ("cpol-input", &["cpol-server", "cpol-prompt"]),
+    ("cpol-input", &["cpol-sim", "cpol-prompt"]),
     ("cpol-explain", &["cpol-input"]),
-    ("cpol-traffic", &["cpol-server", "cpol-prompt"]),
+    ("cpol-traffic", &["cpol-sim", "cpol-prompt"]),
     ("cpol-fleet", &["cpol-explain", "cpol-traffic"]),
     ("cpol-tune", &["cpol-fleet"]),
     ("cpol-cluster", &["cpol-explain"]),
@@ -96,11 +97,8 @@ fn the_embed_has_neither_the_replay_nor_a_tokenizer() {
 }
 
 #[test]
-fn the_server_knows_no_yaml_and_the_logic_no_browser() {
-    assert_lacks(
-        "cpol-server",
-        &["saphyr-parser", "serde_yaml", "serde_json"],
-    );
+fn the_simulator_and_its_server_know_no_yaml_and_the_logic_no_browser() {
+    assert_lacks("cpol-sim", &["saphyr-parser", "serde_yaml", "serde_json"]);
     // The tokenizer's library asks JavaScript for the seeds of its hash maps.
     assert_lacks("cpol-core", &["web-sys", "yew", "gloo"]);
     assert_lacks("cpol-model", &["wasm-bindgen", "web-sys", "yew", "gloo"]);

@@ -5,6 +5,7 @@ use cpol_core::report::{PartingCause, Replayed};
 use cpol_core::{Code, Severity, Tokenizer, share_trace};
 use cpol_prompt::Request;
 use cpol_server::hash::fingerprint;
+use cpol_sim::Traffic;
 use cpol_tests::logs::chats;
 use cpol_tests::{fuzzing, source, trace};
 use cpol_traffic::{Schedule, Terms, is_trace};
@@ -185,14 +186,13 @@ fn a_logs_blocks_are_the_fingerprints_of_its_tokens() {
             time_unit: None,
             server_block_size: size,
             tenant: "t",
-            is_for_v1: false,
             prefill_tokens_per_second: 1e4,
         };
         let chain = Schedule::new(&log, &terms)
             .0
             .unwrap()
             .prompt(0)
-            .chain::<u64>();
+            .chain::<u64>(0);
         assert!(chain.len() > 2);
         assert_eq!(chain, fingerprint::<u64>(&tokens, size));
     }

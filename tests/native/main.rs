@@ -23,6 +23,7 @@ mod links;
 mod logs;
 mod model;
 mod page;
+mod plain_replay;
 mod readers;
 mod remedies;
 mod replay;

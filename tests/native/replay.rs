@@ -1,4 +1,4 @@
-//! `cpol/v1`'s replay, and trace files as they are saved.
+//! A replay's baselines and sweeps, and trace files as they are saved.
 
 use std::io::Write;
 
@@ -8,17 +8,13 @@ use cpol_fleet::explain_request;
 use cpol_input::policy::Setting;
 use cpol_tests::{policy, row, source, trace};
 use cpol_traffic::{Workload, is_trace};
-use proptest::collection::vec;
-use proptest::prelude::*;
-
-use crate::generate::seeded;
 
 fn line(millis: impl std::fmt::Display, tokens: u64, ids: &[u64]) -> String {
     row(millis, tokens, 5, ids)
 }
 
 fn setup(rest: &str) -> String {
-    format!("apiVersion: cpol/v1\nkind: Replay\ntenantId: t\n{rest}\n")
+    format!("apiVersion: cpol/v2\nkind: Replay\ntenantId: t\n{rest}\n")
 }
 
 fn replay(text: &str, trace: &Trace) -> Replayed {
@@ -136,7 +132,7 @@ fn the_round_robin_baseline_is_a_replay_that_follows_nothing() {
     );
     assert_eq!(
         analysis.ideal_reused_tokens,
-        reused("server: {blockSize: 256}\nfleet: {replicas: 1}")
+        reused("server: {blockSize: 256}\nfleet: {replicas: 1, cacheTokens: 1000000000}")
     );
 }
 
@@ -169,47 +165,6 @@ fn a_sweep_shows_the_ttl_cliff_and_a_late_request_explains_it() {
         .map(|candidate| candidate.cause)
         .collect();
     assert_eq!(causes, [Some(MissCause::Sweep); 8]);
-}
-
-/// The engine keeps whole trace ids; the model keeps every block in a list.
-fn hold_to_a_plain_lru(room: usize, requests: &[(Vec<u64>, usize)]) {
-    let (mut cache, mut reused, mut text) = (Vec::<(&[u64], usize)>::new(), 0, String::new());
-    for (ids, length) in requests {
-        let blocks: Vec<_> = (0..(4 * ids.len()).min(*length))
-            .map(|block| (&ids[..=block / 4], block))
-            .collect();
-        reused += blocks
-            .iter()
-            .take_while(|block| cache.contains(block))
-            .count();
-        cache.retain(|block| !blocks.contains(block));
-        cache.splice(0..0, blocks);
-        cache.truncate(room);
-        text += &line(0, 16 * *length as u64, ids);
-    }
-    let fleet = format!(
-        "trace: {{blockSize: 64}}\nfleet: {{replicas: 1, cacheTokens: {}}}",
-        16 * room
-    );
-    let summary = replay(&setup(&fleet), &trace(text.as_bytes()))
-        .summary
-        .unwrap();
-    assert_eq!(
-        (summary.reused_tokens, summary.index.entries),
-        (16 * reused as u64, cache.len() as u64)
-    );
-}
-
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn an_engine_is_a_plain_lru(
-        room in 1..24usize,
-        requests in vec((vec(0..3u64, 0..4), 0..16usize), 1..40),
-    ) {
-        hold_to_a_plain_lru(room, &requests);
-    }
 }
 
 #[test]

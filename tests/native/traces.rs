@@ -11,7 +11,7 @@ use proptest::sample::{Index, select};
 use crate::generate::seeded;
 
 fn replay(rest: &str, text: &str) -> Replayed {
-    let setup = format!("apiVersion: cpol/v1\nkind: Replay\n{rest}");
+    let setup = format!("apiVersion: cpol/v2\nkind: Replay\n{rest}");
     cpol_core::replay(&source(&setup), &trace(text.as_bytes()), &mut |_| {})
 }
 
@@ -135,7 +135,7 @@ fn an_array_and_string_ids_read_as_lines_and_numbers_do() {
     let reused = |text: &str| {
         let mut reader = TraceReader::new("");
         assert!(text.as_bytes().chunks(3).all(|piece| reader.push(piece)));
-        let setup = source("{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 1}}");
+        let setup = source("{apiVersion: cpol/v2, kind: Replay, fleet: {replicas: 1}}");
         cpol_core::replay(&setup, &reader.finish(), &mut |_| {})
             .summary
             .unwrap()
@@ -204,19 +204,16 @@ fn a_format_that_cannot_be_replayed_is_told_what_it_lacks() {
 }
 
 #[test]
-fn a_workload_has_its_own_units_and_its_old_requests_under_v1() {
+fn a_workload_has_its_own_units() {
     let summary = |rest: &str| {
-        let text = format!("apiVersion: cpol/v1\nkind: Replay\nserver: {{blockSize: 256}}\n{rest}");
+        let text = format!("apiVersion: cpol/v2\nkind: Replay\nserver: {{blockSize: 256}}\n{rest}");
         cpol_core::replay(&source(&text), &Workload::Rag.trace(1), &mut |_| {})
             .summary
             .unwrap()
     };
     let plain = summary("");
     assert_eq!(plain, summary("trace: {blockSize: 256, timeUnit: s}"));
-    assert_eq!(
-        (plain.requests, plain.input_tokens, plain.reused_tokens),
-        (3_000, 13_136_895, 7_537_664)
-    );
+    assert_eq!(plain.requests, 6_000);
 }
 
 const TELLING_BYTES: &[u8] = b"{}[],\"\\\n\r\0 -.e19";

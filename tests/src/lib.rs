@@ -101,11 +101,16 @@ pub fn trace(bytes: &[u8]) -> Trace {
 
 /// The first `limit` lines of a Mooncake trace in the folder `CPOL_TRACES`.
 pub fn real_trace(file: &str, limit: Option<usize>) -> Trace {
+    trace(real_rows(file, limit).join("\n").as_bytes())
+}
+
+/// The lines of that trace.
+pub fn real_rows(file: &str, limit: Option<usize>) -> Vec<String> {
     let folder = std::env::var_os("CPOL_TRACES").expect("CPOL_TRACES names the traces' folder");
     let text =
         std::fs::read_to_string(Path::new(&folder).join(file)).expect("a trace in CPOL_TRACES");
-    let lines: Vec<&str> = text.lines().take(limit.unwrap_or(usize::MAX)).collect();
-    trace(lines.join("\n").as_bytes())
+    let lines = text.lines().take(limit.unwrap_or(usize::MAX));
+    lines.map(str::to_owned).collect()
 }
 
 /// Each document as plain data, for holding the reader to other parsers. `None` if one is broken.

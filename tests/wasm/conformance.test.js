@@ -49,10 +49,10 @@ test("a trace may be gzipped, and may have neighbours", () => {
   assert.deepEqual([summary.requests, summary.tenants.batch.requests], [8, 4]);
 });
 
-test("all 13 replays and 7 whole fleets agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
-  for (const recorded of ["replays.jsonl", "whole-fleets.jsonl"].flatMap(recordings)) {
-    const lines = readFileSync(join(process.env.CPOL_TRACES, recorded.trace), "utf8").split("\n").slice(0, recorded.limit);
-    assert.deepEqual(replay(joined(recorded), lines.join("\n")).summary, recorded.expected, recorded.name);
+test("all 7 whole fleets agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
+  for (const recorded of recordings("whole-fleets.jsonl")) {
+    const trace = readFileSync(join(process.env.CPOL_TRACES, recorded.trace));
+    assert.deepEqual(replay(joined(recorded), trace).summary, recorded.expected, recorded.name);
   }
 });
 

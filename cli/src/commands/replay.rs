@@ -147,13 +147,7 @@ fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
     let round_robin =
         Some(analysis.round_robin_loaded_tokens).zip(analysis.round_robin_ttft_micros);
     out.table(&[
-        heading(
-            &columns[..if round_robin.is_some() {
-                columns.len()
-            } else {
-                2
-            }],
-        ),
+        heading(&columns),
         row(
             "this policy",
             summary.reused_tokens,
@@ -232,16 +226,8 @@ fn print_replicas(out: &mut Output, replicas: &[ReplicaLoad]) {
         Some(0) => '·',
         Some(peak) => BARS[(peak as usize * BARS.len()).div_ceil(highest as usize) - 1],
     };
-    let has_waits = replicas
-        .iter()
-        .any(|replica| replica.mean_wait_micros.is_some());
     let over_time = format!("unfinished, up to {}", grouped(highest));
-    let mut rows = vec![heading(&[
-        "",
-        "requests",
-        if has_waits { "mean wait" } else { "" },
-        &over_time,
-    ])];
+    let mut rows = vec![heading(&["", "requests", "mean wait", &over_time])];
     rows.extend(replicas.iter().map(|replica| {
         let peaks = &replica.peak_unfinished;
         let condition = Some(replica.condition).filter(|condition| *condition != Condition::Normal);

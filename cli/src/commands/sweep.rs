@@ -55,27 +55,22 @@ fn print(out: &mut Output, field: &str, swept: &Swept) {
     }
     let times =
         |ttft: Option<Ttft>| ttft.map_or(Vec::new(), |ttft| plain([ttft.mean, ttft.p99].map(time)));
-    let mut names = heading(&[field, "reuse"]);
-    if swept.round_robin_ttft_micros.is_some() {
-        names.extend(heading(&[
-            "first token: mean",
-            "p99",
-            "routing",
-            "offloaded",
-        ]));
-    }
-    names.extend(heading(&["imbalance", "peak entries"]));
-    let mut rows = vec![names];
+    let mut rows = vec![heading(&[
+        field,
+        "reuse",
+        "first token: mean",
+        "p99",
+        "routing",
+        "offloaded",
+        "imbalance",
+        "peak entries",
+    ])];
     for point in &swept.points {
         let mut row = plain([point.value.to_string(), percent(point.reuse)]);
         row.extend(times(point.ttft_micros));
-        if point.ttft_micros.is_some() {
-            row.extend(plain([
-                point.verdict.effect.to_string(),
-                percent(point.loaded),
-            ]));
-        }
         row.extend(plain([
+            point.verdict.effect.to_string(),
+            percent(point.loaded),
             format!("{:.2}×", point.imbalance),
             grouped(point.peak_entries),
             troubles(point),

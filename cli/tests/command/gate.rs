@@ -88,7 +88,7 @@ fn every_subcommand_takes_strict_namespace_and_github() {
     let case = &*file("s.yaml", &scenario("team", "{reasonCode: PREFIX_MATCH}"));
     let replay = &*file(
         "r.yaml",
-        "{apiVersion: cpol/v1, kind: Replay, tenantId: team}",
+        "{apiVersion: cpol/v2, kind: Replay, tenantId: team}",
     );
     for arguments in [
         &["check", manifest, case][..],
@@ -282,10 +282,6 @@ fn a_replay_fails_only_past_a_target() {
         assert_eq!((ran.status, &ran.json()["ok"]), (1, &json!(false)));
         assert_eq!(codes(&ran.json())[0], "target-missed");
     }
-    let folder = tempfile::tempdir().unwrap();
-    let timeless = write(folder.path(), "r", "{apiVersion: cpol/v1, kind: Replay}");
-    let ran = cpol(&with(&replay, &["--max-ttft", "1h", &timeless]), &trace);
-    assert!(ran.status == 1 && ran.out.contains("has no times"));
 }
 
 #[test]

@@ -28,10 +28,9 @@ pub const REPLAY_BLOCKS: u64 = 500_000_000;
 pub const REPLAY_STEPS: u64 = 2_000_000_000;
 pub const REPLAY_ENTRIES: u64 = 40_000_000;
 pub const CACHED_BLOCKS: u64 = 40_000_000;
-/// `cpol/v1`'s bounds lie past all that its first release could finish in a minute and 4 GiB.
-pub const V1_BLOCKS: u64 = 20_000_000_000;
-pub const V1_NEW_BLOCKS: u64 = 1_500_000_000;
-pub const V1_ENTRIES: u64 = 130_000_000;
+/// Blocks handled. Preemption makes engines do them again, and a request that waits is looked over
+/// at each step.
+pub const REPLAY_WORK: u64 = 4 * REPLAY_BLOCKS;
 
 /// Per severity. More would only bury the first ones.
 pub const DIAGNOSTICS: usize = 200;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use cpol_base::clock::Duration;
-use cpol_input::replay::Mode;
 use cpol_input::store::Store;
 use cpol_server::message::Load;
+use cpol_sim::Mode;
 
 use crate::interval::Interval;
 

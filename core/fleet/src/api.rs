@@ -3,9 +3,11 @@
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
-use crate::plan::BASELINE_SHARE;
 use crate::report::Replayed;
 use crate::{Plan, Stopped};
+
+/// Roughly how much of a replay's time its baseline takes.
+const BASELINE_SHARE: f64 = 0.15;
 
 /// Replays `trace` under the objects and the Replay in `sources`; with no Replay, under the
 /// defaults of `cpol/v2`. `progress` hears the share that is done, from 0 to 1.

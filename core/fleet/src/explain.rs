@@ -6,14 +6,14 @@ use cpol_explain::report::Lookup;
 use cpol_server::Server;
 use cpol_server::hash::WireHash;
 use cpol_server::message::Request;
+use cpol_sim::{Endpoint, Fate, Holding, Outcome, Probe, Routing, Traffic};
 use cpol_syntax::source::Source;
 use cpol_syntax::words::{counted, grouped};
 use cpol_traffic::Trace;
 
-use crate::gateway::{Routing, Standing};
+use crate::analysis::words::TIME_CAVEAT;
 use crate::report::{EngineHolding, ExplainedRequest};
-use crate::world::Probe;
-use crate::{Fate, Outcome, Plan, run, time};
+use crate::{Plan, time};
 
 /// `request` is a position in time order. `None` if the input has an error, or if the trace has no
 /// such request or the engines refuse it.
@@ -25,28 +25,24 @@ pub fn explain_request(
 ) -> Option<ExplainedRequest> {
     let plan = Plan::read(sources, trace).0?;
     let count = plan.schedule.count();
-    if request >= count || !plan.is_served(&plan.schedule.request(request)) {
+    if request >= count || !plan.sim().is_served(request) {
         return None;
     }
-    let chain = plan.schedule.prompt(request).chain();
+    let chain = plan.schedule.prompt(request).chain(plan.salt);
     let mut witness = Witness {
         plan: &plan,
         request,
         history: History::watching(&chain),
         lookup: None,
-        standings: Vec::new(),
         routing: Routing::default(),
         routings: 0,
     };
     let mut on_the_way =
         |share: f64| progress((share * count as f64 / (request + 1) as f64).min(1.0));
-    let outcome = run::run(
-        &plan,
-        Some(plan.rules.clone()),
-        &mut witness,
-        &mut on_the_way,
-    )
-    .ok()?;
+    let outcome = plan
+        .sim()
+        .run(Some(plan.rules.clone()), &mut witness, &mut on_the_way)
+        .ok()?;
     witness.testify(&outcome.fates[request])
 }
 
@@ -54,9 +50,8 @@ struct Witness<'a> {
     plan: &'a Plan,
     request: usize,
     history: History,
-    /// This and the next two are of its latest routing.
+    /// This and the next are of its latest routing.
     lookup: Option<Lookup>,
-    standings: Vec<Standing>,
     routing: Routing,
     routings: u32,
 }
@@ -91,47 +86,44 @@ impl Probe for Witness<'_> {
         }
     }
 
-    fn routed(&mut self, request: usize, standings: &[Standing], routing: &Routing) {
+    fn routed(&mut self, request: usize, routing: &Routing) {
         if request == self.request {
-            (self.standings, self.routing) = (standings.to_vec(), *routing);
+            self.routing = routing.clone();
             self.routings += 1;
         }
     }
 
     fn has_seen_enough(&self, outcome: &Outcome) -> bool {
-        self.routings > 0
-            && (!self.plan.is_queueing() || outcome.fates[self.request].ttft_micros > 0)
+        self.routings > 0 && outcome.fates[self.request].ttft_micros > 0
     }
 }
 
 impl Witness<'_> {
     fn testify(mut self, fate: &Fate) -> Option<ExplainedRequest> {
-        let (plan, has_times) = (self.plan, self.plan.is_queueing());
+        let plan = self.plan;
         Some(ExplainedRequest {
             lookup: self.lookup.take()?,
             summary: self.story(fate),
-            replica_id: plan.names[fate.replica as usize].clone(),
+            replica_id: plan.roster.names[fate.replica as usize].clone(),
             followed: self.routing.is_followed,
             routings: self.routings,
             input_tokens: plan.schedule.request(self.request).input_tokens.into(),
             reused_tokens: fate.reused_tokens.into(),
             loaded_tokens: fate.loaded_tokens.into(),
-            wait_micros: has_times.then_some(fate.wait_micros),
-            ttft_micros: has_times.then_some(fate.ttft_micros),
-            time_caveat: plan.time_caveat(),
-            engines: self
-                .standings
-                .iter()
-                .map(|standing| self.holding(standing))
+            wait_micros: Some(fate.wait_micros),
+            ttft_micros: Some(fate.ttft_micros),
+            time_caveat: Some(TIME_CAVEAT.to_owned()),
+            engines: (self.routing.endpoints.iter().zip(&self.routing.holdings))
+                .map(|(endpoint, holding)| self.holding(*endpoint, *holding))
                 .collect(),
         })
     }
 
-    fn holding(&self, standing: &Standing) -> EngineHolding {
+    fn holding(&self, endpoint: Endpoint, holding: Holding) -> EngineHolding {
         let tokens = |blocks: usize| (blocks * self.plan.block_size()) as u64;
         let (gpu_tokens, offloaded_tokens) = (
-            tokens(standing.on_gpu),
-            tokens(standing.held - standing.on_gpu),
+            tokens(holding.on_gpu),
+            tokens(holding.held - holding.on_gpu),
         );
         let held = match (gpu_tokens, offloaded_tokens) {
             (0, 0) => "had none of it".to_owned(),
@@ -144,17 +136,17 @@ impl Witness<'_> {
             ),
         };
         EngineHolding {
-            replica_id: self.plan.names[standing.replica].clone(),
+            replica_id: self.plan.roster.names[endpoint.replica].clone(),
             gpu_tokens,
             offloaded_tokens,
-            unfinished: standing.unfinished as u64,
-            brief: format!("{held}; {} unfinished", grouped(standing.unfinished)),
+            unfinished: endpoint.unfinished as u64,
+            brief: format!("{held}; {} unfinished", grouped(endpoint.unfinished)),
         }
     }
 
     fn story(&self, fate: &Fate) -> String {
         let (plan, routing) = (self.plan, &self.routing);
-        let name = &plan.names[fate.replica as usize];
+        let name = &plan.roster.names[fate.replica as usize];
         let input = counted(plan.schedule.request(self.request).input_tokens, "token");
         let loaded = match fate.loaded_tokens {
             0 => String::new(),
@@ -182,13 +174,11 @@ impl Witness<'_> {
                     grouped(blocks as usize * plan.block_size())
                 )
             }),
-            plan.is_queueing().then(|| {
-                format!(
-                    "It waited {} to be admitted, and its first token came after {}.",
-                    time(fate.wait_micros),
-                    time(fate.ttft_micros)
-                )
-            }),
+            Some(format!(
+                "It waited {} to be admitted, and its first token came after {}.",
+                time(fate.wait_micros),
+                time(fate.ttft_micros)
+            )),
         ];
         sentences
             .into_iter()

@@ -1,5 +1,5 @@
-//! Sends a request trace through the same index and lookup, with a model of the gateway and the
-//! engines. `cpol/v2`'s engines are vLLM's, step for step; `cpol/v1`'s never queue.
+//! All that is around the simulator: it reads a Replay and a trace into a [`Plan`], and adds up,
+//! judges and words what a run of it gives.
 //!
 //! - A replay is a pure function of a [`Plan`], which holds its trace, and a policy. Both are
 //!   `Send + Sync`.
@@ -8,33 +8,27 @@
 //! - Every verdict, warning and sentence is decided here. The page and the command only show them.
 
 mod analysis;
+mod anchors;
 mod api;
 mod budget;
 mod csv;
 mod explain;
-mod gateway;
-mod immediate;
-mod lru;
-mod outcome;
 mod plan;
 mod profile;
-mod queueing;
+mod read;
 pub mod report;
 mod roster;
-mod run;
 pub mod study;
 mod sweep;
 mod variation;
-mod world;
 
 pub use analysis::digest::{Causes, Digest};
-pub use analysis::words::{listed, percent, reuse, span, time};
+pub use analysis::words::{TIME_CAVEAT, listed, percent, reuse, span, time};
+pub use anchors::Stopped;
 pub use api::replay;
 pub use csv::{sweep_csv, timeline_csv};
 pub use explain::explain_request;
-pub use gateway::Loss;
-pub use outcome::{Fate, Outcome};
-pub use plan::{Plan, Stopped};
+pub use plan::Plan;
 pub use profile::Profile;
 pub use sweep::{Sweep, sweep, usual_values};
 pub use variation::{Twist, Variation};

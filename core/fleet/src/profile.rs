@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use cpol_traffic::{Format, Reading, Request};
+use cpol_sim::{Request, Traffic};
+use cpol_traffic::{Format, Reading};
 
 use crate::Plan;
 
@@ -44,8 +45,8 @@ fn greatest_common_divisor(a: usize, b: usize) -> usize {
 impl Plan {
     fn blocks(&self) -> u64 {
         let tokens = |(_, it): (_, Request)| it.input_tokens + it.output_tokens;
-        let all = self.served().map(tokens);
-        all.map(|tokens| self.blocks_in(tokens.into())).sum()
+        let all = self.sim().served().map(tokens);
+        all.map(|tokens| self.sim().blocks_in(tokens.into())).sum()
     }
 
     fn blocks_per_id(&self, reading: &Reading) -> usize {
@@ -60,7 +61,7 @@ impl Plan {
         let (blocks, fleet) = (self.blocks(), &self.setup.fleet);
         let within = |most: u64| if most == 0 { blocks } else { blocks.min(most) };
         let on_gpus =
-            (self.blocks_in(fleet.cache_tokens)).saturating_mul(self.roster.replicas as u64);
+            (self.sim().blocks_in(fleet.cache_tokens)).saturating_mul(self.roster.replicas as u64);
         BYTES_PER_RUN
             + BYTES_PER_ENTRY * within(self.setup.settings.max_entries)
             + BYTES_PER_CACHED_BLOCK * within(on_gpus)
@@ -69,7 +70,7 @@ impl Plan {
 
     pub fn profile(&self) -> Profile {
         let (own, mut lengths, mut matches) = (self.own_tenant(), Vec::new(), BTreeMap::new());
-        for (at, request) in self.served().filter(|(_, it)| Some(it.tenant) == own) {
+        for (at, request) in self.sim().served().filter(|(_, it)| Some(it.tenant) == own) {
             lengths.push(u64::from(request.input_tokens));
             *matches.entry(self.ideal_blocks()[at]).or_insert(0) += 1;
         }
@@ -79,7 +80,7 @@ impl Plan {
         let cap = Some(self.setup.settings.max_entries).filter(|cap| *cap > 0);
         Profile {
             blocks: self.blocks(),
-            duration_micros: self.duration_micros(),
+            duration_micros: self.sim().duration_micros(),
             median_prompt: lengths.get(lengths.len() / 2).copied().unwrap_or(0),
             longest_prompt: lengths.last().copied().unwrap_or(0),
             usual_match: usual.map_or(0, |(blocks, _)| {

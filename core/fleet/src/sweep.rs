@@ -6,7 +6,7 @@ use cpol_syntax::shape::Type;
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
-use crate::analysis::words::{listed, reuse};
+use crate::analysis::words::{TIME_CAVEAT, listed, reuse, verdict};
 use crate::report::{SweepPoint, Swept, Verdict};
 use crate::study::{Batch, Experiment, Finished, Step, Study, field_named, refusal};
 use crate::{Digest, Plan, Stopped, Variation};
@@ -83,7 +83,7 @@ impl Sweep {
                 reuse: summary.share(summary.reused_tokens),
                 loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
                 ttft_micros: summary.ttft_micros,
-                verdict: plan.verdict(&summary.totals(), &round_robin),
+                verdict: verdict(&summary.totals(), &round_robin),
                 imbalance: run.imbalance,
                 idle: run.idle.clone(),
                 overloaded: run.overloaded.clone(),
@@ -107,7 +107,7 @@ impl Sweep {
             round_robin_reuse: Some(reuse(&round_robin)),
             round_robin_ttft_micros: baseline.summary.ttft_micros,
             assumptions: Some(plan.assumptions()),
-            time_caveat: plan.time_caveat(),
+            time_caveat: Some(TIME_CAVEAT.to_owned()),
             traces: plan.trace_facts(),
             ..swept
         }

@@ -3,16 +3,17 @@
 use std::borrow::Cow;
 
 use cpol_base::clock::Duration;
-use cpol_input::replay::{Action, Event, Fallback};
+use cpol_input::replay::Event;
 use cpol_server::hash::hash_pair;
+use cpol_sim::{Action, Fallback, Traffic};
 use cpol_syntax::diagnostic::{Code, Findings, Layer, Severity};
 use cpol_traffic::{Format, Schedule};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::words::span_of;
-use crate::plan::{said_at, terms};
-use crate::roster::Roster;
-use crate::{Plan, Stopped, budget};
+use crate::anchors::said_at;
+use crate::plan::terms;
+use crate::{Plan, Stopped, budget, roster};
 
 /// Requests trade places only with the next few, and never across more time than this.
 const SHUFFLED_REQUESTS: i64 = 4;
@@ -102,7 +103,7 @@ impl Plan {
     fn shuffle(&mut self, luck: u32) {
         self.salt = hash_pair(luck.into(), 0);
         let (schedule, count) = (&self.schedule, self.schedule.count());
-        let reach = (self.duration_micros() / count as i64).saturating_mul(SHUFFLED_REQUESTS);
+        let reach = (self.sim().duration_micros() / count as i64).saturating_mul(SHUFFLED_REQUESTS);
         let reach = reach.clamp(2, SHUFFLED_MICROS) as u64;
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by_cached_key(|at| {
@@ -143,7 +144,7 @@ impl Plan {
     pub(crate) fn event_micros(&self) -> i64 {
         let own = self.own_tenant();
         let times = || {
-            let of_own = self.served().filter(|(_, it)| Some(it.tenant) == own);
+            let of_own = self.sim().served().filter(|(_, it)| Some(it.tenant) == own);
             of_own.map(|(_, request)| request.micros)
         };
         let micros = times().nth(times().count() / 3).unwrap_or(0);
@@ -176,7 +177,7 @@ impl Plan {
         });
         let roster = |plan: &Self| {
             let findings = &mut Findings::new(Layer::Resolution);
-            Roster::of(&plan.setup, &plan.schedule.tenants, findings)
+            roster::of(&plan.setup, &plan.schedule.tenants, findings)
         };
         let roster = roster(self).or_else(|| {
             self.setup.events.retain(|it| it.at.0 / 1_000 <= micros);
@@ -187,7 +188,6 @@ impl Plan {
             let help = "Model a part of the fleet.";
             Box::new(said_at(&self.anchors.replicas, Code::Limit, message, help))
         })?;
-        self.names = self.roster.names();
         self.anchors.events = vec![self.anchors.replicas.clone(); self.roster.changes.len()];
         Ok(())
     }

@@ -3,8 +3,7 @@
 use cpol_base::named_enum;
 use cpol_syntax::shape::Shape;
 
-use crate::replay::Version;
-use crate::shapes;
+use crate::shapes::{self, replay};
 
 pub(crate) const KUBERNETES_VERSION: &str = "inferencecache.io/v1alpha1";
 const SCENARIO_VERSION: &str = "cpol/v1";
@@ -41,13 +40,13 @@ impl KindExt for Kind {
         match self {
             Self::CachePolicy | Self::CacheTenant => KUBERNETES_VERSION,
             Self::Scenario => SCENARIO_VERSION,
-            Self::Replay => Version::V2.as_str(),
+            Self::Replay => replay::VERSION,
         }
     }
 
     fn shape_at(self, version: &str) -> Option<&'static Shape> {
         match self {
-            Self::Replay => Version::from_name(version).map(Version::shape),
+            Self::Replay if version == replay::v1::VERSION => Some(&replay::v1::REPLAY_SHAPE),
             _ => (version == self.api_version()).then(|| self.shape()),
         }
     }
@@ -57,7 +56,7 @@ impl KindExt for Kind {
             Self::CachePolicy => &shapes::manifest::POLICY_SHAPE,
             Self::CacheTenant => &shapes::manifest::TENANT_SHAPE,
             Self::Scenario => &shapes::scenario::SCENARIO_SHAPE,
-            Self::Replay => &shapes::replay::REPLAY_SHAPE,
+            Self::Replay => &replay::REPLAY_SHAPE,
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::kind::Kind;
 use crate::manifest::{self, Object};
 use crate::parsed::Parsed;
 use crate::policy::Field;
-use crate::replay::{Setup, Version};
+use crate::replay::Setup;
 use crate::scenario::{self, Action, Scenario, Tokenizers};
 use crate::shapes::manifest::{KIND, METADATA, NAMESPACE};
 use crate::shapes::scenario::DELETE;
@@ -130,6 +130,14 @@ impl Program {
         })
     }
 
+    /// Whose policy a replay of this text is about.
+    pub fn replay_tenant(&self) -> String {
+        self.replay.as_ref().map_or_else(
+            || Setup::for_policies(&self.store).tenant,
+            |setup| setup.tenant.clone(),
+        )
+    }
+
     fn admit_steps(&self, findings: &mut Findings) {
         let mut store = self.store.clone();
         for step in self.scenario.iter().flat_map(|scenario| &scenario.steps) {
@@ -158,11 +166,8 @@ impl Program {
     }
 
     fn warn_of_unused_policies(&self, findings: &mut Findings) {
-        let has_neighbours = |replay: &Setup| {
-            replay.version == Version::V2 && self.store.policies().nth(1).is_some()
-        };
-        // Only the trace can say which tenants those are.
-        if !self.replay.as_ref().is_some_and(has_neighbours) {
+        // With neighbours, only the trace can say which tenants there are.
+        if self.replay.is_none() || self.store.policies().nth(1).is_none() {
             let replayed = self.replay.as_ref().map(|replay| replay.tenant.clone());
             self.warn_of_policies_outside(replayed.as_slice(), findings);
         }

@@ -5,7 +5,7 @@ use cpol_syntax::shape::{Dialect, Shape};
 use serde_json::{Map, Value, json};
 
 use crate::kind::{Kind, KindExt};
-use crate::replay::Version;
+use crate::shapes::replay::v1;
 
 /// A JSON Schema (draft 7) that accepts a CachePolicy, a CacheTenant, a Scenario or a Replay.
 pub fn schema() -> String {
@@ -44,8 +44,8 @@ fn of_kind(kind: Kind) -> Value {
         return newest;
     }
     json!({
-        "if": {"properties": {"apiVersion": {"const": Version::V1}}, "required": ["apiVersion"]},
-        "then": at_version(kind, Version::V1.as_str(), Version::V1.shape()),
+        "if": {"properties": {"apiVersion": {"const": v1::VERSION}}, "required": ["apiVersion"]},
+        "then": at_version(kind, v1::VERSION, &v1::REPLAY_SHAPE),
         "else": newest,
     })
 }

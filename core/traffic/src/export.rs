@@ -6,6 +6,7 @@ use cpol_base::clock::Duration;
 use cpol_base::time_unit::TimeUnit;
 use cpol_prompt::Json;
 use cpol_server::hash::hash_pair;
+use cpol_sim::Traffic;
 use cpol_syntax::diagnostic::{Code, Severity, no_errors};
 use cpol_syntax::words::{counted, is_unprintable, trim_zeros};
 use hashbrown::HashMap;
@@ -24,7 +25,6 @@ pub fn export(trace: &Trace, block_size: usize, time_unit: Option<TimeUnit>) -> 
         time_unit,
         server_block_size: block_size,
         tenant: "",
-        is_for_v1: false,
         prefill_tokens_per_second: f64::INFINITY,
     };
     let (schedule, mut diagnostics) = match block_size_refusal(block_size) {

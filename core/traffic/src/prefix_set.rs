@@ -3,10 +3,11 @@
 //! What a request adds is one stretch of its own ids, which the trace has anyway. So only the block
 //! at which it left all earlier requests is kept, and the rest is compared id by id.
 
+use cpol_sim::Prompt;
 use hashbrown::HashMap;
 
+use crate::Schedule;
 use crate::ids::Ids;
-use crate::{Prompt, Schedule};
 
 #[derive(Clone, Copy)]
 struct Branch {
@@ -21,7 +22,7 @@ pub struct PrefixSet(HashMap<u64, Branch>);
 
 impl PrefixSet {
     /// How many leading blocks of `prompt` it holds.
-    pub fn held(&self, prompt: &Prompt, schedule: &Schedule) -> usize {
+    fn held(&self, prompt: &Prompt, schedule: &Schedule) -> usize {
         let mut held = 0;
         while held < prompt.blocks
             && let Some(branch) = self.0.get(&prompt.key(held))

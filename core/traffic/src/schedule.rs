@@ -5,37 +5,14 @@ use std::sync::Arc;
 
 use cpol_base::limits;
 use cpol_base::time_unit::TimeUnit;
+use cpol_sim::{Prompt, Request, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
 use cpol_syntax::words::quoted;
 
 use crate::ids::Ids;
 use crate::row::FORMAT;
 use crate::trace::{Part, Recording, Row};
-use crate::{Format, Prompt, Reading, Trace};
-
-/// What the Replay says of how its trace is to be read.
-#[derive(Clone, Copy, Debug)]
-pub struct Terms<'a> {
-    pub block_size: Option<usize>,
-    pub time_unit: Option<TimeUnit>,
-    pub server_block_size: usize,
-    /// Of a row that names none.
-    pub tenant: &'a str,
-    /// For the `cpol/v1` model, which ignores `tenant_id` and has lighter workloads.
-    pub is_for_v1: bool,
-    /// Of one tenant's whole fleet.
-    pub prefill_tokens_per_second: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Request {
-    /// Since the first.
-    pub micros: i64,
-    /// Its place in [`Schedule::tenants`].
-    pub tenant: usize,
-    pub input_tokens: u32,
-    pub output_tokens: u32,
-}
+use crate::{Format, Reading, Terms, Trace};
 
 #[derive(Clone, Copy, Debug)]
 struct Arrival {
@@ -100,25 +77,14 @@ impl Schedule {
         (tenants, first_clock): (&mut BTreeMap<String, Tenant>, &mut Option<Clock>),
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), Box<Diagnostic>> {
-        let recording = match part.workload {
-            Some((workload, seed)) if !terms.is_for_v1 => Arc::new(workload.at_full_load(seed)),
-            _ => match &part.recording.log {
-                Some(log) => log.in_blocks(&part.recording, self.block_size)?,
-                None => part.recording.clone(),
-            },
-        };
         let log = part.recording.log.as_ref();
+        let recording = match log {
+            Some(log) => log.in_blocks(&part.recording, self.block_size)?,
+            None => part.recording.clone(),
+        };
         found.extend(log.iter().flat_map(|log| log.notes.clone()));
         let refuse =
             |code, message: &str, help| Box::new(recording.error_at((1, 1), code, message, help));
-        if terms.is_for_v1 && part.tenant.is_some() {
-            let help = "Write `apiVersion: cpol/v2` in the Replay.";
-            return Err(refuse(
-                Code::Conflict,
-                "a `cpol/v1` Replay has one tenant, and so no neighbours",
-                help,
-            ));
-        }
         let block_size = recording.block_size(terms, found);
         let (time_unit, is_dated) = recording.time_unit(terms);
         let unit = time_unit.0.unwrap_or(TimeUnit::Micros);
@@ -128,10 +94,7 @@ impl Schedule {
         let per_id = block_size.0 / self.block_size;
         self.arrivals.reserve_exact(recording.rows.len());
         for (at, row) in recording.rows.iter().enumerate() {
-            let named = row
-                .tenant
-                .filter(|_| !terms.is_for_v1)
-                .map(|at| &*recording.tenants[at as usize]);
+            let named = row.tenant.map(|at| &*recording.tenants[at as usize]);
             let name = part.tenant.as_deref().or(named).unwrap_or(terms.tenant);
             let next = Tenant {
                 number: tenants.len() as u32,
@@ -209,19 +172,10 @@ impl Schedule {
     }
 
     /// Makes the server's blocks `factor` times as large. It must divide each
-    /// [`Self::blocks_per_id`].
+    /// [`Traffic::blocks_per_id`].
     pub fn enlarge_blocks(&mut self, factor: usize) {
         self.block_size *= factor;
         self.blocks_per_id.iter_mut().for_each(|it| *it /= factor);
-    }
-
-    pub fn count(&self) -> usize {
-        self.arrivals.len()
-    }
-
-    /// The server's blocks in one of this tenant's ids.
-    pub fn blocks_per_id(&self, tenant: usize) -> usize {
-        self.blocks_per_id[tenant]
     }
 
     fn row(&self, request: usize) -> (&Recording, &Row) {
@@ -230,18 +184,8 @@ impl Schedule {
         (recording, &recording.rows[arrival.row as usize])
     }
 
-    pub fn request(&self, request: usize) -> Request {
-        let (arrival, (_, row)) = (self.arrivals[request], self.row(request));
-        Request {
-            micros: arrival.micros,
-            tenant: arrival.tenant as usize,
-            input_tokens: row.input_tokens,
-            output_tokens: row.output_tokens,
-        }
-    }
-
     /// How many full blocks of its input the request has ids for.
-    pub fn prompt_blocks(&self, request: usize) -> usize {
+    pub(crate) fn prompt_blocks(&self, request: usize) -> usize {
         let (per_id, (_, row)) = (
             self.blocks_per_id(self.request(request).tenant),
             self.row(request),
@@ -260,18 +204,44 @@ impl Schedule {
         Ids(self.id_bytes(request)).take(self.row(request).1.id_count as usize)
     }
 
-    pub fn prompt(&self, request: usize) -> Prompt {
-        let per_id = self.blocks_per_id(self.request(request).tenant);
-        let blocks = self.prompt_blocks(request);
-        let mut prompt = Prompt::new(request, self.id_bytes(request), blocks, per_id);
-        prompt.has_real_blocks = self.row(request).0.format == Format::Log;
-        prompt
-    }
-
     /// An error at the request's line.
     pub fn error_at(&self, request: usize, code: Code, message: &str, help: &str) -> Diagnostic {
         let (recording, row) = self.row(request);
         recording.error_at((row.line, 1), code, message, help)
+    }
+}
+
+impl Traffic for Schedule {
+    fn tenants(&self) -> &[String] {
+        &self.tenants
+    }
+
+    fn count(&self) -> usize {
+        self.arrivals.len()
+    }
+
+    fn request(&self, request: usize) -> Request {
+        let (arrival, (_, row)) = (self.arrivals[request], self.row(request));
+        Request {
+            micros: arrival.micros,
+            tenant: arrival.tenant as usize,
+            input_tokens: row.input_tokens,
+            output_tokens: row.output_tokens,
+        }
+    }
+
+    fn prompt(&self, request: usize) -> Prompt {
+        let per_id = self.blocks_per_id(self.request(request).tenant);
+        let blocks = self.prompt_blocks(request);
+        let mut ids = Vec::with_capacity(blocks.div_ceil(per_id));
+        ids.extend(self.ids(request).take(blocks.div_ceil(per_id)));
+        let mut prompt = Prompt::new(request, ids, blocks, per_id);
+        prompt.has_real_blocks = self.row(request).0.format == Format::Log;
+        prompt
+    }
+
+    fn blocks_per_id(&self, tenant: usize) -> usize {
+        self.blocks_per_id[tenant]
     }
 }
 

@@ -9,9 +9,9 @@ use cpol_syntax::diagnostic::{Code, Diagnostic, Finding};
 use cpol_syntax::source::{Place, Span};
 use hashbrown::HashMap;
 
+use crate::ids;
 use crate::log::recorder::{Log, MOST_BREAKERS};
 use crate::time::Time;
-use crate::{Workload, ids};
 
 named_enum! {
     #[derive(Default)]
@@ -123,8 +123,6 @@ impl Builder {
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub recording: Arc<Recording>,
-    /// What made it, with which seed, if it is no file.
-    pub workload: Option<(Workload, u64)>,
     /// The tenant of all its rows, whatever they say.
     pub tenant: Option<String>,
 }
@@ -136,10 +134,9 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub(crate) fn of(recording: Recording, workload: Option<(Workload, u64)>) -> Self {
+    pub(crate) fn of(recording: Recording) -> Self {
         let part = Part {
             recording: Arc::new(recording),
-            workload,
             tenant: None,
         };
         Self { parts: vec![part] }

@@ -75,7 +75,7 @@ impl TraceReader {
         let mut recording = rows.builder.recording;
         recording.rows.shrink_to_fit();
         recording.ids.shrink_to_fit();
-        Trace::of(recording, None)
+        Trace::of(recording)
     }
 }
 

@@ -10,11 +10,23 @@ use cpol_syntax::words::{capitalised, counted, grouped, printable};
 
 use crate::time::unit_as_date;
 use crate::trace::{Recording, Row};
-use crate::{Format, Terms, workload};
+use crate::{Format, workload};
 
 const WEEK_SECONDS: f64 = 7.0 * 86_400.0;
 /// Fewer rows than this have no rate to speak of.
 const FEWEST_FOR_A_RATE: usize = 10;
+
+/// What the Replay says of how its trace is to be read.
+#[derive(Clone, Copy, Debug)]
+pub struct Terms<'a> {
+    pub block_size: Option<usize>,
+    pub time_unit: Option<TimeUnit>,
+    pub server_block_size: usize,
+    /// Of a row that names none.
+    pub tenant: &'a str,
+    /// Of one tenant's whole fleet.
+    pub prefill_tokens_per_second: f64,
+}
 
 /// How a unit came to be known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,8 +184,7 @@ impl Recording {
             .iter()
             .map(|row| f64::from(row.input_tokens))
             .sum();
-        let has_one_fleet = terms.is_for_v1 || reading.tenant.is_some();
-        let fleets = if has_one_fleet {
+        let fleets = if reading.tenant.is_some() {
             1
         } else {
             self.tenants.len().max(1)

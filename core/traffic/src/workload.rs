@@ -19,13 +19,6 @@ named_enum! {
     }
 }
 
-/// How much is sent, as factors.
-#[derive(Clone, Copy)]
-struct Load {
-    requests: u64,
-    length: u64,
-}
-
 /// Counts through a hash, which gives the same numbers on every platform.
 struct Dice {
     seed: u64,
@@ -56,32 +49,8 @@ impl Workload {
         }
     }
 
-    /// The Replay that it meets picks its load: a light one under `cpol/v1`, and otherwise one at
-    /// which the default fleet's engines queue and evict.
+    /// Heavy enough that the default fleet's engines queue and evict.
     pub fn trace(self, seed: u64) -> Trace {
-        Trace::of(
-            self.record(
-                seed,
-                Load {
-                    requests: 1,
-                    length: 1,
-                },
-            ),
-            Some((self, seed)),
-        )
-    }
-
-    pub(crate) fn at_full_load(self, seed: u64) -> Recording {
-        self.record(
-            seed,
-            Load {
-                requests: 2,
-                length: 4,
-            },
-        )
-    }
-
-    fn record(self, seed: u64, Load { requests, length }: Load) -> Recording {
         let mut recording = Recording {
             name: self.as_str().to_owned(),
             format: Format::Synthetic,
@@ -99,10 +68,10 @@ impl Workload {
         match self {
             Self::Chat => {
                 let system = dice.id();
-                for _ in 0..900 * requests {
+                for _ in 0..1_800 {
                     let (mut millis, mut ids) = (dice.between(0, HOUR_MS), vec![system]);
                     for _ in 0..dice.between(1, 9) {
-                        ids.extend(dice.new_ids(length, 2 * length));
+                        ids.extend(dice.new_ids(4, 8));
                         if millis < HOUR_MS {
                             send(&mut dice, millis, &ids);
                         }
@@ -112,10 +81,8 @@ impl Workload {
             }
             Self::Rag => {
                 let header = dice.new_ids(2, 2);
-                let documents: Vec<Vec<u64>> = (0..600)
-                    .map(|_| dice.new_ids(3 * length, 8 * length))
-                    .collect();
-                for _ in 0..3_000 * requests {
+                let documents: Vec<Vec<u64>> = (0..600).map(|_| dice.new_ids(12, 32)).collect();
+                for _ in 0..6_000 {
                     // A bound that is itself random makes the first documents the popular ones.
                     let bound = dice.between(0, documents.len() as u64 - 1);
                     let ids = [
@@ -129,13 +96,12 @@ impl Workload {
                 }
             }
             Self::SingleTurn => {
-                for _ in 0..3_000 * requests {
-                    let (millis, ids) =
-                        (dice.between(0, HOUR_MS), dice.new_ids(length, 6 * length));
+                for _ in 0..6_000 {
+                    let (millis, ids) = (dice.between(0, HOUR_MS), dice.new_ids(4, 24));
                     send(&mut dice, millis, &ids);
                 }
             }
         }
-        recording
+        Trace::of(recording)
     }
 }

@@ -1,6 +1,6 @@
 //! The whole procedure, and its conclusion in words.
 
-use cpol_fleet::{Digest, Stopped, percent, reuse, time};
+use cpol_fleet::{Digest, Stopped, TIME_CAVEAT, percent, reuse, time};
 use cpol_syntax::words::counted;
 
 use crate::confirm::Comparison;
@@ -245,7 +245,7 @@ impl Lab<'_> {
             cures: decision.cures,
             tenants,
             assumptions: Some(self.plan.assumptions()),
-            time_caveat: self.plan.time_caveat(),
+            time_caveat: Some(TIME_CAVEAT.to_owned()),
             traces: self.plan.trace_facts(),
             ..tuned
         })

@@ -2,7 +2,7 @@
 
 use cpol_fleet::study::{Finished, Step, Study, field_named};
 use cpol_fleet::{Plan, Stopped};
-use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
+use cpol_syntax::diagnostic::Diagnostic;
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
@@ -54,16 +54,7 @@ pub struct Tuning {
 
 impl Tuning {
     pub fn prepare(sources: &[Source], trace: &Trace, options: &TuneOptions) -> Self {
-        let (mut plan, mut diagnostics) = Plan::read(sources, trace);
-        if let Some(older) = diagnostics
-            .iter_mut()
-            .find(|it| it.code == Code::OlderModel)
-        {
-            (older.severity, plan) = (Severity::Error, None);
-            "tuning needs a `cpol/v2` Replay: in `cpol/v1` engines never queue, so there are no \
-             times to compare"
-                .clone_into(&mut older.message);
-        }
+        let (plan, mut diagnostics) = Plan::read(sources, trace);
         let ready = plan.and_then(|plan| {
             let ready = get_ready(plan, sources, options);
             ready.map_err(|error| diagnostics.insert(0, *error)).ok()

@@ -1,7 +1,7 @@
 //! What changes outside the policy would give.
 
 use cpol_fleet::Twist;
-use cpol_input::replay::Fallback;
+use cpol_sim::Fallback;
 use cpol_syntax::Value;
 use cpol_syntax::words::grouped;
 

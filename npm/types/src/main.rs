@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use cpol_core::Stage;
 use cpol_core::report::{Checked, Diff, Evaluation, Field, Kind, Replayed, StoredObject, Swept};
-use cpol_fleet::Loss;
 use cpol_input::policy::{FieldExt, PolicySpec};
 use cpol_input::shapes::manifest::{POLICY_SPEC, TENANT_SPEC};
 use cpol_input::shapes::scenario::DROPPING_STAGES;
+use cpol_sim::Loss;
 use cpol_syntax::shape::{Property, Type};
 use ts_rs::{Config, TS, TypeVisitor};
 

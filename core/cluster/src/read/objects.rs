@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use cpol_base::clock::{Duration, Instant};
 use cpol_input::manifest::Object;
-use cpol_input::replay::Mode;
 use cpol_server::message::{Load, PROBE_TENANT};
+use cpol_sim::Mode;
 use cpol_syntax::diagnostic::{Code, Finding, Findings};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::float;

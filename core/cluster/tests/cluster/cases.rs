@@ -3,10 +3,10 @@
 use cpol_cluster::report::{Finding, FindingCode};
 use cpol_explain::report::{Evaluation, MissCause};
 use cpol_input::program::Program;
-use cpol_input::replay::Mode;
 use cpol_input::scenario::Tokenizers;
 use cpol_prompt::Fault;
 use cpol_server::lookup::{ReasonCode, Stage};
+use cpol_sim::Mode;
 use cpol_syntax::diagnostic::{Code, Layer};
 use cpol_syntax::source::Sources;
 

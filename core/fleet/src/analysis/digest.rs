@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use cpol_server::lookup::ReasonCode;
+use cpol_sim::Outcome;
 use cpol_syntax::diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-use super::labels;
+use super::load::labels;
+use crate::Plan;
 use crate::report::{Condition, Sizing, Summary, TenantSummary};
-use crate::{Outcome, Plan};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
@@ -44,7 +45,7 @@ pub struct Causes {
 impl Plan {
     pub(crate) fn digest(&self, outcome: &Outcome) -> Digest {
         let own = self.own_tenant();
-        let requests = self.served().filter(|(_, it)| Some(it.tenant) == own);
+        let requests = self.sim().served().filter(|(_, it)| Some(it.tenant) == own);
         let requests: Vec<usize> = requests.map(|(at, _)| at).collect();
         let loads = self.replica_loads(outcome);
         Digest {
@@ -73,7 +74,7 @@ fn causes(outcome: &Outcome, tenant: usize, requests: &[usize]) -> Causes {
     Causes {
         matches: answered(ReasonCode::PrefixMatch),
         affinity_hints: answered(ReasonCode::AffinityHint),
-        lost_at: super::lost_at(fates()),
+        lost_at: super::totals::lost_at(fates()),
         mean_wait_micros: (waited / requests.len().max(1) as u128) as u64,
         busiest_share: f64::from(routings().max().unwrap_or(0))
             / f64::from(routings().sum::<u32>().max(1)),

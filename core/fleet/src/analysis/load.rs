@@ -1,8 +1,9 @@
 //! Each replica's load, and which were idle or overloaded.
 
-use crate::outcome::ReplicaLog;
+use cpol_sim::{Outcome, ReplicaLog};
+
+use crate::Plan;
 use crate::report::{Condition, ReplicaLoad};
-use crate::{Outcome, Plan};
 
 pub(super) const LONG_WAIT_SECONDS: u64 = 10;
 /// With fewer routings due to it, a replica may get none by chance.
@@ -22,7 +23,7 @@ impl Plan {
             .iter()
             .map(|logs| vec![Waits::default(); logs.len()])
             .collect();
-        for (at, request) in self.served() {
+        for (at, request) in self.sim().served() {
             let fate = &outcome.fates[at];
             let waits = &mut waits[request.tenant][fate.replica as usize];
             waits.count += 1;
@@ -38,14 +39,13 @@ impl Plan {
                 );
                 loads.push(ReplicaLoad {
                     tenant: self.schedule.tenants[tenant].clone(),
-                    replica_id: self.names[replica].clone(),
+                    replica_id: self.roster.names[replica].clone(),
                     label: self.label((tenant, replica)),
                     condition: self.condition(log, requests, waits),
                     requests,
                     mean_wait_micros: waits
                         .micros
                         .checked_div(waits.count.into())
-                        .filter(|_| self.is_queueing())
                         .map(|mean| mean as u64),
                     routed: log.routed.clone(),
                     peak_unfinished: log.peak_unfinished.clone(),
@@ -76,7 +76,7 @@ impl Plan {
     }
 }
 
-pub(crate) fn labels(loads: &[ReplicaLoad], condition: Condition) -> Vec<String> {
+pub(super) fn labels(loads: &[ReplicaLoad], condition: Condition) -> Vec<String> {
     let such = loads.iter().filter(|load| load.condition == condition);
     such.map(|load| load.label.clone()).collect()
 }

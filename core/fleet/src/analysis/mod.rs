@@ -7,12 +7,11 @@ mod warnings;
 pub(crate) mod words;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-pub(crate) use load::labels;
+use cpol_sim::{Outcome, Traffic};
 
+use crate::Plan;
 use crate::report::{Analysis, EventMark, Period, Sizing, Summary, TenantAnalysis};
-use crate::{Fate, Outcome, Plan};
 
 impl Plan {
     pub fn analysis(&self, outcome: &Outcome, baseline: &Outcome) -> Analysis {
@@ -23,16 +22,16 @@ impl Plan {
             at_seconds: change.micros as f64 / 1e6,
         };
         Analysis {
-            verdict: self.verdict(&routed, &round_robin),
+            verdict: words::verdict(&routed, &round_robin),
             assumptions: self.assumptions(),
-            time_caveat: self.time_caveat(),
+            time_caveat: Some(words::TIME_CAVEAT.to_owned()),
             traces: self.trace_facts(),
             round_robin_reused_tokens: round_robin.reused_tokens,
             round_robin_loaded_tokens: round_robin.loaded_tokens,
-            round_robin_ttft_micros: self.is_queueing().then_some(round_robin.ttft_micros),
+            round_robin_ttft_micros: Some(round_robin.ttft_micros),
             ideal_reused_tokens: self.ideal_tokens(0..self.schedule.count()),
             imbalance: self.imbalance(outcome),
-            best_replica_lost_at: lost_at(outcome.fates.iter()),
+            best_replica_lost_at: totals::lost_at(outcome.fates.iter()),
             gone_hints: outcome.gone_hints(),
             timeline: (0..outcome.periods.len())
                 .map(|at| self.period(at, outcome, baseline))
@@ -74,16 +73,13 @@ impl Plan {
         let requests = || {
             outcome
                 .requests_in(at)
-                .filter(|at| self.is_served(&self.schedule.request(*at)))
+                .filter(|at| self.sim().is_served(*at))
         };
         let (routed, round_robin) = (
             self.totals(outcome, requests()),
             self.totals(baseline, requests()),
         );
-        let (log, has_times) = (
-            &outcome.periods[at],
-            self.is_queueing() && routed.requests > 0,
-        );
+        let (log, has_times) = (&outcome.periods[at], routed.requests > 0);
         let mut evictions = log.index.evictions;
         if let Some(before) = outcome.periods[..at].last() {
             evictions.ttl -= before.index.evictions.ttl;
@@ -118,7 +114,7 @@ impl Plan {
             let (routed, round_robin) = (of(routed)?, of(baseline)?);
             Some(TenantAnalysis {
                 tenant: name.clone(),
-                verdict: self.verdict(&routed, &round_robin),
+                verdict: words::verdict(&routed, &round_robin),
                 routed,
                 round_robin,
                 ideal_reused_tokens: self.ideal_tokens(requests.into_iter()),
@@ -127,14 +123,6 @@ impl Plan {
         let all = self.served_by_tenant().into_iter().flatten();
         all.filter_map(of_tenant).collect()
     }
-}
-
-fn lost_at<'a>(fates: impl Iterator<Item = &'a Fate>) -> BTreeMap<String, u64> {
-    let mut counts = BTreeMap::new();
-    for (_, loss) in fates.filter_map(|fate| fate.missed) {
-        *counts.entry(loss.as_str().to_owned()).or_default() += 1;
-    }
-    counts
 }
 
 /// The operators' guide gives 256 MiB for 100,000 entries, then 512 MiB for each 500,000.

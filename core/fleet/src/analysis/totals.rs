@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use cpol_server::lookup::ReasonCode;
+use cpol_sim::{Fate, Outcome, PeriodLog, Traffic};
 
-use crate::outcome::PeriodLog;
+use crate::Plan;
 use crate::report::{Summary, TenantSummary, Ttft};
-use crate::{Outcome, Plan};
 
 fn ttft(mut micros: Vec<u64>) -> Ttft {
     micros.sort_unstable();
@@ -43,6 +43,14 @@ pub(super) fn reason_codes(periods: &[PeriodLog]) -> BTreeMap<String, u64> {
         .collect()
 }
 
+pub(super) fn lost_at<'a>(fates: impl Iterator<Item = &'a Fate>) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+    for (_, loss) in fates.filter_map(|fate| fate.missed) {
+        *counts.entry(loss.as_str().to_owned()).or_default() += 1;
+    }
+    counts
+}
+
 impl Plan {
     pub(super) fn totals(
         &self,
@@ -66,7 +74,7 @@ impl Plan {
 
     /// Over every tenant.
     pub(crate) fn grand_totals(&self, outcome: &Outcome) -> TenantSummary {
-        self.totals(outcome, self.served().map(|(at, _)| at))
+        self.totals(outcome, self.sim().served().map(|(at, _)| at))
     }
 
     /// If there are several tenants, each one that has requests served, with their numbers.
@@ -78,7 +86,7 @@ impl Plan {
                 .iter()
                 .map(|name| (name, Vec::new()))
                 .collect();
-            for (at, request) in self.served() {
+            for (at, request) in self.sim().served() {
                 all[request.tenant].1.push(at);
             }
             all.retain(|(_, requests)| !requests.is_empty());
@@ -91,7 +99,7 @@ impl Plan {
         for (log, name) in outcome
             .replicas
             .iter()
-            .flat_map(|logs| logs.iter().zip(&self.names))
+            .flat_map(|logs| logs.iter().zip(&self.roster.names))
         {
             *routings.entry(name.clone()).or_default() +=
                 log.routed.iter().copied().map(u64::from).sum::<u64>();
@@ -100,18 +108,18 @@ impl Plan {
     }
 
     pub fn summary(&self, outcome: &Outcome) -> Summary {
-        let (totals, is_queueing) = (self.grand_totals(outcome), self.is_queueing());
+        let totals = self.grand_totals(outcome);
         let of_tenant = |(name, requests): (&String, Vec<usize>)| {
             (name.clone(), self.totals(outcome, requests.into_iter()))
         };
         Summary {
             requests: totals.requests,
-            refused: is_queueing.then(|| self.schedule.count() as u64 - totals.requests),
+            refused: Some(self.schedule.count() as u64 - totals.requests),
             input_tokens: totals.input_tokens,
             reused_tokens: totals.reused_tokens,
-            loaded_tokens: is_queueing.then_some(totals.loaded_tokens),
-            ttft_micros: is_queueing.then_some(totals.ttft_micros),
-            preemptions: is_queueing.then_some(outcome.preemptions),
+            loaded_tokens: Some(totals.loaded_tokens),
+            ttft_micros: Some(totals.ttft_micros),
+            preemptions: Some(outcome.preemptions),
             reason_codes: reason_codes(&outcome.periods),
             requests_by_replica: self.routings_by_replica(outcome),
             peak_entries: outcome.peak_entries,

@@ -2,15 +2,15 @@
 
 use cpol_base::clock::Duration;
 use cpol_server::Eviction;
+use cpol_sim::Outcome;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{counted, grouped};
 
-use super::labels;
-use super::load::LONG_WAIT_SECONDS;
+use super::load::{LONG_WAIT_SECONDS, labels};
 use super::words::{listed, span, were};
-use crate::plan::said_at;
+use crate::anchors::said_at;
 use crate::report::{Condition, ReplicaLoad};
-use crate::{Digest, Outcome, Plan};
+use crate::{Digest, Plan};
 
 const TOO_SMALL: &str = "Round-robin overloads this fleet too, so times say more of its size \
      than of the policy. Add replicas, or check the trace's `timeUnit`.";
@@ -32,7 +32,6 @@ impl Plan {
         self.digest(outcome).warnings(&self.digest(baseline))
     }
 
-    /// In `cpol/v1` they are notes, so that a stored Replay gains no warning.
     pub(super) fn own_warnings(&self, outcome: &Outcome, loads: &[ReplicaLoad]) -> Vec<Diagnostic> {
         let all = [
             self.overloaded(&labels(loads, Condition::Overloaded)),
@@ -43,11 +42,7 @@ impl Plan {
         ];
         let mut found: Vec<Diagnostic> = all.into_iter().flatten().collect();
         for one in &mut found {
-            one.severity = if self.is_queueing() {
-                Severity::Warning
-            } else {
-                Severity::Note
-            };
+            one.severity = Severity::Warning;
         }
         found
     }
@@ -105,7 +100,7 @@ impl Plan {
     }
 
     fn untested_ttl(&self, outcome: &Outcome) -> Option<Diagnostic> {
-        let micros = self.duration_micros();
+        let micros = self.sim().duration_micros();
         let ttl = |tenant: &usize| outcome.rules[*tenant].policy.ttl;
         let untested: Vec<usize> = (0..outcome.rules.len())
             .filter(|tenant| ttl(tenant) >= Duration(micros * 1_000))
@@ -141,7 +136,7 @@ impl Plan {
         let message = format!("{late} never ran, as the last request had ended");
         let help = format!(
             "The last request arrives after {}. Give an earlier `at`.",
-            span(self.duration_micros())
+            span(self.sim().duration_micros())
         );
         Some(said_at(first, Code::LateEvent, message, &help))
     }

@@ -1,17 +1,16 @@
 //! A replay's results, as people read them.
 
 use cpol_base::clock::Duration;
-use cpol_input::replay::{Action, Fallback, Mode};
+use cpol_input::kind::{Kind, KindExt};
+use cpol_sim::{Action, Change, Fallback, Mode, Pod};
 use cpol_syntax::words::{counted, grouped, printable};
 use cpol_traffic::{Origin, Reading};
 
-use super::labels;
+use super::load::labels;
 use crate::Plan;
-use crate::outcome::Pod;
 use crate::report::{Condition, Effect, ReplicaLoad, TenantSummary, TraceFacts, Verdict};
-use crate::roster::Change;
 
-const TIME_CAVEAT: &str = "Times come from a formula. They compare policies on one fleet, and \
+pub const TIME_CAVEAT: &str = "Times come from a formula. They compare policies on one fleet, and \
      are no forecast for real hardware.";
 /// Smaller changes, as shares of round-robin's time, count for nothing.
 const TELLING_CHANGE_OF_MEAN: f64 = 0.02;
@@ -92,57 +91,45 @@ fn change(ours: u64, theirs: u64, telling: f64) -> i8 {
     i8::from(share > telling) - i8::from(share < -telling)
 }
 
-impl Plan {
-    pub(crate) fn verdict(&self, routed: &TenantSummary, round_robin: &TenantSummary) -> Verdict {
-        let reused = format!(
-            "reuses {} of prompt tokens against round-robin's {}",
-            percent(reuse(routed)),
-            percent(reuse(round_robin))
-        );
-        if !self.is_queueing() {
-            let summary =
-                format!("Routing {reused}; `cpol/v1` cannot say what that costs in waiting.");
-            return Verdict {
-                effect: Effect::Unknown,
-                summary,
-            };
-        }
-        let (ours, theirs) = (routed.ttft_micros, round_robin.ttft_micros);
-        let mean = change(ours.mean, theirs.mean, TELLING_CHANGE_OF_MEAN);
-        let (effect, opening) = match (mean, change(ours.p99, theirs.p99, TELLING_CHANGE_OF_P99)) {
-            (0, 0) => (Effect::Negligible, "made little difference"),
-            (-1 | 0, -1 | 0) => (Effect::Helped, "helped"),
-            (0 | 1, 0 | 1) => (Effect::Hurt, "hurt"),
-            _ => (Effect::Mixed, "helped some requests and hurt others"),
-        };
-        let is_surprising =
-            mean != 0 && (mean > 0) == (routed.reused_tokens > round_robin.reused_tokens);
-        let tail = if effect == Effect::Mixed || (mean == 0 && effect != Effect::Negligible) {
-            format!(
-                ", with the 99th percentile at {} against {}",
-                time(ours.p99),
-                time(theirs.p99)
-            )
-        } else {
-            String::new()
-        };
-        let summary = format!(
-            "Routing {opening}: it {reused}, {} the mean time to first token is {} against \
+pub(crate) fn verdict(routed: &TenantSummary, round_robin: &TenantSummary) -> Verdict {
+    let reused = format!(
+        "reuses {} of prompt tokens against round-robin's {}",
+        percent(reuse(routed)),
+        percent(reuse(round_robin))
+    );
+    let (ours, theirs) = (routed.ttft_micros, round_robin.ttft_micros);
+    let mean = change(ours.mean, theirs.mean, TELLING_CHANGE_OF_MEAN);
+    let (effect, opening) = match (mean, change(ours.p99, theirs.p99, TELLING_CHANGE_OF_P99)) {
+        (0, 0) => (Effect::Negligible, "made little difference"),
+        (-1 | 0, -1 | 0) => (Effect::Helped, "helped"),
+        (0 | 1, 0 | 1) => (Effect::Hurt, "hurt"),
+        _ => (Effect::Mixed, "helped some requests and hurt others"),
+    };
+    let is_surprising =
+        mean != 0 && (mean > 0) == (routed.reused_tokens > round_robin.reused_tokens);
+    let tail = if effect == Effect::Mixed || (mean == 0 && effect != Effect::Negligible) {
+        format!(
+            ", with the 99th percentile at {} against {}",
+            time(ours.p99),
+            time(theirs.p99)
+        )
+    } else {
+        String::new()
+    };
+    let summary = format!(
+        "Routing {opening}: it {reused}, {} the mean time to first token is {} against \
              {}{tail}.",
-            if is_surprising { "yet" } else { "and" },
-            time(ours.mean),
-            time(theirs.mean),
-        );
-        Verdict { effect, summary }
-    }
+        if is_surprising { "yet" } else { "and" },
+        time(ours.mean),
+        time(theirs.mean),
+    );
+    Verdict { effect, summary }
+}
 
-    pub fn time_caveat(&self) -> Option<String> {
-        self.is_queueing().then(|| TIME_CAVEAT.to_owned())
-    }
-
+impl Plan {
     pub fn assumptions(&self) -> String {
         let (setup, fleet, gateway) = (&self.setup, &self.setup.fleet, &self.setup.gateway);
-        let (is_queueing, tenants) = (self.is_queueing(), &self.schedule.tenants);
+        let tenants = &self.schedule.tenants;
         let codes: Vec<String> = gateway.follow.iter().map(ToString::to_string).collect();
         let clauses = [
             Some(match &tenants[..] {
@@ -159,7 +146,6 @@ impl Plan {
             }),
             Some(format!("{} mode", fleet.mode)),
             Some(match (fleet.cache_tokens, fleet.mode) {
-                (0, _) => "unlimited caches".to_owned(),
                 (tokens, Mode::EventsOnly) => format!("{} on each GPU", counted(tokens, "token")),
                 (tokens, Mode::Offload) => format!(
                     "{} on each GPU and {} offloaded",
@@ -167,15 +153,11 @@ impl Plan {
                     grouped(fleet.offload_tokens)
                 ),
             }),
-            Some(if is_queueing {
-                format!(
-                    "steps of {} ms plus {} tokens a second",
-                    grouped(fleet.decode_ms_per_token),
-                    grouped(fleet.prefill_tokens_per_second)
-                )
-            } else {
-                "engines that never queue".to_owned()
-            }),
+            Some(format!(
+                "steps of {} ms plus {} tokens a second",
+                grouped(fleet.step.fixed_micros / 1_000),
+                grouped(fleet.step.tokens_per_second)
+            )),
             fleet
                 .report_reuse
                 .then(|| "reused blocks reported again".to_owned()),
@@ -206,7 +188,7 @@ impl Plan {
         ];
         format!(
             "{}: {}.",
-            setup.version,
+            Kind::Replay.api_version(),
             clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
         )
     }
@@ -223,7 +205,7 @@ impl Plan {
     }
 
     pub(super) fn label(&self, (tenant, replica): Pod) -> String {
-        self.of_tenant(tenant, &self.names[replica])
+        self.of_tenant(tenant, &self.roster.names[replica])
     }
 
     pub(super) fn describe_change(&self, change: &Change) -> String {
@@ -237,7 +219,7 @@ impl Plan {
             Action::Replace(replica) => format!(
                 "{} is replaced by {}",
                 self.label((tenant, replica)),
-                self.names[change.starting[0]]
+                self.roster.names[change.starting[0]]
             ),
         }
     }

@@ -11,7 +11,7 @@ use super::{TenantSummary, Ttft};
 
 named_enum! {
     /// What routing did to the time to first token, against round-robin. It is `mixed` if the mean
-    /// and the 99th percentile disagree, and `unknown` in `cpol/v1`, which has no times.
+    /// and the 99th percentile disagree. No replay gives `unknown`.
     #[non_exhaustive]
     #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
     Effect {
@@ -42,7 +42,7 @@ results! {
         pub verdict: Verdict,
         /// The model and the settings in force, in one line.
         pub assumptions: String,
-        /// What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+        /// What to say wherever a time is shown.
         pub time_caveat: Option<String>,
         /// How each file or workload was read, the neighbours' last.
         pub traces: Vec<TraceFacts>,
@@ -50,7 +50,7 @@ results! {
         pub round_robin_reused_tokens: u64,
         /// Those of them that come from the offload tier.
         pub round_robin_loaded_tokens: u64,
-        /// The times to first token then. Absent in `cpol/v1`.
+        /// The times to first token then.
         pub round_robin_ttft_micros: Option<Ttft>,
         /// Tokens that one unlimited cache for each tenant reuses.
         pub ideal_reused_tokens: u64,
@@ -133,7 +133,7 @@ results! {
         pub round_robin_reused_tokens: u64,
         /// The same with one unlimited cache for each tenant.
         pub ideal_reused_tokens: u64,
-        /// Of its requests. Absent if it has none, and in `cpol/v1`.
+        /// Of its requests. Absent if it has none.
         pub mean_ttft_micros: Option<u64>,
         /// The same if the gateway ignores the server.
         pub round_robin_mean_ttft_micros: Option<u64>,
@@ -148,7 +148,7 @@ results! {
         pub evictions: Evictions,
         /// The position in time order, from 0, of its request that missed the most reuse.
         pub telling_request: Option<usize>,
-        /// That of its request with the longest time to first token. Absent in `cpol/v1`.
+        /// That of its request with the longest time to first token.
         pub slowest_request: Option<usize>,
     }
 
@@ -164,7 +164,7 @@ results! {
         pub condition: Condition,
         /// Its routings.
         pub requests: u64,
-        /// How long those that it served waited to be admitted. Absent in `cpol/v1`.
+        /// How long those that it served waited to be admitted.
         pub mean_wait_micros: Option<u64>,
         /// Its routings in each period.
         pub routed: Vec<u32>,

@@ -22,9 +22,9 @@ results! {
         pub reused_tokens: u64,
         /// Those of the reused that came from the offload tier.
         pub loaded_tokens: u64,
-        /// From its arrival to its admission. Absent in `cpol/v1`.
+        /// From its arrival to its admission.
         pub wait_micros: Option<u64>,
-        /// From its arrival to its first token. Absent in `cpol/v1`.
+        /// From its arrival to its first token.
         pub ttft_micros: Option<u64>,
         /// What to say beside those times.
         pub time_caveat: Option<String>,

@@ -6,7 +6,7 @@ use cpol_base::results;
 use cpol_server::index::IndexTotals;
 
 results! {
-    /// A replay's totals. Those that may be absent are not in `cpol/v1`.
+    /// A replay's totals. Only `tenants` is ever absent.
     pub struct Summary {
         /// How many were served.
         pub requests: u64,
@@ -36,7 +36,7 @@ results! {
         /// Routings by the replica's id, summed over tenants.
         #[cfg_attr(feature = "typescript", ts(type = "Record<string, number>"))]
         pub requests_by_replica: BTreeMap<String, u64>,
-        /// The most after any report and its evictions; in `cpol/v1`, after any request.
+        /// The most after any report and its evictions.
         pub peak_entries: u64,
         /// At the end.
         pub index: IndexTotals,

@@ -23,11 +23,11 @@ results! {
         pub verdict: Option<Verdict>,
         /// Reused tokens over input tokens if the gateway ignores the server.
         pub round_robin_reuse: Option<f64>,
-        /// The times to first token then. Absent in `cpol/v1`.
+        /// The times to first token then.
         pub round_robin_ttft_micros: Option<Ttft>,
         /// The model and the settings in force, in one line.
         pub assumptions: Option<String>,
-        /// What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+        /// What to say wherever a time is shown.
         pub time_caveat: Option<String>,
         /// How each file or workload was read.
         pub traces: Vec<TraceFacts>,
@@ -41,7 +41,7 @@ results! {
         pub reuse: f64,
         /// The part of that which came from the offload tier, over input tokens too.
         pub loaded: f64,
-        /// Absent in `cpol/v1`.
+        /// The times to first token.
         pub ttft_micros: Option<Ttft>,
         /// Whether routing helped.
         pub verdict: Verdict,

@@ -1,34 +1,16 @@
 //! What happens to the fleet during a replay.
 
 use cpol_base::clock::Duration;
+use cpol_sim::{Action, replica_number};
 use cpol_syntax::diagnostic::{Code, Findings};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::words::{one_of, quoted};
 
-use super::Site;
+use super::site::Site;
 use crate::shapes::replay as key;
 
-const REPLICA_PREFIX: &str = "replica-";
 const SERVER: &str = "server";
-
-pub fn replica_name(number: usize) -> String {
-    format!("{REPLICA_PREFIX}{number}")
-}
-
-pub fn replica_number(name: &str) -> Option<usize> {
-    let digits = name.strip_prefix(REPLICA_PREFIX)?;
-    let is_canonical = digits == "0" || !digits.starts_with(['0', '+']);
-    digits.parse().ok().filter(|_| is_canonical)
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    ScaleTo(usize),
-    Restart(usize),
-    Replace(usize),
-    RestartServer,
-}
 
 #[derive(Clone, Debug)]
 pub struct Event {

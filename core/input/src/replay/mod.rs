@@ -1,95 +1,29 @@
-//! A Replay document, read.
+//! A Replay document, read. Its version ends here: an older one is converted.
 
 mod event;
+mod site;
+mod v1;
 
+use cpol_base::limits;
 use cpol_base::time_unit::TimeUnit;
-use cpol_base::{limits, named_enum};
 use cpol_server::Settings;
 use cpol_server::lookup::ReasonCode;
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_sim::{Fallback, Fleet, Gateway, Mode, StepCost};
+use cpol_syntax::diagnostic::{Code, Findings};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
-use cpol_syntax::shape::{self, Dialect, Property, Shape, Type};
-use cpol_syntax::source::Span;
+use cpol_syntax::shape::{self, Dialect, Type};
 use cpol_syntax::words::grouped;
-pub use event::{Action, Event, replica_name, replica_number};
+pub use event::Event;
+pub use site::Site;
 
-use crate::program::Program;
 use crate::settings;
 use crate::shapes::manifest::API_VERSION;
-use crate::shapes::replay::{self as key, v1};
+use crate::shapes::replay as key;
 use crate::shapes::server::{MAX_ENTRIES, SERVER};
 use crate::store::Store;
 
-named_enum! {
-    /// Which model of the engines a Replay has.
-    Version {
-        V1 = "cpol/v1",
-        V2 = "cpol/v2",
-    }
-}
-
-named_enum! {
-    /// What the subscriber says of a block that leaves the GPU.
-    Mode {
-        Offload = "Offload",
-        EventsOnly = "EventsOnly",
-    }
-}
-
-named_enum! {
-    Fallback {
-        RoundRobin = "roundRobin",
-        LeastLoaded = "leastLoaded",
-    }
-}
-
-impl Version {
-    pub fn of(root: &Node) -> Self {
-        Self::from_name(root.text_at(&[&API_VERSION])).unwrap_or(Self::V2)
-    }
-
-    pub fn shape(self) -> &'static Shape {
-        match self {
-            Self::V1 => &v1::REPLAY_SHAPE,
-            Self::V2 => &key::REPLAY_SHAPE,
-        }
-    }
-}
-
-/// A place in the text, kept for what only the trace will show.
-#[derive(Clone, Debug, Default)]
-pub struct Site {
-    pub span: Span,
-    pub path: String,
-}
-
-impl Site {
-    fn of(node: &Node) -> Self {
-        Self {
-            span: node.span(),
-            path: node.path(),
-        }
-    }
-
-    /// Of the field, or of the Replay's `apiVersion` if that is not written.
-    fn at(root: &Node, path: &[&Property]) -> Self {
-        let version = || Self {
-            path: String::new(),
-            ..Self::of(root.get(&API_VERSION).as_ref().unwrap_or(root))
-        };
-        root.at(path).map_or_else(version, |node| Self::of(&node))
-    }
-
-    pub fn finding(
-        &self,
-        code: Code,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Finding {
-        Finding::new(code, self.span, message, help).with_path(&self.path)
-    }
-}
+const USUAL_TENANT: &str = "serving";
 
 #[derive(Clone, Debug, Default)]
 pub struct Sites {
@@ -100,34 +34,7 @@ pub struct Sites {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fleet {
-    pub replicas: usize,
-    pub mode: Mode,
-    /// 0 is unlimited, which only `cpol/v1` allows.
-    pub cache_tokens: u64,
-    /// 0 if there is no such tier.
-    pub offload_tokens: u64,
-    pub max_seqs: u64,
-    pub max_batch_tokens: u64,
-    pub decode_ms_per_token: u64,
-    pub prefill_tokens_per_second: u64,
-    pub load_tokens_per_second: u64,
-    pub max_concurrency: u64,
-    pub report_reuse: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Gateway {
-    pub follow: Vec<ReasonCode>,
-    pub warmup: u64,
-    pub fallback: Fallback,
-    /// 0 is off.
-    pub max_in_flight: u64,
-}
-
-#[derive(Clone, Debug)]
 pub struct Setup {
-    pub version: Version,
     pub tenant: String,
     is_tenant_open: bool,
     pub settings: Settings,
@@ -142,14 +49,19 @@ pub struct Setup {
 
 impl Setup {
     pub(crate) fn read(root: &Node, findings: &mut Findings) -> Self {
-        let (errors_before, version, fields) =
-            (findings.errors(), Version::of(root), Fields::of(root));
-        shape::check(root, Type::Object(version.shape()), Dialect::Cpol, findings);
-        let mut setup = Self::from_fields(version, &fields);
+        let (errors_before, fields) = (findings.errors(), Fields::of(root));
+        let mut setup = Self::from_fields(&fields);
+        if root.text_at(&[&API_VERSION]) == key::v1::VERSION {
+            v1::convert(root, &mut setup.fleet, findings);
+        } else {
+            shape::check(
+                root,
+                Type::Object(&key::REPLAY_SHAPE),
+                Dialect::Cpol,
+                findings,
+            );
+        }
         if findings.errors() > errors_before {
-            if version == Version::V1 {
-                findings.errors_mut().skip(errors_before).for_each(offer_v2);
-            }
             return setup;
         }
         let events = fields.items(&key::EVENTS);
@@ -194,7 +106,7 @@ impl Setup {
                 ),
             );
         }
-        if (1..block_size as u64).contains(&self.fleet.cache_tokens) {
+        if self.fleet.cache_tokens < block_size as u64 {
             findings.error(self.sites.cache_tokens.finding(
                 Code::OutOfRange,
                 format!("`cacheTokens` is less than one block of {block_size} tokens"),
@@ -214,7 +126,7 @@ impl Setup {
         setup
     }
 
-    /// A `cpol/v2` Replay that names no tenant asks as that of the only policy.
+    /// A Replay that names no tenant asks as that of the only policy.
     pub(crate) fn settle_tenant(&mut self, store: &Store) {
         let mut policies = store.policies();
         if let (true, Some(only), None) = (self.is_tenant_open, policies.next(), policies.next()) {
@@ -222,15 +134,15 @@ impl Setup {
         }
     }
 
-    fn from_fields(version: Version, fields: &Fields) -> Self {
+    fn from_fields(fields: &Fields) -> Self {
         let (trace, gateway) = (fields.object(&key::TRACE), fields.object(&key::GATEWAY));
-        let fleet = Fleet::read(version, &fields.object(&key::FLEET));
+        let fleet = fleet_of(&fields.object(&key::FLEET));
+        let tenant = fields.get(&key::TENANT_ID);
         let written =
             |fields: &Fields, property| fields.get(property).map(|_| fields.int(property));
         Self {
-            version,
-            tenant: fields.text(&v1::TENANT_ID).to_owned(),
-            is_tenant_open: version == Version::V2 && fields.get(&key::TENANT_ID).is_none(),
+            tenant: tenant.as_ref().map_or(USUAL_TENANT, Node::text).to_owned(),
+            is_tenant_open: tenant.is_none(),
             settings: settings::read(fields),
             trace_block_size: written(&trace, &key::TRACE_BLOCK_SIZE).map(|size| size as usize),
             time_unit: TimeUnit::from_name(trace.text(&key::TIME_UNIT)),
@@ -259,58 +171,32 @@ impl Setup {
     }
 }
 
-impl Program {
-    /// Whose policy a replay of this text is about.
-    pub fn replay_tenant(&self) -> String {
-        self.replay.as_ref().map_or_else(
-            || Setup::for_policies(&self.store).tenant,
-            |setup| setup.tenant.clone(),
-        )
-    }
-}
-
 impl Default for Setup {
     fn default() -> Self {
-        Self::from_fields(Version::V2, &Fields::default())
+        Self::from_fields(&Fields::default())
     }
 }
 
-impl Fleet {
-    fn read(version: Version, fleet: &Fields) -> Self {
-        let count = |property| fleet.int(property) as u64;
-        let (mode, cache_tokens) = match version {
-            Version::V1 => (Some(Mode::EventsOnly), &v1::CACHE_TOKENS),
-            Version::V2 => (Mode::from_name(fleet.text(&key::MODE)), &key::CACHE_TOKENS),
-        };
-        let mode = mode.unwrap_or(Mode::Offload);
-        Self {
-            replicas: usize::try_from(count(&key::REPLICAS)).unwrap_or(usize::MAX),
-            mode,
-            cache_tokens: count(cache_tokens),
-            offload_tokens: if mode == Mode::Offload {
-                count(&key::OFFLOAD_TOKENS)
-            } else {
-                0
-            },
-            max_seqs: count(&key::MAX_SEQS),
-            max_batch_tokens: count(&key::MAX_BATCH_TOKENS),
-            decode_ms_per_token: count(&key::DECODE_MS_PER_TOKEN),
-            prefill_tokens_per_second: count(&key::PREFILL_TOKENS_PER_SECOND),
+fn fleet_of(fleet: &Fields) -> Fleet {
+    let count = |property| fleet.int(property) as u64;
+    let mode = Mode::from_name(fleet.text(&key::MODE)).unwrap_or(Mode::Offload);
+    Fleet {
+        replicas: usize::try_from(count(&key::REPLICAS)).unwrap_or(usize::MAX),
+        mode,
+        cache_tokens: count(&key::CACHE_TOKENS),
+        offload_tokens: match mode {
+            Mode::Offload => count(&key::OFFLOAD_TOKENS),
+            Mode::EventsOnly => 0,
+        },
+        max_seqs: count(&key::MAX_SEQS),
+        max_batch_tokens: count(&key::MAX_BATCH_TOKENS),
+        step: StepCost {
+            fixed_micros: count(&key::DECODE_MS_PER_TOKEN).saturating_mul(1_000),
+            tokens_per_second: count(&key::PREFILL_TOKENS_PER_SECOND),
             load_tokens_per_second: count(&key::LOAD_TOKENS_PER_SECOND),
-            max_concurrency: count(&key::MAX_CONCURRENCY),
-            report_reuse: fleet.flag(&key::REPORT_REUSE),
-        }
-    }
-}
-
-/// A field that `cpol/v1` lacks may only need the newer version.
-fn offer_v2(error: &mut Finding) {
-    let mut names = error.path.split('.');
-    let known = names.try_fold(Type::Object(&key::REPLAY_SHAPE), |kind, name| match kind {
-        Type::Object(shape) => shape.property(name).map(|property| property.kind),
-        _ => None,
-    });
-    if error.code == Code::UnknownField && known.is_some() {
-        error.help = format!("This field needs `apiVersion: {}`.", Version::V2);
+            context_tokens_per_second: 0,
+        },
+        max_concurrency: count(&key::MAX_CONCURRENCY),
+        report_reuse: fleet.flag(&key::REPORT_REUSE),
     }
 }

@@ -179,12 +179,6 @@ fn what_cannot_be_tuned_is_refused_with_a_way_out() {
         assert_eq!(tuned.diagnostics[0].severity, Severity::Error);
         tuned.diagnostics[0].clone()
     };
-    let older = refusal("apiVersion: cpol/v1\nkind: Replay", &TuneOptions::default());
-    assert_eq!(
-        (older.code, &*older.file, older.line),
-        (Code::OlderModel, "fleet", 1)
-    );
-    assert!(older.message.contains("needs a `cpol/v2` Replay"));
     let misspelt = refusal(&usual_fleet(), &TuneOptions::default().keep("ttl"));
     assert_eq!(misspelt.help, "Did you mean `evictionTTL`?");
 }

@@ -33,7 +33,7 @@ pub(crate) fn FleetPanel(props: &FleetPanelProps) -> Html {
     html! {
         <div class="fleet">
             <Rows controls={&form.usual} {act} />
-            if !form.is_older { {events(form, act)} }
+            if form.takes_events { {events(form, act)} }
             {children.clone()}
             <details class="about">
                 <summary>{"More of the engines, gateway, trace and server"}</summary>

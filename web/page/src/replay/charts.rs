@@ -193,10 +193,7 @@ pub(super) fn over_time(
     html! {
         <>
             <div class="plots">
-                if current.time_caveat.is_some() {
-                    {draw("Mean time to first token", charts.ttft(), as_time,
-                        Message::ExplainSlowest)}
-                }
+                {draw("Mean time to first token", charts.ttft(), as_time, Message::ExplainSlowest)}
                 {draw("Prompt tokens reused", charts.reuse(), as_percent, Message::Explain)}
                 {draw("Reason codes", charts.codes(), as_percent, Message::Explain)}
                 {draw(&entries, charts.entries(), as_count, Message::Explain)}

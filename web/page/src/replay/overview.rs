@@ -1,7 +1,7 @@
 //! A replay's verdict and totals, each beside round-robin's.
 
 use cpol_fleet::report::{Analysis, Effect, Summary, TraceFacts, Ttft, Verdict};
-use cpol_fleet::{percent, time};
+use cpol_fleet::{TIME_CAVEAT, percent, time};
 use cpol_syntax::words::{counted, grouped};
 use cpol_ui::widgets::{rich, table};
 use yew::prelude::*;
@@ -23,7 +23,7 @@ struct Routing<'a> {
     class: &'static str,
     reused: f64,
     loaded: f64,
-    ttft: Option<Ttft>,
+    ttft: Ttft,
     /// `None` for round-robin, which uses no server.
     side: Option<Side<'a>>,
 }
@@ -35,7 +35,7 @@ impl<'a> Routing<'a> {
             class,
             reused: summary.share(summary.reused_tokens),
             loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
-            ttft: summary.ttft_micros,
+            ttft: summary.ttft_micros.unwrap_or_default(),
             side: Some(side),
         }
     }
@@ -46,7 +46,7 @@ impl<'a> Routing<'a> {
             class: "none",
             reused: summary.share(analysis.round_robin_reused_tokens),
             loaded: summary.share(analysis.round_robin_loaded_tokens),
-            ttft: analysis.round_robin_ttft_micros,
+            ttft: analysis.round_robin_ttft_micros.unwrap_or_default(),
             side: None,
         }
     }
@@ -57,21 +57,17 @@ type Measure = fn(Routing) -> Option<String>;
 
 const MEASURES: [(&str, Measure); 14] = [
     ("Reused from the GPU", |it| {
-        it.ttft.map(|_| percent(it.reused - it.loaded))
+        Some(percent(it.reused - it.loaded))
     }),
     ("Reused from the offload tier", |it| {
-        it.ttft.map(|_| percent(it.loaded))
+        Some(percent(it.loaded))
     }),
-    ("First token, median", |it| Some(time(it.ttft?.p50))),
-    ("First token, 90th percentile", |it| {
-        Some(time(it.ttft?.p90))
-    }),
-    ("First token, 99th percentile", |it| {
-        Some(time(it.ttft?.p99))
-    }),
-    ("First token, longest", |it| Some(time(it.ttft?.max))),
+    ("First token, median", |it| Some(time(it.ttft.p50))),
+    ("First token, 90th percentile", |it| Some(time(it.ttft.p90))),
+    ("First token, 99th percentile", |it| Some(time(it.ttft.p99))),
+    ("First token, longest", |it| Some(time(it.ttft.max))),
     ("Hints to a pod that was gone", |it| {
-        it.ttft.and(it.side).map(|(_, it)| grouped(it.gone_hints))
+        Some(grouped(it.side?.1.gone_hints))
     }),
     ("Preemptions", |it| it.side?.0.preemptions.map(grouped)),
     ("Requests refused", |it| {
@@ -135,7 +131,7 @@ pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
         .iter()
         .map(|it| it.reused)
         .fold(ideal.max(1e-9), f64::max);
-    let means = || all.iter().filter_map(|it| Some((it, it.ttft?.mean)));
+    let means = || all.iter().map(|it| (it, it.ttft.mean));
     let longest = means().map(|(_, mean)| mean).max().unwrap_or(0).max(1) as f64;
     let rows = MEASURES
         .into_iter()
@@ -166,19 +162,17 @@ pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
                         {counted(summary.input_tokens, "prompt token")}
                     </p>
                 </div>
-                if let Some((ttft, caveat)) = this.ttft.zip(analysis.time_caveat.as_ref()) {
-                    <div>
-                        <p class="figure ttft">
-                            <b>{time(ttft.mean)}</b>{" to the first token, on average"}
-                        </p>
-                        <ul class="bar-list">
-                            for (it, mean) in means() {
-                                {bar(it.name, it.class, mean as f64 / longest, time(mean))}
-                            }
-                        </ul>
-                        <p class="help">{caveat}</p>
-                    </div>
-                }
+                <div>
+                    <p class="figure ttft">
+                        <b>{time(this.ttft.mean)}</b>{" to the first token, on average"}
+                    </p>
+                    <ul class="bar-list">
+                        for (it, mean) in means() {
+                            {bar(it.name, it.class, mean as f64 / longest, time(mean))}
+                        }
+                    </ul>
+                    <p class="help">{TIME_CAVEAT}</p>
+                </div>
             </div>
             {table("numbers", "Totals and sizing", &headings, rows)}
         </div>

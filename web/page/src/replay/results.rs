@@ -84,9 +84,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
                     <input type="range" aria-label="Moment" aria-valuetext={when.clone()} min="0"
                         max={last.to_string()} value={period.to_string()} {oninput} />
                     {button(&format!("Explain a request at {when}"), "", &on_pick, period)}
-                    if analysis.time_caveat.is_some() {
-                        {button("Explain its slowest", "", to, Message::ExplainSlowest(period))}
-                    }
+                    {button("Explain its slowest", "", to, Message::ExplainSlowest(period))}
                     <TextInput label="Request number" placeholder="or a number" value=""
                         is_apart=true on_finish={to.reform(Message::ExplainNumber)} />
                 </div>

@@ -87,17 +87,15 @@ fn cells(texts: Vec<String>) -> Vec<Html> {
 
 /// `choose` draws the way to take a value.
 pub(super) fn table_of(swept: &Swept, field: Field, choose: &dyn Fn(String) -> Html) -> Html {
-    let timed: &[&str] = if swept.time_caveat.is_some() {
-        &["Mean first token", "99th percentile"]
-    } else {
-        &[]
-    };
     let headings = [
-        &[field.key(), "Reuse"],
-        timed,
-        &["Peak entries", "Trouble", "Choose"],
-    ]
-    .concat();
+        field.key(),
+        "Reuse",
+        "Mean first token",
+        "99th percentile",
+        "Peak entries",
+        "Trouble",
+        "Choose",
+    ];
     let row = |point: &SweepPoint| {
         let value = point.value.to_string();
         let offloaded = if point.loaded > 0.0 {

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use cpol_input::kind::Kind;
-use cpol_input::replay::Version;
+use cpol_input::kind::{Kind, KindExt};
 use cpol_input::shapes::manifest::API_VERSION;
 use cpol_input::shapes::replay as key;
 use cpol_input::shapes::server::{BLOCK_SIZE, MAX_ENTRIES, SERVER};
 use cpol_server::lookup::ReasonCode;
-use cpol_syntax::shape::{Property, Type, dotted};
+use cpol_syntax::shape::{Property, Shape, Type, dotted};
 use serde::{Deserialize, Serialize};
 
 use super::Control;
@@ -56,8 +55,8 @@ impl Follow {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FleetForm {
-    /// It is a `cpol/v1` Replay, which has no events and no neighbours.
-    pub is_older: bool,
+    /// An older Replay has no field for them.
+    pub takes_events: bool,
     pub usual: Rc<[Control]>,
     pub others: Rc<[Control]>,
     pub follow: Follow,
@@ -69,9 +68,10 @@ pub struct FleetForm {
 impl FleetForm {
     pub(crate) fn of(analysis: &Analysis) -> Self {
         let root = Section::root(analysis, Kind::Replay);
-        let version = root.fields.node.as_ref().map_or(Version::V2, Version::of);
+        let shape =
+            (Kind::Replay.shape_at(root.fields.text(&API_VERSION))).unwrap_or(Kind::Replay.shape());
         let rank = |control: &Control| USUAL.iter().position(|path| dotted(path) == control.name);
-        let (mut usual, mut others): (Vec<_>, Vec<_>) = settings(&root, version)
+        let (mut usual, mut others): (Vec<_>, Vec<_>) = settings(&root, shape)
             .into_iter()
             .partition(|it| rank(it).is_some());
         usual.sort_by_key(rank);
@@ -79,8 +79,6 @@ impl FleetForm {
             placeholder: analysis.reading.replay_tenant(),
             ..root.control(&key::TENANT_ID)
         });
-        let is_older = version == Version::V1;
-        (if is_older { &mut usual } else { &mut others }).push(model(&root));
         let gateway = root.object(&key::GATEWAY).fields;
         let is_followed = |code: ReasonCode| {
             gateway
@@ -88,7 +86,7 @@ impl FleetForm {
                 .is_none_or(|list| list.items().any(|item| item.text() == code.as_str()))
         };
         Self {
-            is_older,
+            takes_events: shape.property(key::EVENTS.name).is_some(),
             usual: usual.into(),
             others: others.into(),
             follow: Follow(OFFERING.map(|code| (code, is_followed(code))).into()),
@@ -102,9 +100,9 @@ impl FleetForm {
 }
 
 /// Every single value of this version's fleet, gateway and trace, and the server's main two.
-fn settings(root: &Section, version: Version) -> Vec<Control> {
+fn settings(root: &Section, replay: &Shape) -> Vec<Control> {
     let mut controls = Vec::new();
-    for outer in version.shape().properties {
+    for outer in replay.properties {
         let inner: &[&Property] = match outer.kind {
             _ if outer.name == SERVER.name => &[&BLOCK_SIZE, &MAX_ENTRIES],
             Type::Object(shape) => shape.properties,
@@ -118,16 +116,6 @@ fn settings(root: &Section, version: Version) -> Vec<Control> {
         );
     }
     controls
-}
-
-fn model(root: &Section) -> Control {
-    Control {
-        help: "`cpol/v1` is the older model, whose engines never queue.".to_owned(),
-        choices: [Version::V2, Version::V1]
-            .map(|version| version.to_string())
-            .into(),
-        ..root.control(&API_VERSION)
-    }
 }
 
 fn event(event: Section) -> EventForm {

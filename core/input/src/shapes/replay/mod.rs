@@ -4,20 +4,22 @@ pub mod v1;
 
 use cpol_base::time_unit::TimeUnit;
 use cpol_server::lookup::ReasonCode;
+use cpol_sim::{Fallback, Mode};
 use cpol_syntax::shape::{Property, Shape, Type, property};
 
 use super::server::SERVER;
-use crate::replay::{Fallback, Mode};
+
+pub const VERSION: &str = "cpol/v2";
 
 const POSITIVE64: Type = Type::Int {
     min: 1,
     max: i64::MAX,
 };
 
-static VERSION: Property = property(
+static API_VERSION: Property = property(
     "apiVersion",
     Type::Text,
-    "`cpol/v2`, or `cpol/v1` for the older model, whose engines never queue.",
+    "`cpol/v2`. A `cpol/v1` is read as that, with `mode: EventsOnly`.",
 );
 static KIND: Property = property("kind", Type::Text, "Replay.");
 pub static TENANT_ID: Property = property(
@@ -47,7 +49,14 @@ pub static EVENTS: Property = property(
     "Scale-outs, restarts and rollouts, such as `{at: 20m, scaleTo: 12}`.",
 );
 pub static REPLAY_SHAPE: Shape = Shape::of(&[
-    &VERSION, &KIND, &TENANT_ID, &SERVER, &TRACE, &FLEET, &GATEWAY, &EVENTS,
+    &API_VERSION,
+    &KIND,
+    &TENANT_ID,
+    &SERVER,
+    &TRACE,
+    &FLEET,
+    &GATEWAY,
+    &EVENTS,
 ]);
 
 pub static TRACE_BLOCK_SIZE: Property = property(

@@ -2,8 +2,6 @@
 
 use cpol_server::hash::{BlockHash, chained, hash_pair};
 
-use crate::ids::Ids;
-
 /// A request's blocks. The first [`Self::blocks`] come from the trace's ids. Any later one is the
 /// request's own: the rest of its input, and its output.
 #[derive(Clone, Debug, Default)]
@@ -11,18 +9,15 @@ pub struct Prompt {
     pub request: usize,
     pub blocks: usize,
     pub blocks_per_id: usize,
-    pub(crate) ids: Vec<u64>,
+    pub ids: Vec<u64>,
     /// Whether each id is the content hash of one block, as in a log.
-    pub(crate) has_real_blocks: bool,
+    pub has_real_blocks: bool,
     /// For each id, a hash of it and all before it.
     paths: Vec<u64>,
 }
 
 impl Prompt {
-    pub(crate) fn new(request: usize, id_bytes: &[u8], blocks: usize, per_id: usize) -> Self {
-        let count = blocks.div_ceil(per_id);
-        let mut ids = Vec::with_capacity(count);
-        ids.extend(Ids(id_bytes).take(count));
+    pub fn new(request: usize, ids: Vec<u64>, blocks: usize, per_id: usize) -> Self {
         let mut path = 0;
         let extend_path = |id: &u64| {
             path = hash_pair(path, *id);
@@ -74,9 +69,10 @@ impl Prompt {
     }
 
     /// The fingerprints that the gateway looks up.
-    pub fn chain<H: BlockHash>(&self) -> Vec<H> {
+    pub fn chain<H: BlockHash>(&self, salt: u64) -> Vec<H> {
         let mut chain = Vec::with_capacity(self.blocks);
-        chain.extend(chained(self.contents(0).take(self.blocks)).map(H::from));
+        let contents = self.contents(0).take(self.blocks);
+        chain.extend(chained(contents.map(|it| it ^ salt)).map(H::from));
         chain
     }
 }

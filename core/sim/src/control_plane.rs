@@ -1,102 +1,68 @@
 //! What the engines talk to: the server, each tenant's gateway, and the record of the run.
 
 use cpol_base::clock::Instant;
+use cpol_base::limits;
 use cpol_server::hash::BlockHash;
-use cpol_server::index::{Index, Journal, PartitionId, ReplicaId};
+use cpol_server::index::{Index, PartitionId, ReplicaId};
+use cpol_server::lookup::Offer;
 use cpol_server::message::{
     Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier, Tokens,
 };
 use cpol_server::{Rules, Server};
-use cpol_traffic::Prompt;
 
-use crate::budget::{self, MOST_WORK, Overrun};
-use crate::gateway::{Gateway, Routing, Standing};
-use crate::outcome::{Fate, Pod};
-use crate::{Outcome, Plan, Stopped};
+use crate::judge::Best;
+use crate::router::Router;
+use crate::{Outcome, Overrun, Pod, Probe, Prompt, Routing, Simulation, replica_number};
 
-pub(crate) const STATS_MICROS: i64 = 10_000_000;
-
-/// Watches a run. `()` sees nothing, for free.
-pub(crate) trait Probe {
-    type Hash: BlockHash;
-    type Journal: Journal<Self::Hash>;
-
-    /// Hears the index's next change, which comes after the arrival of `request`.
-    fn journal(&mut self, request: usize, server: &Server<Self::Hash>) -> &mut Self::Journal;
-    fn before_lookup(
-        &mut self,
-        _request: usize,
-        _server: &Server<Self::Hash>,
-        _lookup: &Request<Self::Hash>,
-    ) {
-    }
-    fn routed(&mut self, _request: usize, _standings: &[Standing], _routing: &Routing) {}
-    fn has_seen_enough(&self, _outcome: &Outcome) -> bool {
-        false
-    }
-}
-
-impl Probe for () {
-    type Hash = u64;
-    type Journal = Self;
-
-    fn journal(&mut self, _: usize, _: &Server<u64>) -> &mut Self {
-        self
-    }
-}
-
-pub(crate) struct World<'a, P: Probe> {
-    pub plan: &'a Plan,
+pub(crate) struct ControlPlane<'a, P: Probe> {
+    pub sim: Simulation<'a>,
     pub outcome: Outcome,
     pub latest_request: usize,
     pub overrun: Option<Overrun>,
     server: Option<Server<P::Hash>>,
     probe: &'a mut P,
-    gateways: Vec<Gateway>,
+    routers: Vec<Router>,
     micros: i64,
     work: u64,
     /// The block size, as often as the longest chain so far needs it.
     counts: Vec<i32>,
 }
 
-fn keys(plan: &Plan, tenant: usize) -> Keys<'_> {
+fn keys(sim: Simulation<'_>, tenant: usize) -> Keys<'_> {
     Keys {
-        tenant: &plan.schedule.tenants[tenant],
+        tenant: &sim.traffic.tenants()[tenant],
         model: "model",
         scheme: "vllm",
         adapter: "",
     }
 }
 
-impl<'a, P: Probe> World<'a, P> {
-    pub(crate) fn new(plan: &'a Plan, rules: Option<Vec<Rules>>, probe: &'a mut P) -> Self {
+impl<'a, P: Probe> ControlPlane<'a, P> {
+    pub(crate) fn new(sim: Simulation<'a>, rules: Option<Vec<Rules>>, probe: &'a mut P) -> Self {
         let server = rules.as_ref().map(|rules| {
-            let mut server = Server::new(plan.setup.settings, Instant::DEFAULT_START);
-            for (tenant, rules) in plan.schedule.tenants.iter().zip(rules) {
+            let mut server = Server::new(sim.server, Instant::DEFAULT_START);
+            for (tenant, rules) in sim.traffic.tenants().iter().zip(rules) {
                 server.govern(tenant, *rules);
             }
             server
         });
         Self {
-            plan,
-            outcome: Outcome::new(plan, rules.unwrap_or_default()),
+            sim,
+            outcome: Outcome::new(sim, rules.unwrap_or_default()),
             latest_request: 0,
             overrun: None,
             server,
             probe,
-            gateways: vec![Gateway::default(); plan.schedule.tenants.len()],
+            routers: vec![Router::default(); sim.traffic.tenants().len()],
             micros: 0,
             work: 0,
             counts: Vec::new(),
         }
     }
 
-    pub(crate) fn finish(mut self) -> Result<Outcome, Stopped> {
+    pub(crate) fn finish(mut self) -> Result<Outcome, Overrun> {
         self.note_index();
-        match self.overrun {
-            Some(overrun) => Err(Box::new(overrun.error(self.plan))),
-            None => Ok(self.outcome),
-        }
+        self.overrun.map_or(Ok(self.outcome), Err)
     }
 
     /// Without one, nobody listens to what the engines cache.
@@ -110,7 +76,7 @@ impl<'a, P: Probe> World<'a, P> {
 
     pub(crate) fn spend(&mut self, blocks: u64) {
         self.work += blocks;
-        if self.work > MOST_WORK {
+        if self.work > limits::REPLAY_WORK {
             self.overrun = Some(Overrun::Work);
         }
     }
@@ -130,55 +96,61 @@ impl<'a, P: Probe> World<'a, P> {
             let totals = server.index.totals();
             self.outcome
                 .note_index(totals, self.micros, server.settings.max_entries);
-            if totals.entries > budget::most_entries(self.plan) {
+            if totals.entries > limits::REPLAY_ENTRIES {
                 self.overrun = Some(Overrun::Entries);
             }
         }
     }
 
     fn count_up_to(&mut self, blocks: usize) {
-        self.counts
-            .resize(self.counts.len().max(blocks), self.plan.block_size() as i32);
+        self.counts.resize(
+            self.counts.len().max(blocks),
+            self.sim.server.block_size as i32,
+        );
     }
 
-    /// Picks one of the live replicas, which `standings` lists in order of number. `chain` is the
-    /// prompt's, if there is a server.
-    pub(crate) fn route(
-        &mut self,
-        prompt: &Prompt,
-        chain: &[P::Hash],
-        standings: &[Standing],
-    ) -> usize {
-        self.count_up_to(chain.len());
-        let (plan, request) = (self.plan, prompt.request);
-        let tenant = plan.schedule.request(request).tenant;
-        let gateway = &mut self.gateways[tenant];
-        let routing = match &mut self.server {
-            Some(server) => {
-                let lookup = lookup(plan, tenant, chain, &self.counts);
-                self.probe.before_lookup(request, server, &lookup);
-                gateway.ask(plan, server, &lookup, standings)
-            }
-            None => gateway.take_turns(standings),
-        };
-        self.probe.routed(request, standings, &routing);
+    /// Picks one of the endpoints of `routing`, and returns its number.
+    pub(crate) fn route(&mut self, prompt: &Prompt, mut routing: Routing) -> usize {
+        let request = prompt.request;
+        let tenant = self.sim.traffic.request(request).tenant;
+        if self.has_server() {
+            self.ask(tenant, prompt, &mut routing);
+        } else {
+            routing.place = self.routers[tenant].take_turns(&routing.endpoints);
+        }
+        self.probe.routed(request, &routing);
+        self.outcome.note_routing(request, tenant, &routing);
+        routing.endpoints[routing.place].replica
+    }
 
-        let (chosen, outcome) = (standings[routing.place], &mut self.outcome);
-        outcome.fates[request] = Fate {
-            replica: chosen.replica as u32,
-            code: routing.code,
-            missed: routing.missed,
-            ..Fate::default()
+    fn ask(&mut self, tenant: usize, prompt: &Prompt, routing: &mut Routing) {
+        self.count_up_to(prompt.blocks);
+        let Some(server) = &mut self.server else {
+            return;
         };
-        outcome.note_routing((tenant, chosen.replica), chosen.unfinished + 1);
-        for standing in standings {
-            outcome.replicas[tenant][standing.replica].even_share += 1.0 / standings.len() as f64;
-        }
-        if let Some(code) = routing.code {
-            outcome.period().codes[code as usize] += 1;
-        }
-        outcome.period().gone_hints += u64::from(routing.names_a_gone_pod);
-        chosen.replica
+        let (sim, endpoints) = (self.sim, &routing.endpoints);
+        let chain = prompt.chain(sim.salt);
+        let lookup = lookup(sim, tenant, &chain, &self.counts);
+        self.probe.before_lookup(prompt.request, server, &lookup);
+        let mut best = Best::among(&routing.holdings, |place| {
+            (server.index).replica_id(&sim.roster.names[endpoints[place].replica])
+        });
+        let answer = server.lookup(&lookup, &mut best);
+
+        let place_of = |offer: &Offer| {
+            let number = replica_number(server.index.replica_name(offer.replica))?;
+            (endpoints.binary_search_by_key(&number, |it| it.replica)).ok()
+        };
+        let hint = (answer.code, answer.offers.iter().filter_map(place_of));
+        let choice = self.routers[tenant].choose(sim.gateway, hint, endpoints);
+        let was_eligible = choice.is_heeded && sim.gateway.has_room(endpoints[best.place]);
+        routing.missed = best.missed(&routing.holdings, choice.place, was_eligible);
+        routing.names_a_gone_pod = answer
+            .offers
+            .first()
+            .is_some_and(|it| place_of(it).is_none());
+        (routing.place, routing.is_followed) = (choice.place, choice.is_followed);
+        routing.code = Some(answer.code);
     }
 
     fn send(
@@ -197,8 +169,8 @@ impl<'a, P: Probe> World<'a, P> {
             adapter: "",
         });
         let report = Report {
-            replica: &self.plan.names[replica],
-            keys: keys(self.plan, tenant),
+            replica: &self.sim.roster.names[replica],
+            keys: keys(self.sim, tenant),
             at: server.now(),
             prefixes: held.as_slice(),
             load,
@@ -208,8 +180,7 @@ impl<'a, P: Probe> World<'a, P> {
     }
 
     pub(crate) fn report_stats(&mut self, pod: Pod, unfinished: usize) {
-        let pressure =
-            (unfinished as f64 / self.plan.setup.fleet.max_concurrency as f64).min(1.0) as f32;
+        let pressure = (unfinished as f64 / self.sim.fleet.max_concurrency as f64).min(1.0) as f32;
         self.send(
             pod,
             None,
@@ -245,7 +216,7 @@ impl<'a, P: Probe> World<'a, P> {
         else {
             return true;
         };
-        let place = index.locate(keys(self.plan, tenant));
+        let place = index.locate(keys(self.sim, tenant));
         let cap = Some(settings.max_entries).filter(|cap| *cap > 0);
         let under_cap = cap.map(|cap| cap.saturating_sub(index.totals().entries));
         let quota = self.outcome.rules[tenant].quota;
@@ -257,7 +228,7 @@ impl<'a, P: Probe> World<'a, P> {
             .unwrap_or(u64::MAX);
         let holder = place
             .partition
-            .zip(index.replica_id(&self.plan.names[replica]));
+            .zip(index.replica_id(&self.sim.roster.names[replica]));
         room >= hashes.len() as u64
             || holder.is_some_and(|holder| lacks_at_most(index, holder, hashes, room))
     }
@@ -267,8 +238,8 @@ impl<'a, P: Probe> World<'a, P> {
         let Some(Server { index, .. }) = &self.server else {
             return true;
         };
-        let partition = index.locate(keys(self.plan, tenant)).partition;
-        let holder = partition.zip(index.replica_id(&self.plan.names[replica]));
+        let partition = index.locate(keys(self.sim, tenant)).partition;
+        let holder = partition.zip(index.replica_id(&self.sim.roster.names[replica]));
         let is_held = |hash| holder.is_some_and(|(at, id)| index.entry(at, id, hash).is_some());
         if self.outcome.rules[tenant].quota.is_some()
             || hashes.last().into_iter().chain(hashes).any(is_held)
@@ -284,8 +255,8 @@ impl<'a, P: Probe> World<'a, P> {
         if let Some(server) = &mut self.server {
             let event = Event {
                 kind,
-                replica: &self.plan.names[replica],
-                keys: keys(self.plan, tenant),
+                replica: &self.sim.roster.names[replica],
+                keys: keys(self.sim, tenant),
                 at: server.now(),
                 hashes,
             };
@@ -334,16 +305,16 @@ fn lacks_at_most<H: BlockHash>(
 
 /// `counts` may be longer than `chain`.
 fn lookup<'r, H>(
-    plan: &'r Plan,
+    sim: Simulation<'r>,
     tenant: usize,
     chain: &'r [H],
     counts: &'r [i32],
 ) -> Request<'r, H> {
     let request = Request::new(
-        keys(plan, tenant),
+        keys(sim, tenant),
         Blocks::chain(chain, &counts[..chain.len()]),
     );
-    match (chain.is_empty(), plan.block_size()) {
+    match (chain.is_empty(), sim.server.block_size) {
         (false, _) => request,
         // No token list falls short of a one-token block, but text fails at the same stage.
         (true, 1) => Request {

@@ -3,12 +3,11 @@
 //! Nothing but those events touches its table, so it works as the step starts, and holds the
 //! messages back until the step ends.
 
-use cpol_input::replay::Mode;
 use cpol_server::hash::{BlockHash, hash_pair};
 
 use super::pool::Slot;
-use crate::outcome::Pod;
-use crate::world::{Probe, World};
+use crate::control_plane::ControlPlane;
+use crate::{Mode, Pod, Probe};
 
 #[derive(Clone, Copy, PartialEq)]
 enum News {
@@ -69,23 +68,23 @@ impl<H: BlockHash> Subscriber<H> {
         }
     }
 
-    pub(super) fn deliver<P: Probe<Hash = H>>(&mut self, pod: Pod, world: &mut World<P>) {
+    pub(super) fn deliver<P: Probe<Hash = H>>(&mut self, pod: Pod, plane: &mut ControlPlane<P>) {
         for (at, &(news, start)) in self.runs.iter().enumerate() {
             let end = self
                 .runs
                 .get(at + 1)
                 .map_or(self.hashes.len(), |(_, next)| *next);
             let hashes = &mut self.hashes[start..end];
-            match (news, world.plan.setup.fleet.mode) {
-                (News::Stored, _) => world.report_stored(pod, hashes),
-                (News::Removed, Mode::EventsOnly) => world.report_evicted(pod, hashes),
+            match (news, plane.sim.fleet.mode) {
+                (News::Stored, _) => plane.report_stored(pod, hashes),
+                (News::Removed, Mode::EventsOnly) => plane.report_evicted(pod, hashes),
                 (News::Removed, Mode::Offload) => {
                     // Chains leave from their ends, and the index is quickest with them in order.
                     hashes.reverse();
-                    world.report_offloaded(pod, hashes);
+                    plane.report_offloaded(pod, hashes);
                 }
             }
-            world.note_index();
+            plane.note_index();
         }
         self.hashes.clear();
         self.runs.clear();

@@ -1,17 +1,19 @@
 //! vLLM's scheduler: it batches the running requests, admits waiting ones and preempts.
 
+mod offload;
+mod pool;
+mod subscriber;
+
 use std::collections::VecDeque;
 
 use cpol_server::hash::BlockHash;
-use cpol_traffic::Prompt;
+use offload::Lru;
+use pool::{BlockId, Pool};
+use subscriber::Subscriber;
 
-use super::pool::{BlockId, Pool};
-use super::subscriber::Subscriber;
-use crate::gateway::Standing;
-use crate::lru::Lru;
-use crate::outcome::Pod;
-use crate::world::{Probe, World};
-use crate::{Outcome, Plan};
+use crate::control_plane::ControlPlane;
+use crate::step::Work;
+use crate::{Holding, Outcome, Pod, Probe, Prompt, Simulation, StepCost};
 
 /// A request that has reached the front of an engine's queue.
 struct Sequence {
@@ -30,11 +32,11 @@ struct Sequence {
 }
 
 impl Sequence {
-    fn new(request: usize, plan: &Plan) -> Self {
-        let row = plan.schedule.request(request);
+    fn new(request: usize, sim: Simulation) -> Self {
+        let row = sim.traffic.request(request);
         let input = row.input_tokens as usize;
         Self {
-            prompt: plan.schedule.prompt(request),
+            prompt: sim.traffic.prompt(request),
             arrival: row.micros,
             input,
             length: input,
@@ -122,7 +124,7 @@ impl<H: BlockHash> Memory<H> {
 /// A step that is being put together.
 struct Step {
     budget: u64,
-    loaded_tokens: u64,
+    work: Work,
     /// The place among the running, and the length in blocks, of each hit.
     hits: Vec<(usize, usize)>,
 }
@@ -131,9 +133,18 @@ impl Step {
     fn allowance(&self, sequence: &Sequence) -> usize {
         ((sequence.length - sequence.computed) as u64).min(self.budget) as usize
     }
+
+    /// Before the sequence grows by them.
+    fn spend(&mut self, sequence: &Sequence, tokens: usize) {
+        self.budget -= tokens as u64;
+        self.work.tokens += tokens as u64;
+        if tokens == 1 && sequence.computed >= sequence.input {
+            self.work.context_tokens += sequence.computed as u64;
+        }
+    }
 }
 
-pub(super) struct Engine<H> {
+pub(crate) struct Engine<H> {
     memory: Memory<H>,
     offloaded: Lru,
     /// In order of admission.
@@ -146,20 +157,20 @@ pub(super) struct Engine<H> {
 }
 
 impl<H: BlockHash> Engine<H> {
-    pub(super) fn new(plan: &Plan, tenant: usize, is_heard: bool) -> Self {
-        let fleet = &plan.setup.fleet;
+    pub(crate) fn new(sim: Simulation, tenant: usize, is_heard: bool) -> Self {
+        let fleet = sim.fleet;
         Self {
             memory: Memory {
-                block_size: plan.block_size(),
-                salt: plan.salt,
+                block_size: sim.server.block_size,
+                salt: sim.salt,
                 pool: Pool::new(
-                    plan.blocks_in(fleet.cache_tokens),
-                    plan.schedule.blocks_per_id(tenant),
+                    sim.blocks_in(fleet.cache_tokens),
+                    sim.traffic.blocks_per_id(tenant),
                 ),
                 subscriber: is_heard.then(Subscriber::new),
                 work: 0,
             },
-            offloaded: Lru::new(plan.blocks_in(fleet.offload_tokens)),
+            offloaded: Lru::new(sim.blocks_in(fleet.offload_tokens)),
             running: Vec::new(),
             at_the_front: Vec::new(),
             behind: VecDeque::new(),
@@ -167,33 +178,26 @@ impl<H: BlockHash> Engine<H> {
         }
     }
 
-    pub(super) fn unfinished(&self) -> usize {
+    pub(crate) fn unfinished(&self) -> usize {
         self.running.len() + self.at_the_front.len() + self.behind.len()
     }
 
-    pub(super) fn can_start(&self) -> bool {
+    pub(crate) fn can_start(&self) -> bool {
         self.growing == 0 && self.unfinished() > 0
     }
 
-    pub(super) fn standing(&self, replica: usize, prompt: Option<&Prompt>) -> Standing {
-        let on_gpu = prompt.map_or(0, |prompt| self.memory.pool.held(prompt));
-        let held = prompt
-            .map_or(0, |prompt| self.offloaded.held(prompt))
-            .max(on_gpu);
-        Standing {
-            replica,
-            unfinished: self.unfinished(),
-            on_gpu,
-            held,
-        }
+    pub(crate) fn holding(&self, prompt: &Prompt) -> Holding {
+        let on_gpu = self.memory.pool.held(prompt);
+        let held = self.offloaded.held(prompt).max(on_gpu);
+        Holding { on_gpu, held }
     }
 
-    pub(super) fn enqueue(&mut self, request: usize) {
+    pub(crate) fn enqueue(&mut self, request: usize) {
         self.behind.push_back(request as u32);
     }
 
     /// The unfinished requests that have had no token.
-    pub(super) fn unanswered(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn unanswered(&self) -> impl Iterator<Item = usize> {
         let begun = self.running.iter().chain(&self.at_the_front);
         let begun = begun
             .filter(|sequence| !sequence.has_had_a_token())
@@ -202,42 +206,37 @@ impl<H: BlockHash> Engine<H> {
     }
 
     /// Returns when the step ends. Nothing will reach the engine before `horizon`.
-    pub(super) fn start_step<P: Probe>(
+    pub(crate) fn start_step<P: Probe>(
         &mut self,
         now: i64,
         horizon: i64,
-        world: &mut World<P>,
+        plane: &mut ControlPlane<P>,
     ) -> i64 {
-        let fleet = &world.plan.setup.fleet;
+        let fleet = plane.sim.fleet;
         let mut step = Step {
             budget: fleet.max_batch_tokens,
-            loaded_tokens: 0,
+            work: Work::default(),
             hits: Vec::new(),
         };
         let preempted = self.grow_the_running(&mut step);
         let decoding = self.growing;
-        world.outcome.preemptions += preempted;
+        plane.outcome.preemptions += preempted;
         while preempted == 0
             && step.budget > 0
             && (self.running.len() as u64) < fleet.max_seqs
-            && self.admit(&mut step, now, world.plan, &mut world.outcome)
+            && self.admit(&mut step, now, plane.sim, &mut plane.outcome)
         {}
         for &(place, hit) in step.hits.iter().filter(|_| fleet.report_reuse) {
             self.memory.announce(&self.running[place], 0..hit);
         }
-        world.spend(std::mem::take(&mut self.memory.work));
+        plane.spend(std::mem::take(&mut self.memory.work));
 
-        let spent = fleet.max_batch_tokens - step.budget;
-        let micros = fleet.decode_ms_per_token * 1_000
-            + spent * 1_000_000 / fleet.prefill_tokens_per_second
-            + step.loaded_tokens * 1_000_000 / fleet.load_tokens_per_second;
-        let is_plain = preempted == 0 && self.growing == decoding && spent == decoding as u64;
-        let repeats = if is_plain {
-            self.repeat_step(((horizon - now) as u64 / micros).saturating_sub(1))
+        let end = now.saturating_add_unsigned(fleet.step.micros(step.work));
+        if preempted == 0 && self.growing == decoding && step.work.tokens == decoding as u64 {
+            self.keep_decoding(step.work, &fleet.step, (end, horizon))
         } else {
-            0
-        };
-        now.saturating_add_unsigned(micros * (1 + repeats))
+            end
+        }
     }
 
     /// Returns how many were preempted.
@@ -248,8 +247,8 @@ impl<H: BlockHash> Engine<H> {
         {
             let tokens = step.allowance(sequence);
             if sequence.lacks(tokens, memory.block_size) <= memory.pool.free() {
+                step.spend(sequence, tokens);
                 memory.grow(sequence, tokens);
-                step.budget -= tokens as u64;
                 self.growing += 1;
             } else if let Some(mut last) = self.running.pop() {
                 last.release(&mut memory.pool, memory.block_size);
@@ -261,8 +260,8 @@ impl<H: BlockHash> Engine<H> {
     }
 
     /// Admits the first waiting request, if there is one and all of it would fit.
-    fn admit(&mut self, step: &mut Step, now: i64, plan: &Plan, outcome: &mut Outcome) -> bool {
-        let next = || Some(Sequence::new(self.behind.pop_front()? as usize, plan));
+    fn admit(&mut self, step: &mut Step, now: i64, sim: Simulation, outcome: &mut Outcome) -> bool {
+        let next = || Some(Sequence::new(self.behind.pop_front()? as usize, sim));
         let Some(mut sequence) = self.at_the_front.pop().or_else(next) else {
             return false;
         };
@@ -301,9 +300,9 @@ impl<H: BlockHash> Engine<H> {
             fate.wait_micros = (now - sequence.arrival) as u64;
         }
         let tokens = step.allowance(&sequence);
+        step.spend(&sequence, tokens);
         self.memory.grow(&mut sequence, tokens);
-        step.budget -= tokens as u64;
-        step.loaded_tokens += loaded as u64;
+        step.work.loaded_tokens += loaded as u64;
         step.hits
             .extend((hit > 0).then_some((self.running.len(), hit)));
         self.running.push(sequence);
@@ -311,41 +310,50 @@ impl<H: BlockHash> Engine<H> {
         true
     }
 
-    /// A step that only decodes is followed by its like, until a block fills or a request ends.
-    /// Takes up to `most` of those with it, and returns how many.
-    fn repeat_step(&mut self, most: u64) -> u64 {
-        if self
-            .memory
-            .subscriber
-            .as_ref()
-            .is_some_and(Subscriber::has_news)
-        {
-            return 0;
+    /// A step that only decodes is followed by more, until a block fills or a request ends. Takes
+    /// those that end by the horizon with it, and returns when the last one does.
+    fn keep_decoding(
+        &mut self,
+        mut work: Work,
+        cost: &StepCost,
+        (mut end, horizon): (i64, i64),
+    ) -> i64 {
+        if (self.memory.subscriber.as_ref()).is_some_and(Subscriber::has_news) {
+            return end;
         }
         let quiet_steps = |sequence: &Sequence| {
             let is_decoding = sequence.has_had_a_token() && sequence.computed == sequence.length;
             let until_full = (sequence.room - sequence.computed).saturating_sub(1);
             if is_decoding {
-                until_full.min(sequence.final_length - sequence.length - 1) as u64
+                until_full.min(sequence.final_length - sequence.length - 1)
             } else {
                 0
             }
         };
         let growing = &mut self.running[..self.growing];
-        let repeats = growing.iter().map(quiet_steps).fold(most, u64::min);
-        for sequence in growing {
-            sequence.computed += repeats as usize;
-            sequence.length += repeats as usize;
+        let (most, mut steps) = (growing.iter().map(quiet_steps).min().unwrap_or(0), 0);
+        while steps < most {
+            // Each request has one token more to read than in the step before.
+            work.context_tokens += work.tokens;
+            let next_end = end.saturating_add_unsigned(cost.micros(work));
+            if next_end > horizon {
+                break;
+            }
+            (end, steps) = (next_end, steps + 1);
         }
-        repeats
+        for sequence in growing {
+            sequence.computed += steps;
+            sequence.length += steps;
+        }
+        end
     }
 
     /// Returns how many requests have finished.
-    pub(super) fn end_step<P: Probe<Hash = H>>(
+    pub(crate) fn end_step<P: Probe<Hash = H>>(
         &mut self,
         pod: Pod,
         now: i64,
-        world: &mut World<P>,
+        plane: &mut ControlPlane<P>,
     ) -> usize {
         let (memory, mut finished) = (&mut self.memory, 0);
         let grown = &mut self.running[..std::mem::take(&mut self.growing)];
@@ -354,10 +362,10 @@ impl<H: BlockHash> Engine<H> {
             .filter(|sequence| sequence.computed == sequence.length)
         {
             if !sequence.has_had_a_token() {
-                world.outcome.fates[sequence.prompt.request].ttft_micros =
+                plane.outcome.fates[sequence.prompt.request].ttft_micros =
                     (now - sequence.arrival) as u64;
                 self.offloaded.touch(&sequence.prompt);
-                self.offloaded.trim(&world.plan.schedule, |_, _| {});
+                self.offloaded.trim(plane.sim.traffic);
             }
             sequence.length += 1;
             if sequence.length == sequence.final_length {
@@ -370,8 +378,8 @@ impl<H: BlockHash> Engine<H> {
                 .retain(|sequence| sequence.length < sequence.final_length);
         }
         if let Some(subscriber) = memory.subscriber.as_mut().filter(|it| it.has_news()) {
-            world.advance_to(now);
-            subscriber.deliver(pod, world);
+            plane.advance_to(now);
+            subscriber.deliver(pod, plane);
         }
         finished
     }

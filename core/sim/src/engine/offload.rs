@@ -1,4 +1,4 @@
-//! A cache of prompt blocks: LRU, touched from a request's last block to its first.
+//! The offload tier: an LRU of prompt blocks, touched from a request's last block to its first.
 //!
 //! In that order a block is never less recent than those behind it, so the cache always holds
 //! leading blocks, and the oldest request gives up its tail first. The cache is therefore kept per
@@ -7,9 +7,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use cpol_traffic::{Prompt, Schedule};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+
+use crate::{Prompt, Traffic};
 
 #[derive(Clone, Copy)]
 struct Touch {
@@ -24,7 +25,7 @@ struct Touches {
 }
 
 #[derive(Default)]
-pub(crate) struct Lru {
+pub(super) struct Lru {
     /// In blocks.
     room: u64,
     held: u64,
@@ -44,7 +45,7 @@ fn stretches(prompt: &Prompt) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl Lru {
-    pub(crate) fn new(room: u64) -> Self {
+    pub(super) fn new(room: u64) -> Self {
         Self {
             room,
             ..Self::default()
@@ -52,7 +53,7 @@ impl Lru {
     }
 
     /// How many leading blocks of `prompt` are cached.
-    pub(crate) fn held(&self, prompt: &Prompt) -> usize {
+    pub(super) fn held(&self, prompt: &Prompt) -> usize {
         for blocks in stretches(prompt) {
             let touches = self.touches.get(&prompt.key(blocks.start));
             let held = touches.map_or(0, |touches| touches.oldest.blocks as usize);
@@ -63,7 +64,7 @@ impl Lru {
         prompt.blocks
     }
 
-    pub(crate) fn touch(&mut self, prompt: &Prompt) {
+    pub(super) fn touch(&mut self, prompt: &Prompt) {
         if self.room == 0 {
             return;
         }
@@ -93,19 +94,15 @@ impl Lru {
         self.requests.push_back(prompt.request as u32);
     }
 
-    /// Drops the blocks that are over the room, least recent first, and tells `dropped` of them.
-    pub(crate) fn trim(
-        &mut self,
-        schedule: &Schedule,
-        mut dropped: impl FnMut(&Prompt, Range<usize>),
-    ) {
+    /// Drops the blocks that are over the room, least recent first.
+    pub(super) fn trim(&mut self, traffic: &dyn Traffic) {
         while self.held > self.room {
             let (prompt, left) = &mut self.leaving;
             let Some(last) = left.checked_sub(1) else {
                 let Some(oldest) = self.requests.pop_front() else {
                     break;
                 };
-                *prompt = schedule.prompt(oldest as usize);
+                *prompt = traffic.prompt(oldest as usize);
                 *left = prompt.blocks;
                 continue;
             };
@@ -126,7 +123,6 @@ impl Lru {
             oldest.blocks -= count as u32;
             self.held -= count;
             let kept = first + oldest.blocks as usize;
-            dropped(prompt, kept..kept + count as usize);
             *left = if oldest.blocks > still_needed {
                 kept
             } else {

@@ -4,13 +4,28 @@ use cpol_server::Rules;
 use cpol_server::index::IndexTotals;
 use cpol_server::lookup::ReasonCode;
 
-use crate::{Loss, Plan};
+use crate::{Endpoint, Holding, Loss, Simulation};
 
 const PERIODS: usize = 60;
 const MIB: u64 = 1 << 20;
 
 /// A tenant's place in the schedule, and a replica's number in its fleet.
-pub(crate) type Pod = (usize, usize);
+pub type Pod = (usize, usize);
+
+/// One routing of a request.
+#[derive(Clone, Debug, Default)]
+pub struct Routing {
+    /// The tenant's live replicas, by number.
+    pub endpoints: Vec<Endpoint>,
+    /// For each of them, if a server was asked.
+    pub holdings: Vec<Holding>,
+    /// That of the one chosen.
+    pub place: usize,
+    pub code: Option<ReasonCode>,
+    pub is_followed: bool,
+    pub names_a_gone_pod: bool,
+    pub missed: Option<(u32, Loss)>,
+}
 
 /// What became of a request after its last routing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,12 +39,12 @@ pub struct Fate {
     pub loaded_tokens: u32,
     /// From its arrival to its admission.
     pub wait_micros: u64,
-    /// 0 until it has had a token, and where engines never queue.
+    /// 0 until it has had a token.
     pub ttft_micros: u64,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct PeriodLog {
+pub struct PeriodLog {
     pub end_seconds: f64,
     pub first_request: usize,
     /// Lookups, by reason code.
@@ -40,7 +55,7 @@ pub(crate) struct PeriodLog {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct ReplicaLog {
+pub struct ReplicaLog {
     /// For each period.
     pub routed: Vec<u32>,
     /// For each period in which it was live.
@@ -49,29 +64,36 @@ pub(crate) struct ReplicaLog {
     pub even_share: f64,
 }
 
-/// One run of a [`Plan`], which turns it into results.
+/// A limit that only a run can find to be passed.
+#[derive(Clone, Copy, Debug)]
+pub enum Overrun {
+    Clock,
+    Entries,
+    Work,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
     /// By request.
     pub fates: Vec<Fate>,
-    pub(crate) rules: Vec<Rules>,
-    pub(crate) periods: Vec<PeriodLog>,
+    pub rules: Vec<Rules>,
+    pub periods: Vec<PeriodLog>,
     current: usize,
     /// By tenant and number.
-    pub(crate) replicas: Vec<Vec<ReplicaLog>>,
-    pub(crate) preemptions: u64,
+    pub replicas: Vec<Vec<ReplicaLog>>,
+    pub preemptions: u64,
     /// How many of the roster's changes ran.
-    pub(crate) changes: usize,
-    pub(crate) peak_entries: u64,
+    pub changes: usize,
+    pub peak_entries: u64,
     peak_heap_bytes: u64,
-    pub(crate) cap_reached_micros: Option<i64>,
+    pub cap_reached_micros: Option<i64>,
 }
 
 impl Outcome {
-    pub(crate) fn new(plan: &Plan, rules: Vec<Rules>) -> Self {
-        let seconds = plan.duration_micros() as f64 / 1e6;
+    pub(crate) fn new(sim: Simulation, rules: Vec<Rules>) -> Self {
+        let seconds = sim.duration_micros() as f64 / 1e6;
         let periods = if seconds > 0.0 {
-            plan.served().take(PERIODS).count()
+            sim.served().take(PERIODS).count()
         } else {
             1
         };
@@ -80,10 +102,10 @@ impl Outcome {
             ..PeriodLog::default()
         };
         Self {
-            fates: vec![Fate::default(); plan.schedule.count()],
+            fates: vec![Fate::default(); sim.traffic.count()],
             rules,
             periods: (1..=periods).map(period).collect(),
-            replicas: vec![Vec::new(); plan.schedule.tenants.len()],
+            replicas: vec![Vec::new(); sim.traffic.tenants().len()],
             ..Self::default()
         }
     }
@@ -105,7 +127,7 @@ impl Outcome {
     }
 
     /// The numbers of the requests that arrived in a period.
-    pub(crate) fn requests_in(&self, period: usize) -> std::ops::Range<usize> {
+    pub fn requests_in(&self, period: usize) -> std::ops::Range<usize> {
         let next = self.periods.get(period + 1);
         self.periods[period].first_request..next.map_or(self.fates.len(), |next| next.first_request)
     }
@@ -124,9 +146,24 @@ impl Outcome {
         *peak = (*peak).max(Some(unfinished as u32));
     }
 
-    pub(crate) fn note_routing(&mut self, pod: Pod, unfinished: usize) {
-        self.note_load(pod, unfinished);
-        self.replicas[pod.0][pod.1].routed[self.current] += 1;
+    pub(crate) fn note_routing(&mut self, request: usize, tenant: usize, routing: &Routing) {
+        let chosen = routing.endpoints[routing.place];
+        self.fates[request] = Fate {
+            replica: chosen.replica as u32,
+            code: routing.code,
+            missed: routing.missed,
+            ..Fate::default()
+        };
+        self.note_load((tenant, chosen.replica), chosen.unfinished + 1);
+        let logs = &mut self.replicas[tenant];
+        logs[chosen.replica].routed[self.current] += 1;
+        for endpoint in &routing.endpoints {
+            logs[endpoint.replica].even_share += 1.0 / routing.endpoints.len() as f64;
+        }
+        if let Some(code) = routing.code {
+            self.period().codes[code as usize] += 1;
+        }
+        self.period().gone_hints += u64::from(routing.names_a_gone_pod);
     }
 
     pub(crate) fn note_index(&mut self, index: IndexTotals, micros: i64, max_entries: u64) {
@@ -139,15 +176,15 @@ impl Outcome {
         }
     }
 
-    pub(crate) fn index(&self) -> IndexTotals {
+    pub fn index(&self) -> IndexTotals {
         self.periods[self.current].index
     }
 
-    pub(crate) fn gone_hints(&self) -> u64 {
+    pub fn gone_hints(&self) -> u64 {
         self.periods.iter().map(|period| period.gone_hints).sum()
     }
 
-    pub(crate) fn heap_mib(&self) -> u64 {
+    pub fn heap_mib(&self) -> u64 {
         self.peak_heap_bytes.div_ceil(MIB)
     }
 }

@@ -7,8 +7,9 @@
 
 use std::ops::Range;
 
-use cpol_traffic::Prompt;
 use hashbrown::HashMap;
+
+use crate::Prompt;
 
 const WIDEST: usize = 32;
 const NONE: u32 = u32::MAX;

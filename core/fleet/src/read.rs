@@ -1,0 +1,133 @@
+//! Reads a text and a trace into a plan.
+
+use std::sync::OnceLock;
+
+use cpol_input::program::Program;
+use cpol_input::replay::{Setup, Site};
+use cpol_sim::{Roster, Traffic};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Findings, Layer, Severity, no_errors};
+use cpol_syntax::source::{Source, Sources};
+use cpol_syntax::words::{counted, grouped};
+use cpol_traffic::{Schedule, Trace};
+
+use crate::anchors::Anchors;
+use crate::plan::{Plan, terms};
+use crate::{budget, roster};
+
+impl Plan {
+    /// `None` if the sources or the trace have an error.
+    pub fn read(sources: &[Source], trace: &Trace) -> (Option<Self>, Vec<Diagnostic>) {
+        let sources = Sources::new(sources);
+        let (mut program, findings) = Program::read(&sources, Layer::Resolution);
+        let setup = program
+            .replay
+            .take()
+            .unwrap_or_else(|| Setup::for_policies(&program.store));
+        let mut of_text = findings.locate(&sources);
+        let (schedule, mut diagnostics) = Schedule::new(trace, &terms(&setup));
+        let mut findings = Findings::new(Layer::Resolution);
+        let plan = schedule
+            .filter(|_| no_errors(&of_text))
+            .and_then(|schedule| {
+                // Only the trace can say which policies govern nothing.
+                of_text.retain(|found| found.code != Code::UnusedPolicy);
+                program.scenario = None;
+                program.warn_of_policies_outside(&schedule.tenants, &mut findings);
+                let roster = roster::of(&setup, &schedule.tenants, &mut findings)?;
+                let plan = Self::new(&program, setup, (trace, schedule), roster, &sources);
+                plan.review(&program, &mut findings);
+                diagnostics.extend(plan.refusals());
+                diagnostics.extend(budget::admit(&plan).err().map(|error| *error));
+                Some(plan)
+            });
+        diagnostics.extend(of_text);
+        diagnostics.extend(findings.locate(&sources));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        (plan.filter(|_| no_errors(&diagnostics)), diagnostics)
+    }
+
+    fn new(
+        program: &Program,
+        setup: Setup,
+        (trace, schedule): (&Trace, Schedule),
+        roster: Roster,
+        sources: &Sources,
+    ) -> Self {
+        let store = &program.store;
+        let anchor = |site: &Site| {
+            site.finding(Code::Limit, "", "")
+                .locate(Severity::Error, sources)
+        };
+        let of_policy = |tenant: &String| match store.policies_in(tenant).next() {
+            Some(policy) => policy
+                .finding(Code::Limit, "", "")
+                .locate(Severity::Error, sources),
+            None => anchor(&setup.sites.version),
+        };
+        Self {
+            policy: program.governing_policy(store, &setup.tenant),
+            spec: store.spec_in(&setup.tenant),
+            rules: schedule
+                .tenants
+                .iter()
+                .map(|tenant| store.rules_of(tenant))
+                .collect(),
+            policies: schedule
+                .tenants
+                .iter()
+                .map(|tenant| program.governing_policy(store, tenant))
+                .collect(),
+            ideal_blocks: OnceLock::new(),
+            salt: 0,
+            anchors: Anchors {
+                replicas: anchor(&setup.sites.replicas),
+                max_entries: anchor(&setup.sites.max_entries),
+                policies: schedule.tenants.iter().map(of_policy).collect(),
+                events: roster::in_order(&setup)
+                    .iter()
+                    .map(|it| anchor(&it.action_site))
+                    .collect(),
+            },
+            setup,
+            trace: trace.clone(),
+            schedule,
+            roster,
+        }
+    }
+
+    fn review(&self, program: &Program, findings: &mut Findings) {
+        for (tenant, rules) in self.schedule.tenants.iter().zip(&self.rules) {
+            if let Some(policy) = program.store.policies_in(tenant).next()
+                && !rules.policy.chain_matching
+            {
+                let message = "chain matching is disabled and a replay sends chains, so every \
+                     request is NO_HINT";
+                let help = "Remove `enableChainMatching: false`.";
+                findings.warn(policy.finding(Code::ChainMatchingOff, message, help));
+            }
+        }
+    }
+
+    /// What there is to say of requests that no engine would take.
+    fn refusals(&self) -> Option<Diagnostic> {
+        let all = self.schedule.count();
+        let mut refused = (0..all).filter(|at| !self.sim().is_served(*at));
+        let (first, count) = (refused.next()?, refused.count() + 1);
+        let message = format!(
+            "the engines refuse {} of {}: each has no input, or with its output is longer than \
+             the {} of a GPU cache",
+            grouped(count),
+            counted(all, "request"),
+            counted(self.sim().longest_request(), "token"),
+        );
+        let help =
+            "Raise `fleet.cacheTokens`, or leave such rows out. They take no part in the results.";
+        let mut found = self
+            .schedule
+            .error_at(first, Code::RefusedRequests, &message, help);
+        if count < all {
+            found.severity = Severity::Warning;
+        }
+        Some(found)
+    }
+}

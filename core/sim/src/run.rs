@@ -1,0 +1,53 @@
+//! Feeds the requests to the engines.
+
+use cpol_server::Rules;
+
+use crate::control_plane::ControlPlane;
+use crate::engines::Engines;
+use crate::{Outcome, Overrun, Probe, Simulation};
+
+impl Simulation<'_> {
+    /// `rules` are the tenants', in order. With none there is no server, and requests go
+    /// round-robin. `progress` hears the share that is done.
+    pub fn run<P: Probe>(
+        self,
+        rules: Option<Vec<Rules>>,
+        probe: &mut P,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Outcome, Overrun> {
+        let mut plane = ControlPlane::new(self, rules, probe);
+        feed(&mut plane, progress);
+        progress(1.0);
+        plane.finish()
+    }
+}
+
+fn feed<P: Probe>(plane: &mut ControlPlane<P>, progress: &mut dyn FnMut(f64)) {
+    let sim = plane.sim;
+    let mut engines = Engines::new(sim, plane.has_server());
+    open_period(&engines, plane);
+    for (at, request) in sim.served() {
+        while let Some(last_moment) = plane.outcome.period_ending_before(request.micros) {
+            engines.advance_to(last_moment, plane);
+            plane.note_index();
+            plane.outcome.next_period(at);
+            open_period(&engines, plane);
+        }
+        engines.advance_to(request.micros, plane);
+        if plane.is_cut_short() {
+            return;
+        }
+        plane.latest_request = at;
+        engines.route(at, plane);
+        progress(at as f64 / sim.traffic.count() as f64);
+    }
+    engines.finish(plane);
+}
+
+fn open_period<P: Probe>(engines: &Engines<P::Hash>, plane: &mut ControlPlane<P>) {
+    for tenant in 0..plane.sim.traffic.tenants().len() {
+        for it in engines.endpoints(tenant) {
+            plane.outcome.note_load((tenant, it.replica), it.unfinished);
+        }
+    }
+}

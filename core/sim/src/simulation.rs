@@ -1,0 +1,91 @@
+//! What is simulated.
+
+use cpol_base::named_enum;
+use cpol_server::Settings;
+
+use crate::{Gateway, Prompt, Roster, StepCost};
+
+/// How often each replica reports its load.
+pub const STATS_MICROS: i64 = 10_000_000;
+
+named_enum! {
+    /// What the subscriber says of a block that leaves the GPU.
+    Mode {
+        Offload = "Offload",
+        EventsOnly = "EventsOnly",
+    }
+}
+
+/// Each tenant's engines.
+#[derive(Clone, Debug)]
+pub struct Fleet {
+    pub replicas: usize,
+    pub mode: Mode,
+    pub cache_tokens: u64,
+    /// 0 if there is no such tier.
+    pub offload_tokens: u64,
+    pub max_seqs: u64,
+    pub max_batch_tokens: u64,
+    pub step: StepCost,
+    pub max_concurrency: u64,
+    pub report_reuse: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// Since the first.
+    pub micros: i64,
+    /// Its place in [`Traffic::tenants`].
+    pub tenant: usize,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+}
+
+/// Requests, numbered from 0 in time order.
+pub trait Traffic {
+    fn tenants(&self) -> &[String];
+    fn count(&self) -> usize;
+    fn request(&self, request: usize) -> Request;
+    fn prompt(&self, request: usize) -> Prompt;
+    /// The [`Prompt::blocks_per_id`] of all this tenant's prompts.
+    fn blocks_per_id(&self, tenant: usize) -> usize;
+}
+
+#[derive(Clone, Copy)]
+pub struct Simulation<'a> {
+    pub traffic: &'a dyn Traffic,
+    pub server: Settings,
+    pub fleet: &'a Fleet,
+    pub gateway: &'a Gateway,
+    pub roster: &'a Roster,
+    /// Mixed into each block's content, which is as good as renaming the trace's ids.
+    pub salt: u64,
+}
+
+impl Simulation<'_> {
+    pub fn blocks_in(self, tokens: u64) -> u64 {
+        tokens / self.server.block_size as u64
+    }
+
+    /// In tokens, with its output.
+    pub fn longest_request(self) -> u64 {
+        self.blocks_in(self.fleet.cache_tokens) * self.server.block_size as u64
+    }
+
+    pub fn is_served(self, request: usize) -> bool {
+        let row = self.traffic.request(request);
+        let tokens = u64::from(row.input_tokens + row.output_tokens.max(1));
+        row.input_tokens > 0 && tokens <= self.longest_request()
+    }
+
+    /// The requests that are not refused, with their numbers.
+    pub fn served(self) -> impl DoubleEndedIterator<Item = (usize, Request)> {
+        let served = (0..self.traffic.count()).filter(move |at| self.is_served(*at));
+        served.map(move |at| (at, self.traffic.request(at)))
+    }
+
+    /// When the last of them arrives.
+    pub fn duration_micros(self) -> i64 {
+        self.served().next_back().map_or(0, |(_, last)| last.micros)
+    }
+}
