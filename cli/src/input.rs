@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use cpol_base::limits::FILE_BYTES;
 use cpol_core::{Code, Diagnostic, Severity, Source};
+use cpol_syntax::door::FileKind;
 use cpol_syntax::source::in_namespace;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -71,37 +72,23 @@ impl Found {
     /// Whether its only fault is that it is not for cpol, like a chart's values, and nobody named
     /// it. `diagnostics` may be of other files too.
     pub(crate) fn is_unrelated(&self, source: &Source, diagnostics: &[Diagnostic]) -> bool {
-        let is_excused = |error: &Diagnostic| match error.code {
-            Code::NothingUsable => true,
-            Code::NotAnObject | Code::MissingField => !has_our_header(source.text()),
-            _ => false,
+        use FileKind::{Archive, Binary, LfsPointer, Manifest, WebPage};
+        let mut errors = diagnostics
+            .iter()
+            .filter(|it| it.severity == Severity::Error)
+            .peekable();
+        // Any of these may stand where a manifest should be.
+        let is_suspect = || {
+            matches!(
+                FileKind::of(source.text()),
+                Manifest | WebPage | LfsPointer | Archive | Binary
+            )
         };
-        let errors = || {
-            diagnostics
-                .iter()
-                .filter(|it| it.severity == Severity::Error)
+        let is_excused = |error: &Diagnostic| {
+            error.file == source.name() && (error.code == Code::NothingUsable || !is_suspect())
         };
-        self.is_from_folder
-            && errors().next().is_some()
-            && errors().all(|error| error.file == source.name() && is_excused(error))
+        self.is_from_folder && errors.peek().is_some() && errors.all(is_excused)
     }
-}
-
-/// Whether a line has half of a header, so that an object which lacks the other half is not lost.
-fn has_our_header(text: &str) -> bool {
-    const OURS: [&str; 6] = [
-        "inferencecache.io/v1",
-        "cpol/v",
-        "CachePolicy",
-        "CacheTenant",
-        "Scenario",
-        "Replay",
-    ];
-    text.lines().any(|line| {
-        let lower = line.to_ascii_lowercase();
-        (lower.contains("kind") || lower.contains("version"))
-            && OURS.iter().any(|name| line.contains(name))
-    })
 }
 
 /// Folders are searched for YAML and JSON files, in name order, leaving out hidden ones.

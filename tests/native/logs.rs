@@ -6,9 +6,10 @@ use cpol_core::{Code, Severity, Tokenizer, share_trace};
 use cpol_prompt::Request;
 use cpol_server::hash::fingerprint;
 use cpol_sim::Traffic;
+use cpol_syntax::door::FileKind;
 use cpol_tests::logs::chats;
 use cpol_tests::{fuzzing, source, trace};
-use cpol_traffic::{Schedule, Terms, is_trace};
+use cpol_traffic::{Schedule, Terms};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -73,7 +74,7 @@ fn every_form_of_a_row_replays_alike() {
     ];
     let results = forms.map(|form| {
         let log = lines([0, 2, 1].map(form));
-        assert!(is_trace(log.as_bytes()), "{log}");
+        assert_eq!(FileKind::of(&log), FileKind::Log, "{log}");
         let result = replay("fleet: {replicas: 1}", &log);
         assert_eq!(message(&result, Code::AssumedOutput), None, "{log}");
         let facts = &result.analysis.as_ref().unwrap().traces[0];
@@ -162,7 +163,7 @@ fn a_log_may_start_with_any_stray_line() {
     ] {
         let text = format!("{stray}\n{log}");
         let result = replay("", &text);
-        assert!(is_trace(text.as_bytes()), "{stray}");
+        assert_eq!(FileKind::of(&text), FileKind::Log, "{stray}");
         let skipped = message(&result, Code::SkippedLines);
         assert_eq!(skipped, Some("skipped 1 line with no request"), "{stray}");
         assert_eq!(result.summary.unwrap().requests, 3);
@@ -260,32 +261,12 @@ fn a_shared_trace_has_no_text_and_the_same_round_robin() {
 }
 
 #[test]
-fn one_or_two_bare_requests_are_no_trace() {
-    let tricky = json!({"messages": [{"role": "user", "content": "apiVersion kind hash_ids"}],
-        "tools": [{"function": {"name": "f", "parameters": {"timestamp": {}}}}]});
-    let pretty = serde_json::to_string_pretty(&tricky).unwrap();
-    let scenario = format!(
-        "apiVersion: cpol/v1\nkind: Scenario\nsegments: [{0}, {0}, {0}]",
-        body("")
-    );
-    for text in [
-        &pretty,
-        &pretty.repeat(2),
-        &format!("[{tricky}, {tricky}]"),
-        &scenario,
-    ] {
-        assert!(!is_trace(text.as_bytes()), "{text}");
-    }
-    assert!(is_trace(
-        json!({"body": tricky, "ts": 1}).to_string().as_bytes()
-    ));
-    assert!(is_trace(pretty.repeat(3).as_bytes()));
-}
-
-#[test]
 fn a_request_is_read_however_it_is_laid_out() {
     let compact = body("").to_string();
-    let utf16: Vec<u8> = compact.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{compact}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let by_hand = format!("\u{feff}{}\r\n", compact.replace("},", "},\r\n  "));
     let pretty = serde_json::to_string_pretty(&body("")).unwrap();
     let files = [

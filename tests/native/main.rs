@@ -9,6 +9,7 @@ mod advice;
 mod assist;
 mod cards;
 mod conformance;
+mod door;
 mod edits;
 mod examples;
 mod explanations;

@@ -1,13 +1,13 @@
 //! A replay's baselines and sweeps, and trace files as they are saved.
 
-use std::io::Write;
-
 use cpol_core::report::{Field, MissCause, Replayed};
 use cpol_core::{Code, Trace, TraceReader};
 use cpol_fleet::explain_request;
 use cpol_input::policy::Setting;
 use cpol_tests::{policy, row, source, trace};
-use cpol_traffic::{Workload, is_trace};
+use cpol_traffic::Workload;
+
+use crate::door::{gzip, utf16};
 
 fn line(millis: impl std::fmt::Display, tokens: u64, ids: &[u64]) -> String {
     row(millis, tokens, 5, ids)
@@ -238,19 +238,6 @@ fn with_no_replay_the_tenant_is_one_that_a_policy_governs() {
     assert_eq!(tenant(&["prod", "serving"]), "serving");
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(bytes).unwrap();
-    packer.finish().unwrap()
-}
-
-fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}")
-        .encode_utf16()
-        .flat_map(u16::to_be_bytes)
-        .collect()
-}
-
 #[test]
 fn gzip_is_read_in_pieces_and_its_damage_is_named() {
     let text: String = (0..900).map(|at| line(at, 512, &[at % 7])).collect();
@@ -280,23 +267,4 @@ fn gzip_is_read_in_pieces_and_its_damage_is_named() {
         assert!(error(&packed[..length]).contains("gzip"), "{length}");
     }
     assert!(error(&gzip(&vec![b'x'; 17 << 20])).contains("16 MiB"));
-}
-
-#[test]
-fn a_trace_is_told_from_a_manifest_by_its_content() {
-    let row = line(0, 512, &[1]);
-    for text in [&row, &row[20..], &row[..16], &format!("[\n{row}]")] {
-        assert!(
-            is_trace(text.as_bytes()) && is_trace(&utf16(text)),
-            "{text}"
-        );
-    }
-    assert!(is_trace(&gzip(row.as_bytes())[..5]));
-    let json = r#"{"metadata": {"labels": {"hash_ids": ""}}, "apiVersion": "v1", "kind": "List"}"#;
-    for text in ["", json, &policy("{}"), &format!("# {row}spec: {{}}")] {
-        assert!(
-            !is_trace(text.as_bytes()) && !is_trace(&utf16(text)),
-            "{text}"
-        );
-    }
 }

@@ -33,7 +33,7 @@ impl Args {
         }
         for found in &mut checked.diagnostics {
             if found.code == Code::NothingUsable {
-                "If a render may have no policy, pass `--allow-empty`.".clone_into(&mut found.help);
+                found.help += " If a render may have no policy, pass `--allow-empty`.";
             }
         }
         for source in apart {

@@ -12,7 +12,6 @@ mod interval;
 mod read;
 pub mod report;
 mod rules;
-pub mod sniff;
 
 use cpol_syntax::diagnostic::no_errors;
 use cpol_syntax::source::Source;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cpol_server::Eviction;
 use cpol_syntax::diagnostic::{Code, Finding, Findings, Layer, Severity};
 use cpol_syntax::document::paste;
+use cpol_syntax::door::{FileKind, name_strangers};
 use cpol_syntax::shape::dotted;
 use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::quoted;
@@ -19,6 +20,14 @@ use crate::scenario::{self, Action, Scenario, Tokenizers};
 use crate::shapes::manifest::{KIND, METADATA, NAMESPACE};
 use crate::shapes::scenario::DELETE;
 use crate::store::{PolicyRef, Store};
+
+/// The files that can be a part of a text.
+const OF_OBJECTS: [FileKind; 4] = [
+    FileKind::Manifest,
+    FileKind::ClusterObjects,
+    FileKind::OtherObjects,
+    FileKind::Empty,
+];
 
 #[derive(Default)]
 pub struct Program {
@@ -90,13 +99,7 @@ impl Program {
             }
         }
         if parsed.objects().next().is_none() && findings.errors() == 0 {
-            let message = "there is no CachePolicy, CacheTenant, Scenario or Replay here";
-            findings.error(Finding::new(
-                Code::NothingUsable,
-                Span::default(),
-                message,
-                "Paste a manifest, or start from an example.",
-            ));
+            findings.error(nothing_usable(sources));
         }
         if let Some(replay) = &mut program.replay {
             replay.settle_tenant(&program.store);
@@ -109,6 +112,7 @@ impl Program {
         findings
             .errors_mut()
             .for_each(|error| paste::name_the_cause(error, sources));
+        name_strangers(sources, &OF_OBJECTS, findings);
         program
     }
 
@@ -234,4 +238,20 @@ impl Program {
             );
         }
     }
+}
+
+fn nothing_usable(sources: &Sources) -> Finding {
+    let message = "there is no CachePolicy, CacheTenant, Scenario or Replay here";
+    let mut kinds = sources.texts().map(|(_, text)| FileKind::of(text));
+    let (message, help) = match kinds
+        .find(|kind| *kind == FileKind::ClusterObjects)
+        .map(FileKind::words)
+    {
+        Some((what, help)) => (format!("{message}, but {what}"), help),
+        None => (
+            message.to_owned(),
+            "Give a manifest, or start from an example.",
+        ),
+    };
+    Finding::new(Code::NothingUsable, Span::default(), message, help)
 }

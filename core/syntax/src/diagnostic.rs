@@ -96,6 +96,7 @@ named_enum! {
         SkippedLines = "skipped-lines",
         AssumedOutput = "assumed-output",
         IgnoredKey = "ignored-key",
+        WrongFile = "wrong-file",
     }
 }
 

@@ -20,9 +20,9 @@ impl Source {
         }
     }
 
-    /// Decodes UTF-8, or UTF-16 that starts with a byte order mark.
+    /// Decodes UTF-8, or UTF-16 that starts with a byte order mark. Either may be gzipped.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Self {
-        Self::new(name, decode(bytes))
+        Self::new(name, crate::bytes::text_of(bytes))
     }
 
     /// What diagnostics call the file.
@@ -41,21 +41,6 @@ pub fn in_namespace(source: Source, namespace: &str) -> Source {
     Source {
         namespace: namespace.to_owned(),
         ..source
-    }
-}
-
-/// Decodes UTF-16 that has a byte order mark, and anything else as UTF-8. Like kubectl, it
-/// replaces what it cannot decode; a value that is changed by this gets a warning later.
-pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
-            .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use cpol_base::clock::Instant;
 use cpol_prompt::{Fault, Request, Template, Tokenizer};
-use cpol_syntax::source::decode;
+use cpol_syntax::bytes::text_of;
+use cpol_syntax::door::FileKind;
 use serde_json::Value;
 
 use crate::encoder::ModelEncoder;
@@ -44,7 +45,7 @@ pub fn load(name: &str, files: Files) -> Result<Tokenizer, Fault> {
         .collect();
     let compile = |text: &str| ChatTemplate::new(text, &named);
     let templates = match (files.template, &config["chat_template"]) {
-        (Some(bytes), _) => Some(Templates::only(compile(&decode(bytes)))),
+        (Some(bytes), _) => Some(Templates::only(compile(&text_of(bytes)))),
         (None, Value::Null) => None,
         (None, Value::String(text)) => Some(Templates::only(compile(text))),
         (None, list) => Some(Templates {
@@ -60,14 +61,16 @@ pub fn load(name: &str, files: Files) -> Result<Tokenizer, Fault> {
 }
 
 fn object(bytes: &[u8]) -> Result<Value, String> {
-    let text = decode(bytes);
-    if text.starts_with("version https://git-lfs") {
-        return Err("it is only a Git LFS pointer, which `git lfs pull` replaces".to_owned());
-    }
+    let text = text_of(bytes);
     match serde_json::from_str(&text) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err("it is not a JSON object".to_owned()),
-        Err(error) => Err(format!("it is not JSON ({error})")),
+        Err(error) => Err(match FileKind::of(&text) {
+            FileKind::Tokenizer | FileKind::TokenizerConfig | FileKind::Unknown => {
+                format!("it is not JSON ({error})")
+            }
+            other => format!("it is {}", other.words().0),
+        }),
     }
 }
 

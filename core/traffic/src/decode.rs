@@ -1,11 +1,11 @@
-//! From a file's bytes to UTF-8: gzip and UTF-16 are told by content, and undone in pieces.
+//! From a file's bytes to UTF-8: unpacked and decoded a piece at a time.
 
 use std::io::Write;
 
 use cpol_base::limits;
+use cpol_syntax::bytes::GZIP_MARK;
+use encoding_rs::DecoderResult;
 use flate2::write::MultiGzDecoder;
-
-pub(crate) const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
 
 pub(crate) enum Fault {
     TooLarge,
@@ -52,13 +52,13 @@ impl Decoder {
                 self.push(&head, sink)?;
                 self.push(bytes, sink)?;
             }
-            Packing::Plain => drop(self.text.push(bytes, sink)?),
+            Packing::Plain => drop(self.text.push(bytes, false, sink)?),
             // One write inflates no more than a small buffer, however well the file is packed.
             Packing::Gzip(gzip) => {
                 while !bytes.is_empty() {
                     let taken = gzip.write(bytes).ok().filter(|taken| *taken > 0);
                     bytes = &bytes[taken.ok_or(Fault::DamagedGzip)?..];
-                    if !self.text.push(gzip.get_ref(), sink)? {
+                    if !self.text.push(gzip.get_ref(), false, sink)? {
                         break;
                     }
                     gzip.get_mut().clear();
@@ -74,68 +74,47 @@ impl Decoder {
             Packing::Plain => Vec::new(),
             Packing::Gzip(gzip) => gzip.finish().map_err(|_| Fault::DamagedGzip)?,
         };
-        if self.text.push(&rest, sink)? {
-            sink(&self.text.undecoded);
-        }
-        Ok(())
+        self.text.push(&rest, true, sink).map(drop)
     }
 }
 
-#[derive(Clone, Copy, Default)]
-enum Encoding {
-    /// Fewer than two bytes have come.
-    #[default]
-    Unknown,
-    Utf8,
-    Utf16(fn([u8; 2]) -> u16),
-}
-
-#[derive(Default)]
 struct Text {
-    encoding: Encoding,
-    undecoded: Vec<u8>,
+    decoder: encoding_rs::Decoder,
+    piece: Vec<u8>,
     bytes: u64,
 }
 
+impl Default for Text {
+    fn default() -> Self {
+        Self {
+            decoder: encoding_rs::UTF_8.new_decoder(),
+            piece: vec![0; 1 << 16],
+            bytes: 0,
+        }
+    }
+}
+
 impl Text {
-    fn push(&mut self, bytes: &[u8], sink: &mut dyn FnMut(&[u8]) -> bool) -> Result<bool, Fault> {
+    fn push(
+        &mut self,
+        mut bytes: &[u8],
+        is_last: bool,
+        sink: &mut dyn FnMut(&[u8]) -> bool,
+    ) -> Result<bool, Fault> {
         self.bytes += bytes.len() as u64;
         if self.bytes > limits::TRACE_BYTES {
             return Err(Fault::TooLarge);
         }
-        if let Encoding::Utf8 = self.encoding {
-            return Ok(sink(bytes));
-        }
-        let mut all = std::mem::take(&mut self.undecoded);
-        all.extend_from_slice(bytes);
-        if let Encoding::Unknown = self.encoding {
-            self.encoding = match all[..] {
-                [] | [_] => Encoding::Unknown,
-                [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Encoding::Utf16(u16::from_le_bytes),
-                [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Encoding::Utf16(u16::from_be_bytes),
-                _ => Encoding::Utf8,
-            };
-        }
-        Ok(match self.encoding {
-            Encoding::Unknown => {
-                self.undecoded = all;
-                true
+        loop {
+            let (result, read, written) =
+                (self.decoder).decode_to_utf8_without_replacement(bytes, &mut self.piece, is_last);
+            bytes = &bytes[read..];
+            // What cannot be decoded stays so, and its row is named instead of changed.
+            let is_malformed = matches!(result, DecoderResult::Malformed(..));
+            let wants_more = sink(&self.piece[..written]) && (!is_malformed || sink(&[0xff]));
+            if !wants_more || result == DecoderResult::InputEmpty {
+                return Ok(wants_more);
             }
-            Encoding::Utf8 => sink(&all),
-            Encoding::Utf16(unit) => {
-                let mut units = all.as_chunks::<2>().0;
-                // The first half of a surrogate pair waits for its second.
-                if let [rest @ .., last] = units
-                    && (0xd800..0xdc00).contains(&unit(*last))
-                {
-                    units = rest;
-                }
-                self.undecoded = all[2 * units.len()..].to_vec();
-                let text: String = char::decode_utf16(units.iter().copied().map(unit))
-                    .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-                    .collect();
-                sink(text.as_bytes())
-            }
-        })
+        }
     }
 }

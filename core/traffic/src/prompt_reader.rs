@@ -4,6 +4,7 @@ use cpol_prompt::history::History;
 use cpol_prompt::report::{Parting, TokenizedPrompt};
 use cpol_prompt::{Spread, Tokenizer};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity, no_errors};
+use cpol_syntax::door::FileKind;
 use cpol_syntax::words::grouped;
 
 use crate::log::{Listener, LogFile, estimate_note};
@@ -140,7 +141,10 @@ impl PromptFile<'_> {
             let mut add =
                 |text: &[u8], start| self.rows.push(text, start, history, &mut self.listener);
             if let Err(fault) = self.scanner.push(bytes, &mut add) {
-                self.reader.fail(self.name, of_requests(fault));
+                self.reader.fail(
+                    self.name,
+                    stranger(&self.scanner).unwrap_or(of_requests(fault)),
+                );
             }
         }
         self.reader.is_sound()
@@ -160,9 +164,15 @@ impl PromptFile<'_> {
                 all.extend(found);
                 all.extend(estimate_note(history, self.name).filter(|_| is_unsaid));
             }
-            Err(fault) => self.reader.fail(self.name, fault),
+            Err(fault) => self
+                .reader
+                .fail(self.name, stranger(&self.scanner).unwrap_or(fault)),
         }
     }
+}
+
+fn stranger(scanner: &Scanner) -> Option<(Position, Refusal)> {
+    scanner.stranger(&[FileKind::Requests, FileKind::Log])
 }
 
 /// The scanner's advice is for a trace.

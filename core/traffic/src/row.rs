@@ -6,6 +6,7 @@ use cpol_base::limits;
 use cpol_prompt::Fault;
 use cpol_server::hash::hash_pair;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Severity};
+use cpol_syntax::door::CSV_COLUMNS;
 use cpol_syntax::source::{Place, Span};
 use cpol_syntax::words::{grouped, quoted};
 use serde::{Deserialize, Deserializer};
@@ -19,11 +20,6 @@ pub(crate) const FORMAT: &str = concat!(
     r#"{"timestamp": 0, "input_length": 600, "output_length": 50, "hash_ids": [0, 1]}"#,
     r#", or in a log {"timestamp": "2026-01-01T09:00:00Z", "body": {"messages": […]}}"#
 );
-
-const CSV_COLUMNS: [(&str, &str); 2] = [
-    ("ContextTokens", "Azure's inference"),
-    ("Request tokens", "BurstGPT's"),
-];
 
 /// A diagnostic that lacks its place.
 pub(crate) struct Refusal {

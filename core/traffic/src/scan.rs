@@ -2,6 +2,8 @@
 
 use cpol_base::limits;
 use cpol_syntax::diagnostic::Code;
+use cpol_syntax::door::{FileKind, HEAD_BYTES};
+use cpol_syntax::source::Span;
 
 use crate::decode::{Decoder, Fault};
 use crate::row::Refusal;
@@ -11,6 +13,8 @@ use crate::split::{Outcome, Position, Sink, Splitter};
 pub(crate) struct Scanner {
     decoder: Decoder,
     splitter: Splitter,
+    /// The start of the text, for saying what the file is if it cannot be read.
+    head: Vec<u8>,
 }
 
 /// Refuses a file that is too large, before any of it is read.
@@ -23,30 +27,40 @@ pub(crate) fn admit(bytes: u64) -> Outcome {
 
 impl Scanner {
     pub(crate) fn push(&mut self, bytes: &[u8], sink: Sink) -> Outcome {
-        let decoder = &mut self.decoder;
-        split(&mut self.splitter, sink, |text| decoder.push(bytes, text))
+        self.split(sink, |decoder, text| decoder.push(bytes, text))
     }
 
-    pub(crate) fn finish(mut self, sink: Sink) -> Outcome {
-        split(&mut self.splitter, sink, |text| self.decoder.finish(text))?;
+    pub(crate) fn finish(&mut self, sink: Sink) -> Outcome {
+        self.split(sink, |decoder, text| std::mem::take(decoder).finish(text))?;
         self.splitter.finish(sink)
     }
-}
 
-fn split(
-    splitter: &mut Splitter,
-    sink: Sink,
-    decode: impl FnOnce(&mut dyn FnMut(&[u8]) -> bool) -> Result<(), Fault>,
-) -> Outcome {
-    let mut outcome = Ok(());
-    let decoded = decode(&mut |text| {
-        if outcome.is_ok() {
-            outcome = splitter.push(text, sink);
-        }
-        outcome.is_ok()
-    });
-    outcome?;
-    decoded.map_err(|fault| refusal(&fault, splitter.position()))
+    /// What to say in place of its reader's fault, if it is of a known kind that is not `wanted`.
+    pub(crate) fn stranger(&self, wanted: &[FileKind]) -> Option<(Position, Refusal)> {
+        let kind = FileKind::of(&String::from_utf8_lossy(&self.head));
+        let found = kind.refusal(Span::default());
+        let refusal = Refusal::new(found.code, found.message).with_help(found.help);
+        let is_named = !matches!(kind, FileKind::Unknown | FileKind::Empty);
+        (is_named && !wanted.contains(&kind)).then_some(((1, 1), refusal))
+    }
+
+    fn split(
+        &mut self,
+        sink: Sink,
+        decode: impl FnOnce(&mut Decoder, &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Fault>,
+    ) -> Outcome {
+        let mut outcome = Ok(());
+        let decoded = decode(&mut self.decoder, &mut |text| {
+            self.head
+                .extend(text.iter().take(HEAD_BYTES - self.head.len()));
+            if outcome.is_ok() {
+                outcome = self.splitter.push(text, sink);
+            }
+            outcome.is_ok()
+        });
+        outcome?;
+        decoded.map_err(|fault| refusal(&fault, self.splitter.position()))
+    }
 }
 
 fn refusal(fault: &Fault, position: Position) -> (Position, Refusal) {

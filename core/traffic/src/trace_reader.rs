@@ -3,6 +3,7 @@
 use cpol_base::limits;
 use cpol_prompt::{Spread, Tokenizer};
 use cpol_syntax::diagnostic::Severity;
+use cpol_syntax::door::FileKind;
 
 use crate::log::entry::holds_request;
 use crate::log::recorder::Recorder;
@@ -60,7 +61,10 @@ impl TraceReader {
 
     /// A fault in the trace is reported by the replay that is given it.
     pub fn finish(self) -> Trace {
-        let Self { scanner, mut rows } = self;
+        let Self {
+            mut scanner,
+            mut rows,
+        } = self;
         if rows.builder.recording.error.is_none() {
             let scanned = scanner.finish(&mut |text, start| rows.add(text, start));
             let outcome = scanned.and_then(|()| match rows.kind {
@@ -73,6 +77,13 @@ impl TraceReader {
             note(&mut rows.builder, outcome);
         }
         let mut recording = rows.builder.recording;
+        // Requests with no time are told just that.
+        let wanted = [FileKind::Trace, FileKind::Log, FileKind::Requests];
+        if let Some(error) = &mut recording.error
+            && let Some((start, refusal)) = scanner.stranger(&wanted)
+        {
+            *error = refusal.at(&recording.name, start, Severity::Error);
+        }
         recording.rows.shrink_to_fit();
         recording.ids.shrink_to_fit();
         Trace::of(recording)

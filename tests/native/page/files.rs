@@ -1,18 +1,16 @@
 //! Files are told apart by content, and several are one input.
 
-use std::io::Write;
-
-use cpol_model::Screen;
+use cpol_model::{Message, Screen};
+use cpol_syntax::door::FileKind;
 use cpol_tests::{policy, scenario};
 
 use super::browser::Tab;
 use super::replays::TRACE;
+use crate::door::{gzip, samples};
 
 #[test]
 fn a_trace_under_any_name_leaves_the_policy_alone() {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(TRACE.as_bytes()).unwrap();
-    let gzipped = packer.finish().unwrap();
+    let gzipped = gzip(TRACE.as_bytes());
     for file in [
         ("a.json", TRACE.as_bytes()),
         ("a.txt", TRACE.as_bytes()),
@@ -70,4 +68,55 @@ fn a_policy_and_a_trace_are_replayed_together_but_two_traces_are_refused() {
         text
     );
     assert!(tab.model.replay.run.unwrap().current.ok);
+}
+
+#[test]
+fn what_cannot_be_opened_is_named_and_changes_nothing() {
+    use FileKind::{
+        Empty, LfsPointer, Message as Grpc, ModelConfig, OtherObjects, Unknown, WebPage,
+    };
+    let refused = [
+        Empty,
+        WebPage,
+        LfsPointer,
+        ModelConfig,
+        OtherObjects,
+        Grpc,
+        Unknown,
+    ];
+    for (kind, text) in samples()
+        .into_iter()
+        .filter(|(kind, _)| refused.contains(kind))
+    {
+        let ways: [&dyn Fn(&mut Tab) -> &mut Tab; 3] = [
+            &|tab| tab.open(&[("policy.yaml", text.as_bytes())]),
+            &|tab| tab.open(&[("t", TRACE.as_bytes()), ("policy.yaml", text.as_bytes())]),
+            &|tab| tab.send(Message::Pasted(text.clone())),
+        ];
+        for way in ways {
+            let mut tab = Tab::new();
+            let mine = tab.add("# mine").text();
+            let notice = way(&mut tab).wait().notice();
+            assert!(
+                notice.contains(&format!("was not opened: it is {}", kind.words().0)),
+                "{notice}"
+            );
+            assert_eq!((tab.text(), tab.model.screen()), (mine, Screen::Lookup));
+        }
+    }
+}
+
+#[test]
+fn a_manifest_with_a_mistake_opens_whether_it_is_pasted_dropped_or_gzipped() {
+    for (_, text) in samples()
+        .into_iter()
+        .filter(|(kind, _)| *kind == FileKind::Manifest)
+    {
+        assert_eq!(Tab::new().send(Message::Pasted(text.clone())).text(), text);
+        assert_eq!(Tab::new().open(&[("a", text.as_bytes())]).text(), text);
+        assert_eq!(
+            Tab::new().open(&[("a", &gzip(text.as_bytes()))]).text(),
+            text
+        );
+    }
 }

@@ -53,7 +53,7 @@ pub fn mount(
 ) -> Mounted {
     let props = EmbedProps {
         host,
-        text: cpol_syntax::source::decode(source),
+        text: cpol_syntax::bytes::text_of(source),
         options: Options {
             knobs,
             lookup,

@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use cpol_base::limits::TEXT_BYTES;
 use cpol_cluster::report::Diagnosis;
-use cpol_cluster::sniff::{has_manifest, has_policy, is_cluster_material, is_export};
 use cpol_session::{DocumentId, Tab};
 use cpol_syntax::diagnostic::{Code, Severity};
+use cpol_syntax::door::{Declared, FileKind, declared};
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 use serde::{Deserialize, Serialize};
 
+use crate::files::Text;
 use crate::job::{Job, Worker};
 use crate::keeping::{Document, fingerprint};
 use crate::remote::Remote;
@@ -110,34 +111,37 @@ impl Model {
         self.cluster.cases.get(&self.session.document).copied()
     }
 
-    /// Takes the texts if one is an export, or if they are manifests for the findings on screen.
-    pub(crate) fn take_exports(&mut self, texts: &[Export]) -> bool {
-        let is_manifest = |text: &str| has_manifest(text) && is_cluster_material(text);
-        let are_manifests = !texts.is_empty() && texts.iter().all(|it| is_manifest(&it.text));
+    /// Whether they are manifests that join the findings on screen.
+    pub(crate) fn are_for_the_findings(&self, texts: &[Text]) -> bool {
+        self.case().is_some() && texts.iter().all(|it| bears_on_a_diagnosis(&it.text))
+    }
+
+    /// Says whether it did.
+    pub(crate) fn take_exports(&mut self, texts: &[Text]) -> bool {
         let is_shown = self.case().is_some();
-        let is_taken = texts.iter().any(|it| is_export(&it.text)) || (is_shown && are_manifests);
-        if !is_taken {
-            return false;
-        }
         let (cluster, own) = (&mut self.cluster, &self.session.query.text);
         cluster.discard_refused();
-        let all = texts.iter().chain(&cluster.files);
-        if all.map(|file| file.text.len()).sum::<usize>() > TEXT_BYTES {
+        let held = cluster.files.iter().map(|it| it.text.len());
+        if held
+            .chain(texts.iter().map(|it| it.text.len()))
+            .sum::<usize>()
+            > TEXT_BYTES
+        {
             let limit = TEXT_BYTES >> 20;
             (self.session).say(format!(
                 "Nothing was opened: the exports would pass {limit} MiB."
             ));
-            return true;
+            return false;
         }
         let brings_policy = texts.iter().any(|it| has_policy(&it.text));
-        let lends_policy = !is_shown && is_manifest(own);
+        let lends_policy = !is_shown && bears_on_a_diagnosis(own);
         if brings_policy || lends_policy {
             cluster.files.retain(|file| file.name != OWN_TEXT);
         }
         if lends_policy && !brings_policy {
             cluster.add(OWN_TEXT, own);
         }
-        for Export { name, text } in texts {
+        for Text { name, text, .. } in texts {
             cluster.add(name, text);
         }
         self.is_reference = false;
@@ -225,7 +229,7 @@ impl Model {
             Case::Replicas => diagnosis.replicas.as_ref(),
             Case::Replay(at) => diagnosis.replays.get(at).map(|it| &it.text),
             Case::Unrelated => (self.cluster.files.iter().map(|file| &file.text))
-                .rfind(|text| has_policy(text) && !is_export(text)),
+                .rfind(|text| has_policy(text) && FileKind::of(text) == FileKind::Manifest),
         };
         let Some(text) = text.cloned() else {
             return;
@@ -253,7 +257,12 @@ impl Model {
     }
 }
 
-/// Whether a paste is an export even where it lands in a field or in the editor.
-pub fn is_only_export(text: &str) -> bool {
-    is_export(text) && !has_policy(text)
+fn has_policy(text: &str) -> bool {
+    declared(text).contains(&Declared::Policy)
+}
+
+/// Whether it has a cluster's objects, and no Scenario or Replay of its own.
+fn bears_on_a_diagnosis(text: &str) -> bool {
+    let kinds = declared(text);
+    !kinds.is_empty() && !kinds.contains(&Declared::ScenarioOrReplay)
 }

@@ -1,111 +1,185 @@
-//! Opening the user's files. They are told apart by content, and several count as one input.
+//! Opening the user's files. The door says what each is, and several count as one input.
 
 use cpol_base::limits;
 use cpol_session::edit::has_scenario;
-use cpol_syntax::document::too_large;
-use cpol_syntax::source::decode;
+use cpol_syntax::bytes::text_of;
+use cpol_syntax::document::{joined, too_large};
+use cpol_syntax::door::{FileKind, HEAD_BYTES};
 use cpol_syntax::words::quoted;
-use cpol_traffic::is_trace;
 
-use crate::cluster::Export;
 use crate::drafts::Stored;
 use crate::keeping::{Document, fingerprint};
 use crate::requests::bodies_in;
+use crate::tokenizers::{PARTS, is_beside_a_tokenizer};
 use crate::{DraftId, File, Model, Origin, Traffic};
 
-/// Enough to tell a trace, which only a worker reads whole.
-pub(crate) const HEAD_BYTES: u64 = 64 << 10;
+/// A file with as much of it as was read.
+pub(crate) struct Arrival {
+    pub file: File,
+    pub kind: FileKind,
+    pub bytes: Vec<u8>,
+}
+
+impl Arrival {
+    fn is_traffic(&self) -> bool {
+        matches!(self.kind, FileKind::Trace | FileKind::Log)
+    }
+
+    /// The others are read whole only by a worker.
+    fn is_text(&self) -> bool {
+        !self.is_traffic() && !PARTS.contains(&self.kind)
+    }
+}
+
+/// A file's whole text, or a paste.
+pub(crate) struct Text {
+    pub name: String,
+    pub kind: FileKind,
+    pub text: String,
+}
+
+fn refusal(what: &str, kind: FileKind) -> String {
+    let (is, help) = kind.words();
+    format!("{what} was not opened: it is {is}. {help}")
+}
 
 impl Model {
     pub(crate) fn open_files(&mut self, files: Vec<File>) {
         self.tokenizers.failure = None;
-        self.browser
-            .read(files.into_iter().map(|file| (file, HEAD_BYTES)).collect());
+        self.browser.read(
+            files
+                .into_iter()
+                .map(|file| (file, HEAD_BYTES as u64))
+                .collect(),
+        );
     }
 
     /// Nothing is opened unless all of them can be.
     pub(crate) fn receive_files(&mut self, read: Vec<(File, Option<Vec<u8>>)>) {
-        let (mut traces, mut texts) = (Vec::new(), Vec::new());
-        for (file, bytes) in self.take_tokenizer_files(read) {
+        let mut all = Vec::new();
+        for (file, bytes) in read {
             let Some(bytes) = bytes else {
                 return self.session.say(format!(
                     "{} could not be read. Check that it is a file, and try again.",
                     quoted(&file.name)
                 ));
             };
-            if is_trace(&bytes[..bytes.len().min(HEAD_BYTES as usize)]) {
-                traces.push(file);
-            } else {
-                texts.push((file, bytes));
-            }
+            let kind = FileKind::of_bytes(&bytes, bytes.len() as u64 >= file.bytes);
+            all.push(Arrival { file, kind, bytes });
         }
-        let names = texts
-            .iter()
-            .map(|(file, _)| &*file.name)
-            .collect::<Vec<_>>()
-            .join(" + ");
-        if texts.iter().map(|(file, _)| file.bytes).sum::<u64>() > limits::FILE_BYTES as u64 {
-            return self.refuse_as_too_large(&quoted(&names));
+        if all.iter().any(|it| it.kind == FileKind::Tokenizer) {
+            all.retain(|it| !is_beside_a_tokenizer(&it.file.name));
         }
-        if traces.len() > 1 {
+        if all.iter().filter(|it| it.is_traffic()).count() > 1 {
             return self
                 .session
                 .say("Nothing was opened: a replay takes one trace. Join them into one file.");
         }
-        if texts
-            .iter()
-            .any(|(file, bytes)| bytes.len() as u64 == HEAD_BYTES && file.bytes > HEAD_BYTES)
-        {
-            let wholes = texts
-                .into_iter()
-                .map(|(file, _)| (file, limits::FILE_BYTES as u64));
+        let texts = || all.iter().filter(|it| it.is_text());
+        let names = texts()
+            .map(|it| &*it.file.name)
+            .collect::<Vec<_>>()
+            .join(" + ");
+        if texts().map(|it| it.file.bytes).sum::<u64>() > limits::FILE_BYTES as u64 {
+            return match texts().find(|it| matches!(it.kind, FileKind::Archive | FileKind::Binary))
+            {
+                Some(it) => self.session.say(refusal(&quoted(&it.file.name), it.kind)),
+                None => self.refuse_as_too_large(&quoted(&names)),
+            };
+        }
+        if texts().any(|it| it.bytes.len() == HEAD_BYTES && it.file.bytes > HEAD_BYTES as u64) {
+            let most = |it: &Arrival| {
+                if it.is_text() {
+                    limits::FILE_BYTES
+                } else {
+                    HEAD_BYTES
+                }
+            };
             return self.browser.read(
-                wholes
-                    .chain(traces.into_iter().map(|file| (file, HEAD_BYTES)))
+                all.iter()
+                    .map(|it| (it.file.clone(), most(it) as u64))
                     .collect(),
             );
         }
-        let decoded = texts.iter().map(|(file, bytes)| Export {
-            name: file.name.clone(),
-            text: decode(bytes),
-        });
-        let decoded: Vec<Export> = decoded.collect();
-        let searched: Vec<_> = decoded.iter().map(|it| bodies_in(&it.text)).collect();
-        if searched.iter().flatten().all(Vec::is_empty) && self.take_exports(&decoded) {
-            if let Some(trace) = traces.pop() {
-                self.use_traffic(Traffic::File(trace));
-            }
+        self.open_arrivals(&all, &names);
+    }
+
+    fn open_arrivals(&mut self, all: &[Arrival], names: &str) {
+        let text = |it: &Arrival| Text {
+            name: it.file.name.clone(),
+            kind: it.kind,
+            text: text_of(&it.bytes),
+        };
+        let texts: Vec<Text> = all.iter().filter(|it| it.is_text()).map(text).collect();
+        let document = |text: &str| Document {
+            origin: Origin::Draft(DraftId::opened()),
+            fingerprint: Some(fingerprint(text)),
+            is_nudge: false,
+            file_name: Some(names.to_owned()),
+        };
+        if !texts.is_empty() && !self.open_texts(&texts, quoted, document) {
             return;
         }
-        let (mut bodies, mut others) = (Vec::new(), Vec::new());
-        for (Export { name, text }, found) in decoded.into_iter().zip(searched) {
-            match found {
-                Ok(found) if found.is_empty() => others.push(text),
+        self.take_tokenizer_files(all);
+        if let Some(trace) = all.iter().find(|it| it.is_traffic()) {
+            self.use_traffic(Traffic::File(trace.file.clone()));
+        }
+    }
+
+    /// Says whether it did. `call` gives a name its words, and `document` is for manifests.
+    pub(crate) fn open_texts(
+        &mut self,
+        texts: &[Text],
+        call: impl Fn(&str) -> String,
+        document: impl Fn(&str) -> Document,
+    ) -> bool {
+        use FileKind::{ClusterObjects, Empty, Export, Manifest, Message, OtherObjects, Requests};
+        let has = |kinds: &[FileKind]| texts.iter().any(|it| kinds.contains(&it.kind));
+        let are_exports = has(&[Export, ClusterObjects]) && !has(&[Requests]);
+        let belongs = |it: &&Text| match it.kind {
+            Manifest | Requests => true,
+            Export | ClusterObjects | Message => are_exports,
+            OtherObjects | Empty => are_exports || has(&[Manifest]),
+            _ => false,
+        };
+        if let Some(stranger) = texts.iter().find(|it| !belongs(it)) {
+            self.session
+                .say(refusal(&call(&stranger.name), stranger.kind));
+            return false;
+        }
+        if are_exports || (!has(&[Requests]) && self.are_for_the_findings(texts)) {
+            return self.take_exports(texts);
+        }
+        let mut bodies = Vec::new();
+        for Text { name, text, .. } in texts.iter().filter(|it| it.kind == Requests) {
+            match bodies_in(text) {
                 Ok(found) => bodies.extend(found),
                 Err(fault) => {
-                    let name = quoted(&name);
-                    return self.session.say(format!("{name} was not opened: {fault}."));
+                    self.session
+                        .say(format!("{} was not opened: {fault}.", call(name)));
+                    return false;
                 }
             }
         }
-        let text = joined(others.into_iter());
+        let what = call(
+            &texts
+                .iter()
+                .map(|it| &*it.name)
+                .collect::<Vec<_>>()
+                .join(" + "),
+        );
+        let manifests = texts.iter().filter(|it| it.kind != Requests);
+        let text = joined(manifests.map(|it| it.text.clone()));
         if !bodies.is_empty() {
-            self.open_bodies(&quoted(&names), bodies, &text);
-        } else if !texts.is_empty() {
-            let document = Document {
-                origin: Origin::Draft(DraftId::opened()),
-                fingerprint: Some(fingerprint(&text)),
-                is_nudge: false,
-                file_name: Some(names.clone()),
-            };
-            if !self.open_text(&quoted(&names), &text, document) {
-                return;
-            }
-            self.keep_opened_file(names);
+            return self.open_bodies(&what, bodies, &text);
         }
-        if let Some(trace) = traces.pop() {
-            self.use_traffic(Traffic::File(trace));
+        let document = document(&text);
+        let file_name = document.file_name.clone();
+        let is_opened = self.open_text(&what, &text, document);
+        if let Some(name) = file_name.filter(|_| is_opened) {
+            self.keep_opened_file(name);
         }
+        is_opened
     }
 
     fn refuse_as_too_large(&mut self, what: &str) {
@@ -140,15 +214,4 @@ impl Model {
         self.drafts.put(DraftId::opened(), stored, &*self.browser);
         self.list_drafts();
     }
-}
-
-pub(crate) fn joined(texts: impl Iterator<Item = String>) -> String {
-    let join = |all: String, next: String| {
-        let newline = if all.ends_with('\n') { "" } else { "\n" };
-        format!(
-            "{all}{newline}{}{next}",
-            if next.starts_with("---") { "" } else { "---\n" }
-        )
-    };
-    texts.reduce(join).unwrap_or_default()
 }

@@ -13,8 +13,9 @@ use crate::drafts::Drafts;
 use crate::evaluator::Evaluator;
 use crate::job::Worker;
 use crate::keeping::Document;
+use crate::pasting::is_all_requests;
 use crate::replay::{self, NeighbourChange, Replay};
-use crate::requests::{bodies_in, holds_prompts};
+use crate::requests::holds_prompts;
 use crate::tokenizers::Tokenizers;
 use crate::{Browser, Copied, Draft, DraftId, Example, File, Origin, Traffic};
 
@@ -144,13 +145,7 @@ impl Model {
     pub fn update(&mut self, message: Message) -> bool {
         let browser = &*self.browser.clone();
         match message {
-            // Bodies that are pasted over the whole of the editor are no YAML to keep.
-            Message::Act(Action::Typed(text))
-                if text.trim_start().starts_with(['{', '['])
-                    && let Ok(bodies @ [_, ..]) = bodies_in(&text).as_deref() =>
-            {
-                self.open_bodies("What was pasted", bodies.to_vec(), "");
-            }
+            Message::Act(Action::Typed(text)) if is_all_requests(&text) => self.open_pasted(text),
             Message::Act(action) => {
                 // The editor draws its own keystrokes, and nothing else changes until a worker
                 // answers.
@@ -184,7 +179,7 @@ impl Model {
             Message::DeleteDraft(id) => self.delete_draft(&id),
             Message::OpenFiles(files) => self.open_files(files),
             Message::FilesRead(files) => self.receive_files(files),
-            Message::Pasted(text) => self.open_pasted(&text),
+            Message::Pasted(text) => self.open_pasted(text),
             Message::OpenPair { bodies, times } => self.open_pair(&bodies, times.as_ref()),
             Message::FragmentChanged => self.open_fragment(),
             Message::StorageChanged => {

@@ -1,13 +1,11 @@
-//! Where the text comes from: links, examples, drafts and pastes.
+//! Where the text comes from: links, examples and drafts.
 
 use cpol_session::link::{Content, Link};
 use cpol_session::{Session, Viewpoint};
 use cpol_syntax::words::quoted;
 
-use crate::cluster::Export;
 use crate::drafts::Stored;
 use crate::keeping::{Document, fingerprint};
-use crate::requests::bodies_in;
 use crate::tab::Shown;
 use crate::{Copied, DraftId, EXAMPLES, Example, Model, Origin};
 
@@ -165,27 +163,6 @@ impl Model {
         self.follow_in_address();
     }
 
-    pub(crate) fn open_pasted(&mut self, text: &str) {
-        const WHAT: &str = "What was pasted";
-        let pasted = Export {
-            name: "pasted".to_owned(),
-            text: text.to_owned(),
-        };
-        if self.take_exports(&[pasted]) {
-            return;
-        }
-        match bodies_in(text) {
-            Ok(bodies) if !bodies.is_empty() => self.open_bodies(WHAT, bodies, ""),
-            Err(fault) => self.session.say(format!("{WHAT} was not opened: {fault}.")),
-            Ok(_) if is_manifest(text) => _ = self.open_text(WHAT, text, Document::default()),
-            Ok(_) => self.session.say(
-                "Nothing was opened: what was pasted is no request body, and has no `apiVersion` \
-                 and `kind`. To add it to the text, paste it in the YAML tab. Open a trace as a \
-                 file.",
-            ),
-        }
-    }
-
     /// The address names an example, and nothing else: a draft's text is not left in the history.
     pub(crate) fn follow_in_address(&self) {
         let fragment = match self.origin() {
@@ -227,11 +204,6 @@ impl Model {
             _ => "cpol.yaml".to_owned(),
         }
     }
-}
-
-/// Whether pasted text is meant to be opened.
-pub fn is_manifest(text: &str) -> bool {
-    text.contains("apiVersion") && text.contains("kind")
 }
 
 /// `None` for a fragment that is not a link.

@@ -1,7 +1,7 @@
 //! What the page hears from the whole window: undo keys, dropped files, a paste, a new link, other
 //! tabs, and its own closing.
 
-use cpol_model::Message;
+use cpol_model::{Message, PasteTarget, opens_paste};
 use cpol_session::Action;
 use cpol_ui::{keep_click, undo_shortcut};
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
@@ -82,8 +82,7 @@ fn dropped(event: &Event) -> Option<Message> {
     Some(Message::OpenFiles(files::remember(&files)))
 }
 
-/// A field keeps what could be its value, the editor all but exports and pairs of requests, and a
-/// prompt everything.
+/// A prompt keeps everything.
 fn pasted(event: &Event) -> Option<Message> {
     let is_in = |selector| is_within(event, selector);
     let text = event
@@ -91,11 +90,11 @@ fn pasted(event: &Event) -> Option<Message> {
         .clipboard_data()?
         .get_data("text/plain")
         .ok()?;
-    let is_to_open = || cpol_model::is_manifest(&text) || cpol_model::has_requests(&text);
-    let is_kept = is_in(".editor") || (is_in("input[type=text], textarea") && !is_to_open());
-    let is_foreign =
-        || cpol_model::cluster::is_only_export(&text) || cpol_model::is_only_requests(&text);
-    if is_in(PROMPT) || (is_kept && !is_foreign()) {
+    let keeps = |selector, target| is_in(selector) && !opens_paste(&text, target);
+    if is_in(PROMPT)
+        || keeps(".editor", PasteTarget::Editor)
+        || keeps("input[type=text], textarea", PasteTarget::Field)
+    {
         return None;
     }
     event.prevent_default();

@@ -12,11 +12,23 @@ use cpol_input::parsed::Parsed;
 use cpol_input::program::Program;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Findings, Layer};
 use cpol_syntax::document::{self, too_large};
+use cpol_syntax::door::{FileKind, is_scrape, name_strangers};
 use cpol_syntax::source::{Source, Sources, Span};
 use cpol_syntax::words::counted;
 
 use crate::cluster::Cluster;
-use crate::{interval, sniff};
+use crate::interval;
+
+/// What is of no known kind may be a server's complaint, which is quoted.
+const TAKEN: [FileKind; 7] = [
+    FileKind::Export,
+    FileKind::ClusterObjects,
+    FileKind::Manifest,
+    FileKind::OtherObjects,
+    FileKind::Message,
+    FileKind::Empty,
+    FileKind::Unknown,
+];
 
 pub(crate) fn read(files: &[Source]) -> (Cluster, Vec<Diagnostic>) {
     let (sources, mut cluster) = (Sources::new(files), Cluster::default());
@@ -47,6 +59,7 @@ pub(crate) fn read(files: &[Source]) -> (Cluster, Vec<Diagnostic>) {
             "Add scrapes of the server's /metrics, a CacheIndex or a /snapshot.",
         ));
     }
+    name_strangers(&sources, &TAKEN, &mut findings);
     let mut diagnostics = findings.locate(&sources);
     diagnostics.retain(|found| match found.code {
         Code::SkippedKind => !objects::KINDS.iter().any(|it| found.message.contains(it)),
@@ -64,7 +77,7 @@ fn read_scrapes(files: &[Source], rest: &mut Rest, cluster: &mut Cluster, findin
         for (offset, whole) in document::split(text) {
             let chunk = whole.strip_prefix("---").unwrap_or(whole);
             let start = base + offset + whole.len() - chunk.len();
-            if sniff::is_scrape(chunk) {
+            if is_scrape(chunk) {
                 scrapes.extend(scrape::read(chunk, start, &mut cluster.exports, findings));
             } else if let Some(error) = damage::cut_json(chunk, start) {
                 findings.error(error);

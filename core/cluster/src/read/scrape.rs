@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::door::is_series;
 use cpol_syntax::source::{Span, lines};
 use cpol_syntax::words::quoted;
 use prometheus_scraper::borrowed::MetricValue;
@@ -10,7 +11,6 @@ use prometheus_scraper::owned::Number;
 use prometheus_scraper::{TextFormat, text_parse_family};
 
 pub(crate) use super::damage::cut_off;
-use crate::sniff::is_series;
 
 const OURS: &str = "inferencecache_";
 const CONTROLLERS: &str = "inferencecache_backend_";

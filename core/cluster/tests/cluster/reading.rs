@@ -1,7 +1,7 @@
 //! Files as people save them, whole and broken.
 
-use cpol_cluster::sniff::is_export;
 use cpol_syntax::diagnostic::Code;
+use cpol_syntax::door::FileKind;
 
 use super::*;
 
@@ -185,4 +185,11 @@ fn a_manifest_or_a_scenario_is_not_taken_for_an_export() {
     for text in [CACHE_INDEX, &backend, &snapshot(&healthy_pods())] {
         assert!(is_export(text), "{text}");
     }
+}
+
+fn is_export(text: &str) -> bool {
+    matches!(
+        FileKind::of(text),
+        FileKind::Export | FileKind::ClusterObjects
+    )
 }

@@ -104,6 +104,18 @@ pub fn split(text: &str) -> Vec<(usize, &str)> {
     chunks
 }
 
+/// As one text, with `---` between them.
+pub fn joined(texts: impl Iterator<Item = String>) -> String {
+    let join = |all: String, next: String| {
+        let newline = if all.ends_with('\n') { "" } else { "\n" };
+        format!(
+            "{all}{newline}{}{next}",
+            if next.starts_with("---") { "" } else { "---\n" }
+        )
+    };
+    texts.reduce(join).unwrap_or_default()
+}
+
 /// The map `{key: value}`, for holding a value that no text has to the rules for one that does.
 pub fn one_entry(key: &str, value: &Value) -> Result<Tree, Finding> {
     let (mut builder, nowhere) = (Builder::default(), Span::default());

@@ -4,23 +4,12 @@ use std::borrow::Cow;
 
 use cpol_base::limits;
 use cpol_prompt::{Fault, Json, Request};
+use cpol_syntax::door::{BODY_KEYS, TIME_KEYS};
 use cpol_syntax::words::quoted;
 
 use crate::row::without_position;
 use crate::split::Position;
 use crate::time::Time;
-
-/// Where a gateway's log keeps the body.
-pub(crate) const BODY_KEYS: [&str; 3] = ["body", "request", "request_body"];
-pub(crate) const TIME_KEYS: [&str; 7] = [
-    "timestamp",
-    "@timestamp",
-    "time",
-    "ts",
-    "created",
-    "created_at",
-    "startTime",
-];
 
 /// What a row says besides its request.
 #[derive(Clone)]

@@ -9,9 +9,10 @@ use cpol_prompt::report::Breaker;
 use cpol_prompt::{Spread, Tokenizer};
 use cpol_server::hash::content_hash;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
+use cpol_syntax::door::TIME_KEYS;
 use cpol_syntax::words::{counted, grouped, one_of};
 
-use super::entry::{Facts, TIME_KEYS};
+use super::entry::Facts;
 use super::{Count, Listener, LogFile, estimate_note};
 use crate::Format;
 use crate::row::Refusal;

@@ -10,13 +10,12 @@ use cpol_input::scenario::json_of;
 use cpol_input::shapes::{scenario as key, server};
 use cpol_prompt::Json;
 use cpol_syntax::diagnostic::{Findings, Layer};
-use cpol_syntax::document::split;
+use cpol_syntax::document::{joined, split};
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::source::Sources;
 use cpol_syntax::write::inline;
 
 use super::yaml::write_value;
-use crate::files::joined;
 
 const FIRST: &str = "first";
 const USUAL_TENANT: &str = "serving";

@@ -18,18 +18,25 @@ use crate::{Model, Origin};
 const MOST_BODIES: usize = 40;
 
 impl Model {
-    /// `manifests` came with them.
-    pub(crate) fn open_bodies(&mut self, what: &str, mut bodies: Vec<Json>, manifests: &str) {
+    /// Says whether it did. `manifests` came with them.
+    pub(crate) fn open_bodies(
+        &mut self,
+        what: &str,
+        mut bodies: Vec<Json>,
+        manifests: &str,
+    ) -> bool {
         if bodies.len() > MOST_BODIES {
-            return self.session.say(format!(
+            self.session.say(format!(
                 "{what} was not opened: it has over {MOST_BODIES} requests. Open a log as a file."
             ));
+            return false;
         }
         if parsed(manifests).first(Kind::Scenario).is_some() {
-            return self.session.say(
+            self.session.say(
                 "Nothing was opened: requests make a Scenario of their own. Open them without \
                  the other one.",
             );
+            return false;
         }
         let mut case = match self.origin() {
             _ if !manifests.is_empty() => self.case_under(manifests, None),
@@ -43,7 +50,7 @@ impl Model {
             case.tokenizer = tokenizer;
             bodies.insert(0, first);
         }
-        self.open_text(what, &case.text(&bodies), Document::default());
+        self.open_text(what, &case.text(&bodies), Document::default())
     }
 
     /// Two requests of the replayed log. The Replay stays, so that the way back gives the same run,
@@ -84,18 +91,6 @@ impl Model {
         }
         self.case_under(&rest, policy.as_ref().map(|it| it.namespace.clone()))
     }
-}
-
-/// Whether pasted text is meant to be opened, wherever it is pasted.
-pub fn has_requests(text: &str) -> bool {
-    bodies_in(text).is_ok_and(|bodies| !bodies.is_empty())
-}
-
-/// Whether it is so even in the editor, where one body may be meant as a segment.
-pub fn is_only_requests(text: &str) -> bool {
-    let text = text.trim_start();
-    (text.starts_with(['{', '[']) || text.starts_with("curl "))
-        && bodies_in(text).is_ok_and(|bodies| bodies.len() > 1)
 }
 
 /// Whether a link with this text would give away a prompt. One that cannot be read may.

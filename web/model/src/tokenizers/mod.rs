@@ -6,7 +6,6 @@
 mod download;
 mod keeping;
 mod opening;
-mod recognise;
 mod working;
 
 use cpol_input::kind::Kind;
@@ -16,6 +15,7 @@ use cpol_session::{Action, DocumentId};
 use cpol_syntax::words::quoted;
 use cpol_traffic::Format;
 pub use download::{HOST, model_name};
+pub(crate) use opening::{PARTS, is_beside_a_tokenizer};
 use serde::{Deserialize, Serialize};
 pub use working::Toolbox;
 pub(crate) use working::{Bench, CheckJob};

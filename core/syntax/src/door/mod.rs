@@ -1,0 +1,115 @@
+//! Says what a file is, by its content alone. The command, the APIs, Open, drop and paste all ask
+//! here.
+//!
+//! - It parses nothing, so a file with a mistake in it keeps its kind, and its reader names that.
+//! - A reader that is handed a file tries it first, and asks only if it fails. So nothing that can
+//!   be read is ever refused for its looks.
+
+mod keys;
+mod kind;
+mod scrape;
+mod signs;
+
+pub use kind::FileKind;
+pub use scrape::{is_scrape, is_series};
+use signs::Signs;
+pub use signs::{BODY_KEYS, CSV_COLUMNS, Declared, TIME_KEYS, declared};
+
+use crate::bytes::{decode, unpack};
+use crate::diagnostic::{Code, Finding, Findings};
+use crate::source::{Sources, Span, lines};
+
+/// Enough to tell traffic or a tokenizer, which are never held whole where they are told.
+pub const HEAD_BYTES: usize = 64 << 10;
+
+/// Of gzip, zstd, zip, xz and bzip2, as they are decoded.
+const ARCHIVES: [&str; 5] = [
+    "\u{1f}\u{fffd}",
+    "(\u{fffd}/\u{fffd}",
+    "PK\u{3}\u{4}",
+    "\u{fffd}7zXZ",
+    "BZh9",
+];
+
+impl FileKind {
+    /// Of a file's bytes, gzipped or not: all of them if `is_whole`, or else the first.
+    pub fn of_bytes(bytes: &[u8], is_whole: bool) -> Self {
+        let unpacked = unpack(bytes)
+            .unwrap_or_else(|start| if is_whole { bytes.into() } else { start.into() });
+        Self::of(&decode(&unpacked))
+    }
+
+    pub fn of(text: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let head = &text[..text.floor_char_boundary(1 << 10)];
+        let opening = head.trim_start().to_ascii_lowercase();
+        let opens_with = |starts: &[&str]| starts.iter().any(|start| opening.starts_with(start));
+        if ARCHIVES.iter().any(|mark| head.starts_with(mark)) || head.contains("\0ustar") {
+            return Self::Archive;
+        }
+        if opens_with(&["<!doctype html", "<html", "<head", "<body", "<!--", "<?xml"]) {
+            return Self::WebPage;
+        }
+        if opens_with(&["version https://git-lfs"]) {
+            return Self::LfsPointer;
+        }
+        let signs = Signs::of(text);
+        let (objects, rows) = (signs.of_objects(), signs.of_rows());
+        let first_line = lines(head).next().map_or("", |(_, line)| line);
+        let is_blank =
+            |line: &str| matches!(line.split('#').next().map(str::trim), Some("" | "---"));
+        match (objects, rows) {
+            // A log that was truncated in place starts with zeros.
+            (None, Some(rows)) => rows,
+            _ if head.contains('\0') => Self::Binary,
+            _ if !signs.has_scenario_or_replay() && scrape::holds_scrape(text) => Self::Export,
+            (Some(objects), _) => objects,
+            _ if lines(text).all(|(_, line)| is_blank(line)) => Self::Empty,
+            _ if CSV_COLUMNS
+                .iter()
+                .any(|(name, _)| first_line.contains(name)) =>
+            {
+                Self::Trace
+            }
+            _ if is_template(text) => Self::ChatTemplate,
+            _ => signs.of_the_rest().unwrap_or(Self::Unknown),
+        }
+    }
+
+    /// The error for a file of this kind where it does not belong.
+    pub fn refusal(self, at: Span) -> Finding {
+        let (what, help) = self.words();
+        let code = match self {
+            Self::Binary => Code::Encoding,
+            _ => Code::WrongFile,
+        };
+        Finding::new(code, at, format!("this file is {what}"), help)
+    }
+}
+
+/// JSON may hold one in a string.
+fn is_template(text: &str) -> bool {
+    let in_braces = text.trim_start().strip_prefix('{').unwrap_or_default();
+    text.contains("{%") && text.contains("messages") && !in_braces.trim_start().starts_with('"')
+}
+
+/// After a reading that failed: if any file is of a kind that it does not `take`, that is all
+/// there is to say.
+pub fn name_strangers(sources: &Sources, takes: &[FileKind], findings: &mut Findings) {
+    if findings.errors() == 0 {
+        return;
+    }
+    let is_cut_short = findings.errors_mut().any(|error| error.code == Code::Limit);
+    let stranger = |(base, text)| {
+        let kind = FileKind::of(text);
+        let is_own = takes.contains(&kind) || (is_cut_short && kind == FileKind::Unknown);
+        (!is_own).then(|| kind.refusal(Span::new(base, base)))
+    };
+    let strangers: Vec<Finding> = sources.texts().filter_map(stranger).collect();
+    if !strangers.is_empty() {
+        *findings = Findings::new(findings.layer);
+        strangers
+            .into_iter()
+            .for_each(|error| findings.error(error));
+    }
+}

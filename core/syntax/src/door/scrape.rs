@@ -1,0 +1,42 @@
+//! The look of Prometheus' text format.
+
+/// Whether the line starts as a series does: a name, and then labels or a number.
+pub fn is_series(line: &str) -> bool {
+    let line = line.trim_start();
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_:".contains(c));
+    let name = &line[..line.len() - rest.len()];
+    let value = rest
+        .strip_prefix([' ', '\t'])
+        .and_then(|it| it.split_whitespace().next());
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && !name.ends_with(':')
+        && (rest.starts_with('{') || value.is_some_and(|it| it.parse::<f64>().is_ok()))
+}
+
+fn is_type(line: &str) -> bool {
+    const TYPES: [&str; 5] = [" counter", " gauge", " histogram", " summary", " untyped"];
+    line.starts_with("# TYPE ") && TYPES.iter().any(|name| line.trim_end().ends_with(name))
+}
+
+/// Whether one document is in the Prometheus text format, whole or not.
+pub fn is_scrape(text: &str) -> bool {
+    let lines = || {
+        text.trim_start_matches('\u{feff}')
+            .lines()
+            .map(str::trim_start)
+    };
+    match lines().find(|line| !line.is_empty() && !line.starts_with('#')) {
+        None => lines().any(|line| line.starts_with("# HELP ") || is_type(line)),
+        Some(first) => {
+            let is_sure = |line: &str| is_type(line) || line.starts_with("inferencecache_");
+            is_series(first) || (!text.contains("apiVersion") && lines().any(is_sure))
+        }
+    }
+}
+
+/// Whether any of its documents is a scrape.
+pub(super) fn holds_scrape(text: &str) -> bool {
+    // A name and a number, such as `pod 2`, is a series too.
+    let signs = ["inferencecache_", "# HELP ", "# TYPE ", "=\"", "vllm:"];
+    signs.iter().any(|sign| text.contains(sign)) && text.split("\n---").any(is_scrape)
+}
