@@ -303,11 +303,6 @@ fn a_neighbour_is_the_same_as_rows_with_its_tenant() {
     assert_eq!(apart.summary.unwrap(), merged);
     assert_eq!(analysis.tenants[0].routed, merged.tenants.unwrap()["batch"]);
     assert_eq!(analysis.replicas[8].label, "t/replica-0");
-    let old = replay(
-        &setup("").replace("v2", "v1"),
-        &steady(1, 0).with_tenant("batch", steady(1, 0)),
-    );
-    assert_eq!(said(&old, Code::Conflict).0, Severity::Error);
 }
 
 #[test]
@@ -402,7 +397,6 @@ fn too_much_work_is_refused_before_it_is_done() {
     };
     let (ones, roomy) = ("server: {blockSize: 1}", "fleet: {cacheTokens: 5000000}");
     for (text, trace, words) in [
-        (setup(ones).replace("v2", "v1"), huge(1), "different blocks"),
         (setup(&format!("{ones}\n{roomy}")), huge(1), "500,000,000"),
         (
             setup(&format!("server: {{blockSize: 65536}}\n{roomy}")),

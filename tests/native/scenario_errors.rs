@@ -89,13 +89,13 @@ fn faults_in_a_scenario_are_errors_with_a_path() {
             "kind",
         ),
         (
-            "---\n{apiVersion: cpol/v1, kind: Replay, fleet: {cacheTokens: 15}}",
+            "---\n{apiVersion: cpol/v2, kind: Replay, fleet: {cacheTokens: 15}}",
             Code::OutOfRange,
             "15",
             "fleet.cacheTokens",
         ),
         (
-            "---\n{apiVersion: cpol/v1, kind: Replay, trace: {blockSize: 24}}",
+            "---\n{apiVersion: cpol/v2, kind: Replay, trace: {blockSize: 24}}",
             Code::InvalidValue,
             "24",
             "trace.blockSize",

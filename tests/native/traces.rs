@@ -159,7 +159,8 @@ fn an_array_and_string_ids_read_as_lines_and_numbers_do() {
         format!("\u{feff} [{}]", rows.join(",").replace('\n', "")),
         format!("[\n{}]\n", pretty.join(",")),
     ] {
-        assert_eq!(reused(&text), 1024 + 512, "{text}");
+        // An engine computes a prompt's last block even if it has it.
+        assert_eq!(reused(&text), 1008 + 512, "{text}");
     }
     let error = replay("", &format!("[\n{},\n  {{\"timestamp\": x}}]", rows[0]))
         .diagnostics

@@ -69,7 +69,10 @@ fn object(bytes: &[u8]) -> Result<Value, String> {
             FileKind::Tokenizer | FileKind::TokenizerConfig | FileKind::Unknown => {
                 format!("it is not JSON ({error})")
             }
-            other => format!("it is {}", other.words().0),
+            other => {
+ let (what, help) = other.words();
+ format!("it is {what}. {}", help.trim_end_matches('.'))
+}
         }),
     }
 }

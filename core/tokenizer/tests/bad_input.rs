@@ -105,9 +105,9 @@ fn a_long_chat_has_the_fuel_to_look_at_every_pair_of_messages() {
 fn a_file_that_is_no_tokenizer_is_named() {
     let whole = tiny(&json!({})).to_string();
     for (bytes, words) in [
-        ("", "is not JSON"),
+        ("", "is empty"),
         (&whole[..40], "is not JSON (EOF"),
-        ("<!doctype html>", "is not JSON"),
+        ("<!doctype html>", "is a web page"),
         ("[]", "not a JSON object"),
         (r#"{"vocab_size": 5}"#, "has no `model`"),
         ("version https://git-lfs.github.com/spec/v1", "git lfs pull"),
