@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use cpol_core::{Diagnostic, Severity, Source};
 use cpol_syntax::words::printable;
 
-use crate::output::disarmed;
+use crate::safe_text::disarmed;
 
 /// Minified JSON is one line; past this many characters, only the place is given.
 const LONGEST_LINE: usize = 100_000;

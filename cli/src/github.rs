@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cpol_core::{Diagnostic, Severity};
 
 use crate::input::STDIN;
-use crate::output::disarmed;
+use crate::safe_text::disarmed;
 
 fn data(text: &str) -> String {
     let escaped = text

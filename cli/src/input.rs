@@ -3,18 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use cpol_base::limits::FILE_BYTES;
 use cpol_core::{Code, Diagnostic, Severity, Source};
 use cpol_syntax::door::FileKind;
-use cpol_syntax::source::in_namespace;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 pub(crate) const STDIN: &str = "<stdin>";
-
-/// `--namespace`, which every source that is read here carries. Empty for none.
-pub(crate) static NAMESPACE: OnceLock<String> = OnceLock::new();
 
 pub(crate) fn name(path: &Path) -> String {
     if path == "-" {
@@ -36,30 +31,34 @@ pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     })
 }
 
-/// Reads no more than it takes to tell that the file is past the limit.
-pub(crate) fn source(path: &Path) -> Result<Source, String> {
-    let mut bytes = Vec::new();
-    open(path)
-        .and_then(|file| file.take(FILE_BYTES as u64 + 2).read_to_end(&mut bytes))
-        .map_err(|error| unreadable(path, &error))?;
-    let namespace = NAMESPACE.get().map_or("", String::as_str);
-    Ok(in_namespace(
-        Source::from_bytes(name(path), &bytes),
-        namespace,
-    ))
+/// Reads texts.
+pub(crate) struct Input {
+    /// For the objects that name none. Empty for none.
+    pub namespace: String,
 }
 
-pub(crate) fn sources(paths: &[PathBuf]) -> Result<Vec<Source>, String> {
-    let (mut sources, mut bytes) = (Vec::new(), 0);
-    for path in paths {
-        let source = source(path)?;
-        bytes += source.text().len();
-        sources.push(source);
-        if bytes > FILE_BYTES {
-            break;
-        }
+impl Input {
+    /// Reads no more than it takes to tell that the file is past the limit.
+    pub(crate) fn source(&self, path: &Path) -> Result<Source, String> {
+        let mut bytes = Vec::new();
+        open(path)
+            .and_then(|file| file.take(FILE_BYTES as u64 + 2).read_to_end(&mut bytes))
+            .map_err(|error| unreadable(path, &error))?;
+        Ok(Source::from_bytes(name(path), &bytes).in_namespace(&self.namespace))
     }
-    Ok(sources)
+
+    pub(crate) fn sources(&self, paths: &[PathBuf]) -> Result<Vec<Source>, String> {
+        let (mut sources, mut bytes) = (Vec::new(), 0);
+        for path in paths {
+            let source = self.source(path)?;
+            bytes += source.text().len();
+            sources.push(source);
+            if bytes > FILE_BYTES {
+                break;
+            }
+        }
+        Ok(sources)
+    }
 }
 
 /// A file to run, and whether it was found in a folder and not named.

@@ -11,21 +11,18 @@ pub(crate) struct Indented {
     /// A comma, a line break and the present indent.
     separator: Vec<u8>,
     has_value: bool,
-    /// Whether the result's own `ok` is printed as false, whatever it is.
-    is_failure: bool,
-    is_after_ok: bool,
 }
 
-impl Indented {
-    pub(crate) fn new(is_failure: bool) -> Self {
+impl Default for Indented {
+    fn default() -> Self {
         Self {
             separator: b",\n".to_vec(),
             has_value: false,
-            is_failure,
-            is_after_ok: false,
         }
     }
+}
 
+impl Indented {
     fn open<W: Write + ?Sized>(&mut self, out: &mut W, bracket: u8) -> Result<()> {
         self.separator.extend(b"  ");
         self.has_value = false;
@@ -71,14 +68,8 @@ impl Formatter for Indented {
         out.write_all(b": ")
     }
 
-    fn write_bool<W: Write + ?Sized>(&mut self, out: &mut W, value: bool) -> Result<()> {
-        let is_overruled = self.is_after_ok && self.separator == b",\n  ";
-        write!(out, "{}", value && !is_overruled)
-    }
-
     fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, text: &str) -> Result<()> {
-        self.is_after_ok = self.is_failure && text == "ok";
-        let (mut rest, is_plain) = (text, crate::output::is_plain(text));
+        let (mut rest, is_plain) = (text, crate::safe_text::is_plain(text));
         while !is_plain && let Some((at, c)) = rest.char_indices().find(|(_, c)| is_unprintable(*c))
         {
             write!(out, "{}\\u{:04x}", &rest[..at], u32::from(c))?;

@@ -10,12 +10,15 @@ mod options;
 mod output;
 mod parting;
 mod progress;
-mod shelf;
+mod report;
+mod safe_text;
+mod scenario_tokenizers;
 mod skipped;
 mod study;
 mod targets;
 mod tokenizer;
 mod traffic;
+mod words;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -79,14 +82,11 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Whether the input was fine, or why the command could not run at all.
-type Outcome = Result<bool, String>;
-
 /// A complaint repeats the argument, which may be a file's name, so it is made of disarmed ones.
 fn parse_arguments() -> (Cli, Format) {
     let arguments = Cli::command().try_get_matches().unwrap_or_else(|error| {
         let disarmed =
-            std::env::args_os().map(|it| output::disarmed(&it.to_string_lossy()).into_owned());
+            std::env::args_os().map(|it| safe_text::disarmed(&it.to_string_lossy()).into_owned());
         Cli::try_parse_from(disarmed).err().unwrap_or(error).exit()
     });
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
@@ -97,25 +97,27 @@ fn parse_arguments() -> (Cli, Format) {
 
 fn main() -> ExitCode {
     let (Cli { command, options }, format) = parse_arguments();
-    input::NAMESPACE.get_or_init(|| options.namespace.unwrap_or_default());
+    let input = input::Input {
+        namespace: options.namespace.unwrap_or_default(),
+    };
     let mut out = Output::new(format, options.strict);
     let outcome = match command {
-        Command::Check(args) => args.run(&mut out),
-        Command::Resolve(args) => args.run(&mut out),
-        Command::Eval(args) => args.run(&mut out),
-        Command::Test(args) => args.run(&mut out),
-        Command::Diff(args) => args.run(&mut out),
+        Command::Check(args) => args.run(&input, &mut out),
+        Command::Resolve(args) => args.run(&input, &mut out),
+        Command::Eval(args) => args.run(&input, &mut out),
+        Command::Test(args) => args.run(&input, &mut out),
+        Command::Diff(args) => args.run(&input, &mut out),
         Command::Prompts(args) => args.run(&mut out),
         Command::Trace(args) => args.run(&mut out),
-        Command::Replay(args) => args.run(&mut out),
-        Command::Sweep(args) => args.run(&mut out),
-        Command::Tune(args) => args.run(&mut out),
-        Command::Diagnose(args) => args.run(&mut out),
+        Command::Replay(args) => args.run(&input, &mut out),
+        Command::Sweep(args) => args.run(&input, &mut out),
+        Command::Tune(args) => args.run(&input, &mut out),
+        Command::Diagnose(args) => args.run(&input, &mut out),
         Command::Schema => {
             out.data(cpol_core::schema());
             Ok(true)
         }
-        Command::Completions(args) => args.run(&mut out),
+        Command::Completions(args) => args.run(Cli::command(), &mut out),
     };
     out.finish(outcome).into()
 }

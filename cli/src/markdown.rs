@@ -5,9 +5,9 @@ use std::fmt::Display;
 use cpol_core::Severity;
 use cpol_core::report::Diff;
 
-use crate::commands::diff::tally;
-use crate::commands::resolve::shown;
-use crate::output::{Output, disarmed};
+use crate::output::Output;
+use crate::safe_text::disarmed;
+use crate::words::{shown, tally};
 
 /// A code span, in which neither markup nor a mention acts.
 fn code(text: impl Display) -> String {

@@ -1,6 +1,5 @@
 //! Standard output: styled where it is a terminal, and quiet when the reader has gone.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::{Display, Write as _};
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -10,13 +9,15 @@ use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
 use cpol_core::{Diagnostic, Severity, Source};
 use cpol_input::helm::{Templates, name_templates};
-use cpol_syntax::words::{counted, is_unprintable, printable};
+use cpol_syntax::words::counted;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::github;
 use crate::json::Indented;
 use crate::options::Format;
+use crate::report::Report;
+use crate::safe_text::{disarmed, is_plain};
 use crate::skipped::Skipped;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -30,22 +31,6 @@ const WIDEST_COLUMN: usize = 256;
 
 static IS_STYLED: LazyLock<bool> =
     LazyLock::new(|| anstream::stdout().current_choice() != ColorChoice::Never);
-
-/// Whether it is all printable ASCII. With no early exit, this is a few vector instructions.
-pub(crate) fn is_plain(text: &str) -> bool {
-    (text.bytes()).fold(true, |is_plain, byte| {
-        is_plain & matches!(byte, b' '..=b'~')
-    })
-}
-
-/// Without the characters that a terminal would obey.
-pub(crate) fn disarmed(text: &str) -> Cow<'_, str> {
-    if is_plain(text) || !text.contains(is_unprintable) {
-        text.into()
-    } else {
-        text.chars().map(printable).collect()
-    }
-}
 
 fn paint_onto(line: &mut String, style: Style, text: &str) {
     if *IS_STYLED {
@@ -67,6 +52,9 @@ pub(crate) fn to_stderr(text: impl Display) {
     // There is nowhere left to report a failure to.
     let _ = writeln!(anstream::stderr(), "{text}");
 }
+
+/// Whether the input was fine, or why the command could not run at all.
+pub(crate) type Outcome = Result<bool, String>;
 
 pub(crate) struct Output {
     pub is_json: bool,
@@ -155,10 +143,10 @@ impl Output {
         self.line(line);
     }
 
-    pub(crate) fn json(&mut self, result: &impl Serialize) {
-        let formatter = Indented::new(self.fails_strictly());
+    fn json(&mut self, result: &impl Serialize) {
         self.write(|stream| {
-            let mut serializer = serde_json::Serializer::with_formatter(stream, formatter);
+            let mut serializer =
+                serde_json::Serializer::with_formatter(stream, Indented::default());
             Ok(result.serialize(&mut serializer)?)
         });
         self.data("");
@@ -217,20 +205,22 @@ impl Output {
     }
 
     /// Prints `result` as JSON, or else its diagnostics and then what `human` makes of it. Under
-    /// `--strict`, a warning among them makes its `ok` false and the exit status 1.
-    pub(crate) fn present(
+    /// `--strict`, a warning among them makes its `ok` false and the exit status 1. Returns its `ok`.
+    pub(crate) fn present<R: Report>(
         &mut self,
-        result: &impl Serialize,
-        diagnostics: &[Diagnostic],
+        mut result: R,
         sources: &[Source],
-        human: impl FnOnce(&mut Self),
-    ) {
-        self.diagnostics(diagnostics, &sources.iter().collect::<Vec<_>>());
+        human: impl FnOnce(&mut Self, &R),
+    ) -> bool {
+        self.diagnostics(result.diagnostics(), &sources.iter().collect::<Vec<_>>());
         if self.is_json {
-            return self.json(result);
+            *result.ok() &= !self.fails_strictly();
+            self.json(&result);
+        } else {
+            self.note_skipped();
+            human(self, &result);
         }
-        self.note_skipped();
-        human(self);
+        *result.ok()
     }
 
     /// Indented columns, each as wide as its widest cell.
@@ -264,7 +254,7 @@ impl Output {
     }
 
     /// Gives the exit status.
-    pub(crate) fn finish(mut self, outcome: crate::Outcome) -> u8 {
+    pub(crate) fn finish(mut self, outcome: Outcome) -> u8 {
         self.note_skipped();
         let status = match outcome {
             Ok(_) if self.fails_strictly() => {

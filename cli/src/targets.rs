@@ -1,11 +1,7 @@
 //! The bounds that a replay is held to.
 
 use cpol_base::clock::Duration;
-use cpol_core::Code;
 use cpol_core::report::Replayed;
-use cpol_fleet::time;
-use cpol_syntax::diagnostic::Finding;
-use cpol_syntax::source::{Place, Span};
 
 #[derive(clap::Args)]
 pub(crate) struct Targets {
@@ -40,58 +36,18 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     .ok_or("write a duration with its unit, such as 2.5s or 800ms")
 }
 
-/// With as many decimals as it takes to be on its own side of the bound.
-fn apart(value: f64, bound: f64) -> String {
-    let shown = |decimals: usize| format!("{value:.decimals$}");
-    let is_clear = |text: &String| {
-        (text.parse::<f64>()).is_ok_and(|it| it.total_cmp(&bound) == value.total_cmp(&bound))
-    };
-    (2..12)
-        .map(shown)
-        .find(is_clear)
-        .unwrap_or(value.to_string())
-}
-
 impl Targets {
-    /// Adds an error for each target that is missed.
     pub(crate) fn judge(&self, result: &mut Replayed) {
-        let Some((summary, analysis)) = result.summary.as_ref().zip(result.analysis.as_ref())
-        else {
-            return;
-        };
-        let mut missed = Vec::new();
-        let help = "`cpol sweep` shows what each field does to it.";
-        let reuse = summary.reused_tokens as f64 * 100.0 / summary.input_tokens.max(1) as f64;
-        if let Some(least) = self.min_reuse.filter(|least| reuse < *least) {
-            let reuse = apart(reuse, least);
-            missed.push(format!("reuse is {reuse}%, under --min-reuse {least}%"));
+        let Self {
+            min_reuse,
+            max_imbalance,
+            max_ttft,
+        } = *self;
+        cpol_fleet::Targets {
+            min_reuse,
+            max_imbalance,
+            max_ttft,
         }
-        if let Some(most) = self.max_imbalance.filter(|most| analysis.imbalance > *most) {
-            let message = format!(
-                "the busiest replica has {}× the mean, over --max-imbalance {most}",
-                apart(analysis.imbalance, most)
-            );
-            missed.push(message);
-        }
-        let p90 = summary.ttft_micros.unwrap_or_default().p90;
-        if let Some(most) = self
-            .max_ttft
-            .filter(|most| i128::from(p90) * 1_000 > most.0.into())
-        {
-            missed.push(format!(
-                "the 90th percentile of the time to first token is {}, over --max-ttft {most}",
-                time(p90)
-            ));
-        }
-        result.ok &= missed.is_empty();
-        let nowhere = Place {
-            file: "",
-            line: 1,
-            column: 1,
-        };
-        let errors = missed.into_iter().map(|message| {
-            Finding::new(Code::TargetMissed, Span::default(), message, help).error_at(nowhere)
-        });
-        result.diagnostics.splice(..0, errors);
+        .judge(result);
     }
 }

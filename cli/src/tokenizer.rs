@@ -9,7 +9,8 @@ use cpol_syntax::words::quoted;
 use cpol_tokenizer::Files;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::output::{disarmed, to_stderr};
+use crate::output::to_stderr;
+use crate::safe_text::disarmed;
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {

@@ -7,7 +7,7 @@ use cpol_core::{Source, Trace};
 use cpol_prompt::Tokenizer;
 use cpol_traffic::{Workload, trace_reader};
 
-use crate::input::{name, open, sources, unreadable};
+use crate::input::{Input, name, open, unreadable};
 use crate::progress::{ALL_CORES, while_reading};
 
 /// What a replay sends, and the policy that it is sent under.
@@ -50,7 +50,7 @@ impl Traffic {
         self.workload.as_deref().and_then(Workload::from_name)
     }
 
-    pub(crate) fn read(&self) -> Result<(Vec<Source>, Trace), String> {
+    pub(crate) fn read(&self, input: &Input) -> Result<(Vec<Source>, Trace), String> {
         let neighbours = self.tenant_trace.iter().map(|(_, path)| path);
         if neighbours
             .chain(&self.trace)
@@ -61,7 +61,7 @@ impl Traffic {
         {
             return Err("standard input can be read only once, but `-` is given twice".to_owned());
         }
-        let mut sources = sources(&self.files)?;
+        let mut sources = input.sources(&self.files)?;
         if sources.is_empty() {
             sources.push(Source::new(
                 "<defaults>",

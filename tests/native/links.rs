@@ -31,7 +31,7 @@ fn a_link_reads_back_and_damage_is_noticed() {
         step: Some(0),
         later: Duration(1_500_000_001),
         baseline: Some("".into()),
-        traffic: Some("rag".into()),
+        traffic: Some(cpol_session::TrafficName::Workload("rag".into())),
         ..Viewpoint::default()
     };
     let whole = Link {

@@ -1,15 +1,14 @@
 use std::path::PathBuf;
 
 use cpol_base::limits::FILE_BYTES;
-use cpol_core::report::{Checked, Kind};
+use cpol_core::report::Checked;
 use cpol_core::{Code, Severity, Source};
-use cpol_input::parsed::Parsed;
-use cpol_syntax::diagnostic::{Findings, Layer, no_errors};
-use cpol_syntax::source::Sources;
+use cpol_syntax::diagnostic::no_errors;
+use cpol_syntax::door::{Declared, declared};
 use cpol_syntax::words::counted;
 
-use crate::output::{BAD, GOOD, Output, PLAIN, paint};
-use crate::{Outcome, input};
+use crate::input::{self, Input};
+use crate::output::{BAD, GOOD, Outcome, Output, PLAIN, paint};
 
 /// Judge manifests as `kubectl apply` would, and warn of values that defeat routing
 #[derive(clap::Args)]
@@ -25,8 +24,8 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let (mut sources, apart) = self.read()?;
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let (mut sources, apart) = self.read(input)?;
         let mut checked = cpol_core::check(&sources);
         if self.allow_empty || !apart.is_empty() {
             (checked.diagnostics).retain(|found| found.code != Code::NothingUsable);
@@ -44,31 +43,27 @@ impl Args {
         }
         checked.diagnostics.sort_by_key(|found| found.severity);
         checked.ok = no_errors(&checked.diagnostics);
-        out.present(&checked, &checked.diagnostics, &sources, |out| {
-            print(out, &checked);
-        });
-        Ok(checked.ok)
+        Ok(out.present(checked, &sources, |out, checked| {
+            print(out, checked);
+        }))
     }
 
     /// Those that count as one text, and those of a folder that are each a case by itself.
-    fn read(&self) -> Result<(Vec<Source>, Vec<Source>), String> {
+    fn read(&self, input: &Input) -> Result<(Vec<Source>, Vec<Source>), String> {
         let (mut together, mut apart, mut bytes) = (Vec::new(), Vec::new(), 0);
         for found in input::expand(&self.paths)? {
-            let source = input::source(&found.path)?;
+            let source = input.source(&found.path)?;
             if found.is_from_folder {
-                let (alone, mut findings) =
-                    (Sources::new([&source]), Findings::new(Layer::Admission));
-                let parsed = Parsed::read(&alone, &mut findings);
-                if parsed
-                    .first(Kind::Scenario)
-                    .or(parsed.first(Kind::Replay))
-                    .is_some()
-                {
-                    apart.push(source);
-                    continue;
-                }
-                if found.is_unrelated(&source, &findings.locate(&alone)) {
-                    continue;
+                let own = cpol_core::check(std::slice::from_ref(&source)).diagnostics;
+                // Objects of other kinds stay, to be counted as skipped.
+                if own.iter().all(|found| found.code != Code::NothingUsable) {
+                    if found.is_unrelated(&source, &own) {
+                        continue;
+                    }
+                    if declared(source.text()).contains(&Declared::ScenarioOrReplay) {
+                        apart.push(source);
+                        continue;
+                    }
                 }
             }
             if bytes <= FILE_BYTES {

@@ -1,8 +1,6 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::output::Output;
-use crate::{Cli, Outcome};
+use crate::output::{Outcome, Output};
 
 /// Print a script that completes cpol's commands and flags
 #[derive(clap::Args)]
@@ -14,9 +12,9 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
+    pub(crate) fn run(self, mut command: clap::Command, out: &mut Output) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "cpol", &mut script);
+        clap_complete::generate(self.shell, &mut command, "cpol", &mut script);
         let script = String::from_utf8(script).map_err(|error| error.to_string())?;
         out.data(script.trim_end());
         Ok(true)

@@ -4,9 +4,9 @@ use cpol_core::Severity;
 use cpol_core::report::{Diagnosis, Finding};
 use cpol_syntax::words::counted;
 
+use crate::input::Input;
 use crate::options::Format;
-use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG};
-use crate::{Outcome, input};
+use crate::output::{BAD, FAINT, GOOD, Outcome, Output, PLAIN, STRONG};
 
 /// Say why a cluster's hit rate fell, from its /metrics, CacheIndex or /snapshot
 #[derive(clap::Args)]
@@ -27,29 +27,24 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
         if self.print.is_some() && out.format != Format::Text {
             return Err(
                 "--print excludes --json and --format, as each takes standard output".to_owned(),
             );
         }
-        let sources = input::sources(&self.files)?;
+        let sources = input.sources(&self.files)?;
         let diagnosis = cpol_core::diagnose(&sources);
         out.count_warnings(diagnosis.findings.len());
         let mut printed = Ok(());
-        out.present(
-            &diagnosis,
-            &diagnosis.diagnostics,
-            &sources,
-            |out| match &self.print {
-                _ if !diagnosis.ok => {}
-                Some(what) => {
-                    printed = text_of(&diagnosis, what).map(|text| out.data(text.trim_end()));
-                }
-                None => print(out, &diagnosis),
-            },
-        );
-        printed.map(|()| diagnosis.ok)
+        let is_ok = out.present(diagnosis, &sources, |out, diagnosis| match &self.print {
+            _ if !diagnosis.ok => {}
+            Some(what) => {
+                printed = text_of(diagnosis, what).map(|text| out.data(text.trim_end()));
+            }
+            None => print(out, diagnosis),
+        });
+        printed.map(|()| is_ok)
     }
 }
 

@@ -1,17 +1,18 @@
 use std::path::PathBuf;
 use std::slice;
 
-use cpol_core::Severity;
 use cpol_core::report::Diff;
-use cpol_syntax::words::counted;
+use cpol_core::{Diagnostic, Severity};
 use serde::Serialize;
 
-use super::resolve::shown;
+use crate::input::{self, Input};
+use crate::markdown;
 use crate::options::Format;
-use crate::output::{Output, PLAIN, STRONG, paint, plain};
-use crate::shelf::Shelf;
+use crate::output::{Outcome, Output, PLAIN, STRONG, paint, plain};
+use crate::report::Report;
+use crate::scenario_tokenizers::ScenarioTokenizers;
 use crate::tokenizer::Choice;
-use crate::{Outcome, input, markdown};
+use crate::words::{shown, tally};
 
 /// Show what changes in scenarios when one manifest replaces another
 #[derive(clap::Args)]
@@ -46,15 +47,25 @@ struct Diffs {
     files: Vec<DiffedFile>,
 }
 
+impl Report for Diffs {
+    fn ok(&mut self) -> &mut bool {
+        &mut self.ok
+    }
+
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &[]
+    }
+}
+
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let shelf = Shelf::of(&self.tokenizer)?;
-        let (old, new) = (input::source(&self.old)?, input::source(&self.new)?);
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let tokenizers = ScenarioTokenizers::of(&self.tokenizer)?;
+        let (old, new) = (input.source(&self.old)?, input.source(&self.new)?);
         let mut files: Vec<DiffedFile> = Vec::new();
         let mut has_shown_fields = false;
         for found in input::expand(&self.scenarios)? {
-            let scenario = input::source(&found.path)?;
-            let mut diff = shelf.lend(slice::from_ref(&scenario), |it| {
+            let scenario = input.source(&found.path)?;
+            let mut diff = tokenizers.lend(slice::from_ref(&scenario), |it| {
                 cpol_explain::diff(&old, &new, &scenario, it)
             });
             if found.is_unrelated(&scenario, &diff.diagnostics) {
@@ -90,14 +101,8 @@ impl Args {
             ok: files.iter().all(|file| passes(&file.diff)),
             files,
         };
-        out.present(&diffs, &[], &[], |_| {});
-        Ok(diffs.ok)
+        Ok(out.present(diffs, &[], |_, _| {}))
     }
-}
-
-pub(crate) fn tally(diff: &Diff) -> String {
-    let compared = counted(diff.compared, "lookup");
-    format!("{} of {compared} changed", diff.lookups.len())
 }
 
 fn print(out: &mut Output, file: &str, diff: &Diff, shows_fields: bool) {

@@ -5,10 +5,10 @@ use anstyle::Style;
 use cpol_core::report::{BlockState, Candidate, IndexTotals, Lookup, Phase, StageResult, State};
 use cpol_syntax::words::{counted, grouped, rounded};
 
-use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, paint};
-use crate::shelf::Shelf;
+use crate::input::Input;
+use crate::output::{BAD, FAINT, GOOD, Outcome, Output, PLAIN, STRONG, paint};
+use crate::scenario_tokenizers::ScenarioTokenizers;
 use crate::tokenizer::Choice;
-use crate::{Outcome, input};
 
 const STRIP_WIDTH: usize = 16;
 
@@ -27,11 +27,11 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let shelf = Shelf::of(&self.tokenizer)?;
-        let sources = input::sources(&self.files)?;
-        let result = shelf.lend(&sources, |it| cpol_explain::evaluate(&sources, it));
-        out.present(&result, &result.diagnostics, &sources, |out| {
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let tokenizers = ScenarioTokenizers::of(&self.tokenizer)?;
+        let sources = input.sources(&self.files)?;
+        let result = tokenizers.lend(&sources, |it| cpol_explain::evaluate(&sources, it));
+        Ok(out.present(result, &sources, |out, result| {
             result
                 .lookups
                 .iter()
@@ -46,8 +46,7 @@ impl Args {
             if result.ok {
                 out.line(index_line(&result.index));
             }
-        });
-        Ok(result.ok)
+        }))
     }
 }
 

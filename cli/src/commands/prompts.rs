@@ -9,10 +9,9 @@ use cpol_traffic::{PromptReader, PromptSink};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::Outcome;
 use crate::input::{name, unreadable};
 use crate::json::Indented;
-use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
 use crate::parting::{print_breakers, print_legend, print_parting};
 use crate::progress::{ALL_CORES, while_reading};
 use crate::traffic::{read_pieces, size_of};
@@ -74,12 +73,11 @@ impl Args {
             }));
         })?;
         let result = reader.result(Vec::new());
-        out.present(&result, &result.diagnostics, &[], |out| match seen.len() {
+        Ok(out.present(result, &[], |out, result| match seen.len() {
             _ if !result.ok => {}
             ..=FEW => self.print_each(out, &reader, &seen),
             _ => print_summary(out, &reader, &seen, &result.breakers),
-        });
-        Ok(result.ok)
+        }))
     }
 
     fn read(
@@ -247,7 +245,7 @@ impl Formatter for OneLine {
 
 fn on_one_line(value: &impl Serialize) -> String {
     let mut text = Vec::new();
-    let formatter = OneLine(Indented::new(false));
+    let formatter = OneLine(Indented::default());
     // Results always serialize, and memory takes every write.
     _ = value.serialize(&mut serde_json::Serializer::with_formatter(
         &mut text, formatter,

@@ -7,8 +7,8 @@ use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
 
 use super::eval::index_line;
-use crate::Outcome;
-use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::input::Input;
+use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
 use crate::progress::with_progress;
 use crate::targets::Targets;
 use crate::traffic::Traffic;
@@ -36,11 +36,11 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let (sources, trace) = self.traffic.read()?;
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let (sources, trace) = self.traffic.read(input)?;
         let mut result = with_progress(|mut tell| cpol_core::replay(&sources, &trace, &mut tell));
         self.targets.judge(&mut result);
-        out.present(&result, &result.diagnostics, &sources, |out| {
+        Ok(out.present(result, &sources, |out, result| {
             match result.summary.as_ref().zip(result.analysis.as_ref()) {
                 Some((_, analysis)) if self.csv => {
                     out.line(cpol_fleet::timeline_csv(analysis).trim_end());
@@ -54,8 +54,7 @@ impl Args {
                 }
                 None => {}
             }
-        });
-        Ok(result.ok)
+        }))
     }
 }
 

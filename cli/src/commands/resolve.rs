@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use cpol_core::report::{Resolved, Value, ValueSource};
+use cpol_core::report::{Resolved, ValueSource};
 
-use crate::output::{FAINT, Output, PLAIN, STRONG, paint};
-use crate::{Outcome, input};
+use crate::input::Input;
+use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, paint};
+use crate::words::shown;
 
 /// Show what the server enforces in each namespace, and where each value comes from
 #[derive(clap::Args)]
@@ -17,18 +18,13 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let sources = input::sources(&self.files)?;
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let sources = input.sources(&self.files)?;
         let resolved = cpol_core::resolve(&sources);
-        out.present(&resolved, &resolved.diagnostics, &sources, |out| {
-            print(out, &resolved);
-        });
-        Ok(resolved.ok)
+        Ok(out.present(resolved, &sources, |out, resolved| {
+            print(out, resolved);
+        }))
     }
-}
-
-pub(crate) fn shown(value: Option<&Value>) -> String {
-    value.map_or("unset".to_owned(), Value::to_string)
 }
 
 fn print(out: &mut Output, resolved: &Resolved) {

@@ -2,8 +2,8 @@ use cpol_core::report::{SweepPoint, Swept, Ttft};
 use cpol_fleet::{Sweep, percent, time};
 use cpol_syntax::words::grouped;
 
-use crate::Outcome;
-use crate::output::{FAINT, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::input::Input;
+use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
 use crate::study::on_all_cores;
 use crate::traffic::Traffic;
 
@@ -28,17 +28,16 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let (sources, trace) = self.traffic.read()?;
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let (sources, trace) = self.traffic.read(input)?;
         let swept = on_all_cores(&Sweep::prepare(&sources, &trace, &self.field, &self.values));
-        out.present(&swept, &swept.diagnostics, &sources, |out| {
+        Ok(out.present(swept, &sources, |out, swept| {
             match swept.field.filter(|_| swept.ok) {
-                Some(_) if self.csv => out.data(cpol_fleet::sweep_csv(&swept).trim_end()),
-                Some(field) => print(out, field.as_str(), &swept),
+                Some(_) if self.csv => out.data(cpol_fleet::sweep_csv(swept).trim_end()),
+                Some(field) => print(out, field.as_str(), swept),
                 None => {}
             }
-        });
-        Ok(swept.ok)
+        }))
     }
 }
 

@@ -8,10 +8,11 @@ use cpol_syntax::diagnostic::no_errors;
 use cpol_syntax::words::counted;
 use serde::Serialize;
 
-use crate::output::{BAD, GOOD, Output, PLAIN, paint};
-use crate::shelf::Shelf;
+use crate::input::{self, Input};
+use crate::output::{BAD, GOOD, Outcome, Output, PLAIN, paint};
+use crate::report::reports;
+use crate::scenario_tokenizers::ScenarioTokenizers;
 use crate::tokenizer::Choice;
-use crate::{Outcome, input};
 
 /// Run the `expect`s in Scenario files, each file by itself
 #[derive(clap::Args)]
@@ -45,14 +46,20 @@ struct Totals {
     files: Vec<TestedFile>,
 }
 
+reports!(Totals);
+
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let shelf = Shelf::of(&self.tokenizer)?;
-        let manifest = self.policy.as_deref().map(input::source).transpose()?;
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let tokenizers = ScenarioTokenizers::of(&self.tokenizer)?;
+        let manifest = self
+            .policy
+            .as_deref()
+            .map(|path| input.source(path))
+            .transpose()?;
         let mut runs = Vec::new();
         for found in input::expand(&self.paths)? {
-            let source = input::source(&found.path)?;
-            let result = shelf.lend(slice::from_ref(&source), |it| {
+            let source = input.source(&found.path)?;
+            let result = tokenizers.lend(slice::from_ref(&source), |it| {
                 cpol_explain::test(&source, manifest.as_ref(), it)
             });
             if !found.is_unrelated(&source, &result.diagnostics) {
@@ -80,7 +87,7 @@ impl Args {
         let broken = results.filter(|result| is_broken(result)).count();
         let is_empty = totals.passed + totals.failed + broken == 0;
         totals.ok = totals.failed + broken == 0 && !is_empty && totals.diagnostics.is_empty();
-        out.present(&totals, &totals.diagnostics, manifest.as_slice(), |out| {
+        let is_ok = out.present(totals, manifest.as_slice(), |out, totals| {
             let errors = if broken > 0 {
                 format!(", {} with errors", counted(broken, "file"))
             } else if !totals.diagnostics.is_empty() {
@@ -98,7 +105,7 @@ impl Args {
                 "there was nothing to test. Put an `expect` beside a Scenario's `lookup`.";
             out.remark(Severity::Error, message);
         }
-        Ok(totals.ok)
+        Ok(is_ok)
     }
 }
 

@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use cpol_base::time_unit::TimeUnit;
 use cpol_core::Severity;
 
-use crate::Outcome;
-use crate::output::Output;
+use crate::output::{Outcome, Output};
 use crate::traffic::read_trace;
 
 /// Write a request log as a Mooncake trace with no text, which can be shared
@@ -30,12 +29,11 @@ impl Args {
         let trace = read_trace(&self.log, &self.tokenizer.load()?)?;
         let unit = self.time_unit.as_deref().and_then(TimeUnit::from_name);
         let result = cpol_traffic::export(&trace, self.blocks.size(), unit);
-        out.present(&result, &result.diagnostics, &[], |out| {
+        Ok(out.present(result, &[], |out, result| {
             if let Some((text, summary)) = result.trace.as_ref().zip(result.summary.as_ref()) {
                 out.data(text.trim_end());
                 out.remark(Severity::Note, summary);
             }
-        });
-        Ok(result.ok)
+        }))
     }
 }

@@ -4,8 +4,9 @@ use cpol_fleet::{percent, time};
 use cpol_syntax::words::{capitalised, counted};
 use cpol_tune::{Tuning, pair, pair_units, share_of};
 
-use crate::Outcome;
-use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, disarmed, heading, paint, plain};
+use crate::input::Input;
+use crate::output::{BAD, FAINT, GOOD, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::safe_text::disarmed;
 use crate::study::on_all_cores;
 use crate::traffic::Traffic;
 
@@ -30,20 +31,19 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        let (sources, trace) = self.traffic.read()?;
+    pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
+        let (sources, trace) = self.traffic.read(input)?;
         let objective = Objective::from_name(&self.objective).unwrap_or_default();
         let options = TuneOptions::default().objective(objective);
         let options = self.keep.iter().fold(options, |all, field| all.keep(field));
         let tuned = on_all_cores(&Tuning::prepare(&sources, &trace, &options));
-        out.present(&tuned, &tuned.diagnostics, &sources, |out| {
-            match &tuned.recommended {
+        Ok(
+            out.present(tuned, &sources, |out, tuned| match &tuned.recommended {
                 Some(recommended) if self.manifest => out.data(manifest(recommended)),
-                Some(recommended) => print(out, &tuned, recommended),
+                Some(recommended) => print(out, tuned, recommended),
                 None => {}
-            }
-        });
-        Ok(tuned.ok)
+            }),
+        )
     }
 }
 

@@ -20,6 +20,7 @@ pub mod report;
 mod roster;
 pub mod study;
 mod sweep;
+mod targets;
 mod variation;
 
 pub use analysis::digest::{Causes, Digest};
@@ -30,5 +31,6 @@ pub use csv::{sweep_csv, timeline_csv};
 pub use explain::explain_request;
 pub use plan::Plan;
 pub use profile::Profile;
-pub use sweep::{Sweep, sweep, usual_values};
+pub use sweep::{Sweep, sweep};
+pub use targets::Targets;
 pub use variation::{Twist, Variation};

@@ -2,7 +2,6 @@
 
 use cpol_input::policy::{Field, FieldExt, Setting};
 use cpol_syntax::diagnostic::{Diagnostic, Finding};
-use cpol_syntax::shape::Type;
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
@@ -10,18 +9,6 @@ use crate::analysis::words::{TIME_CAVEAT, listed, reuse, verdict};
 use crate::report::{SweepPoint, Swept, Verdict};
 use crate::study::{Batch, Experiment, Finished, Step, Study, field_named, refusal};
 use crate::{Digest, Plan, Stopped, Variation};
-
-/// The values that a sweep tries when it is given none.
-pub fn usual_values(field: Field) -> &'static [&'static str] {
-    match (field, field.property().kind) {
-        (Field::EvictionTtl, _) => &["5m", "10m", "20m", "30m", "45m", "1h", "2h"],
-        (Field::RoutingFloorScore, _) => &["0", "0.1", "100", "500", "2000", "8000"],
-        (Field::LookupTimeoutMs, _) => &["0", "5", "20"],
-        (_, Type::Choice(choices)) => choices,
-        (_, Type::Bool) => &["true", "false"],
-        _ => &["0", "64", "512", "1024", "2048", "4096"],
-    }
-}
 
 /// Replays `trace` once for each of `values` of the policy field `field`, or for its usual values
 /// if there are none. `progress` hears the share that is done.
@@ -189,7 +176,7 @@ fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>,
     let field = field_named(field)?;
     plan.policy_to_vary()?;
     let texts: Vec<&str> = if values.is_empty() {
-        usual_values(field).to_vec()
+        field.usual_values().to_vec()
     } else {
         values.iter().map(|value| value.trim()).collect()
     };

@@ -25,6 +25,15 @@ impl Source {
         Self::new(name, crate::bytes::text_of(bytes))
     }
 
+    /// Gives the objects that name no namespace this one, as `kubectl --namespace` does. It holds
+    /// for all the sources that are read with this one.
+    pub fn in_namespace(self, namespace: &str) -> Self {
+        Self {
+            namespace: namespace.to_owned(),
+            ..self
+        }
+    }
+
     /// What diagnostics call the file.
     pub fn name(&self) -> &str {
         &self.name
@@ -33,14 +42,6 @@ impl Source {
     /// The file's content, decoded.
     pub fn text(&self) -> &str {
         &self.text
-    }
-}
-
-/// With a namespace for the objects that name none. A method would be public in `cpol-core`.
-pub fn in_namespace(source: Source, namespace: &str) -> Source {
-    Source {
-        namespace: namespace.to_owned(),
-        ..source
     }
 }
 

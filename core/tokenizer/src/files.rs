@@ -70,9 +70,9 @@ fn object(bytes: &[u8]) -> Result<Value, String> {
                 format!("it is not JSON ({error})")
             }
             other => {
- let (what, help) = other.words();
- format!("it is {what}. {}", help.trim_end_matches('.'))
-}
+                let (what, help) = other.words();
+                format!("it is {what}. {}", help.trim_end_matches('.'))
+            }
         }),
     }
 }

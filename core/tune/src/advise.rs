@@ -5,13 +5,13 @@ use cpol_syntax::words::counted;
 
 use crate::confirm::Comparison;
 use crate::drills::{MUCH_WORSE, Safeguard};
-use crate::lab::{EXACT, Lab, Pending, Routing};
 use crate::manifest::Manifest;
 use crate::report::{
     Advice, Confirmation, Cure, DrillKind, Objective, Recommended, Tuned, TunedField, TunedPolicy,
 };
 use crate::score::{cost, figures, measure, reading};
 use crate::space::Point;
+use crate::tuner::{EXACT, Pending, Routing, Tuner};
 use crate::warnings::tenant_effects;
 
 /// What the replays have settled.
@@ -44,7 +44,7 @@ fn yardstick(run: &Digest) -> TunedPolicy {
     }
 }
 
-impl Lab<'_> {
+impl Tuner<'_> {
     /// An error if the current policy or round-robin cannot be replayed.
     pub(crate) fn decide(&mut self) -> Pending<Result<Decision, Stopped>> {
         let (current, is_sketched) = (self.space.current, self.quick != EXACT);

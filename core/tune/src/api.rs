@@ -6,11 +6,11 @@ use cpol_syntax::diagnostic::Diagnostic;
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
-use crate::lab::Lab;
 use crate::manifest::Manifest;
 use crate::report::{Objective, Tuned};
 use crate::space::Space;
 use crate::trials;
+use crate::tuner::Tuner;
 
 /// What [`tune`] aims for, and what it leaves alone. By default that is the lowest mean time to
 /// first token, and nothing.
@@ -99,8 +99,8 @@ impl Study for Tuning {
         let Some((plan, space, manifest)) = &self.ready else {
             return Step::Done(self.tuned.clone());
         };
-        let mut lab = Lab::new(plan, space, self.tuned.objective, finished);
-        let decision = match lab.decide() {
+        let mut tuner = Tuner::new(plan, space, self.tuned.objective, finished);
+        let decision = match tuner.decide() {
             Ok(decision) => decision,
             Err(batch) => return Step::Run(*batch),
         };
@@ -109,7 +109,7 @@ impl Study for Tuning {
             replays: finished.len() as u64,
             ..self.tuned.clone()
         };
-        let report = decision.and_then(|decision| lab.report(decision, manifest, tuned));
+        let report = decision.and_then(|decision| tuner.report(decision, manifest, tuned));
         Step::Done(report.unwrap_or_else(|error| self.failed(*error)))
     }
 }

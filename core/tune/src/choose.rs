@@ -2,8 +2,9 @@
 
 use cpol_fleet::Variation;
 
-use crate::lab::{EXACT, Lab, Pending, with_luck};
-use crate::space::{EVICTION, Point, TTL};
+use crate::space::Axis::{Eviction, Ttl};
+use crate::space::Point;
+use crate::tuner::{EXACT, Pending, Tuner, with_luck};
 
 /// The best of many single runs is partly the luckiest, so finalists get these too.
 const LUCKS: [u32; 3] = [0, 1, 2];
@@ -16,7 +17,7 @@ const NEAR_THE_BEST: f64 = 1.02;
 const MOST_GIVEN_UP: f64 = 0.015;
 const MOST_GAIN_GIVEN_UP: f64 = 0.15;
 
-impl Lab<'_> {
+impl Tuner<'_> {
     pub(crate) fn lucks(&self) -> [Variation; LUCKS.len()] {
         LUCKS.map(|luck| with_luck(self.quick, luck))
     }
@@ -85,11 +86,11 @@ impl Lab<'_> {
                 .map(|axis| space.put_back(pick, axis))
                 .collect();
             if variation == self.quick {
-                let (ttl, now) = (pick.0[TTL], space.current.0[TTL]);
-                others.push(pick.with(TTL, now.clamp(ttl.saturating_sub(1), ttl + 1)));
+                let (ttl, now) = (pick.rung(Ttl), space.current.rung(Ttl));
+                others.push(pick.with(Ttl, now.clamp(ttl.saturating_sub(1), ttl + 1)));
             } else if self.met_the_cap(pick, variation) {
                 // The cap is what a sketch is least true to.
-                others.push(space.flipped(pick, EVICTION));
+                others.push(space.flipped(pick, Eviction));
             }
             self.run_points(&others, &[variation, self.quick])?;
             let limit = IN_THE_RUNNING * self.least_cost(variation);

@@ -2,8 +2,8 @@
 
 use cpol_fleet::Variation;
 
-use crate::lab::{EXACT, Lab, Pending, Routing, with_luck};
 use crate::space::Point;
+use crate::tuner::{EXACT, Pending, Routing, Tuner, with_luck};
 
 const FIRST_UNSEEN_LUCK: u32 = 100;
 const FEW_RUNS: u32 = 3;
@@ -36,7 +36,7 @@ fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
     (mean, (squares / (count - 1.0).max(1.0)).sqrt())
 }
 
-impl Lab<'_> {
+impl Tuner<'_> {
     /// 0 if either passed a limit.
     fn gain(&self, point: Point, other: Routing, variation: Variation) -> f64 {
         let (ours, theirs) = (

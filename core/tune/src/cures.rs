@@ -6,14 +6,14 @@ use cpol_syntax::Value;
 use cpol_syntax::words::grouped;
 
 use crate::confirm::CLEAR_GAIN;
-use crate::lab::{EXACT, Lab, Pending, largest_factor, with_twist};
 use crate::report::{Cure, CureKind};
 use crate::space::Point;
+use crate::tuner::{EXACT, Pending, Tuner, largest_factor, with_twist};
 
 /// The load guards to try, in quarters of a replica's usual peak.
 const QUARTERS: [u64; 4] = [2, 3, 4, 6];
 
-impl Lab<'_> {
+impl Tuner<'_> {
     fn best_load_guard(&mut self, point: Point) -> Pending<Option<u64>> {
         let run = self.digest(Some(point), EXACT);
         let peak = run.map_or(0, |run| u64::from(run.causes.usual_peak));

@@ -2,10 +2,10 @@
 
 use cpol_fleet::{Twist, Variation, span};
 
-use crate::lab::{EXACT, Lab, Pending, Routing, with_luck, with_twist};
 use crate::report::{Drill, DrillKind, Figures};
 use crate::score::{cost, judged_by, reading};
 use crate::space::Point;
+use crate::tuner::{EXACT, Pending, Routing, Tuner, with_luck, with_twist};
 
 pub(crate) const MUCH_WORSE: f64 = 1.15;
 /// What holding in a drill may cost on an ordinary day.
@@ -39,7 +39,7 @@ fn each(variation: Variation, kinds: &[DrillKind]) -> Vec<Variation> {
     kinds.iter().map(|kind| drilled(variation, *kind)).collect()
 }
 
-impl Lab<'_> {
+impl Tuner<'_> {
     /// How many times as long one routing takes as another. 1 if either passed a limit.
     fn slowdown(&self, ours: (Routing, Variation), theirs: (Routing, Variation)) -> f64 {
         let time = |figures: Figures| cost(judged_by(self.objective), figures);
@@ -100,7 +100,7 @@ impl Lab<'_> {
         let (quick, mut rivals) = (self.quick, self.rivals(fragile)?);
         let trials = each(quick, &weak);
         self.run_points(&[&rivals[..], &[fragile]].concat(), &trials)?;
-        let lead = |lab: &Self, rival, it: &Variation| lab.against(fragile, Some(rival), *it);
+        let lead = |tuner: &Self, rival, it: &Variation| tuner.against(fragile, Some(rival), *it);
         let total = |rival: Point| {
             trials
                 .iter()

@@ -6,10 +6,11 @@ use cpol_server::lookup::Stage;
 use cpol_syntax::words::{counted, grouped};
 
 use crate::drills::{Safeguard, drilled};
-use crate::lab::{EXACT, Lab, Pending};
 use crate::report::TunedField;
 use crate::score::{judged_by, measure};
-use crate::space::{AFFINITY, EVICTION, FIELDS, Point, TTL};
+use crate::space::Axis::{self, Affinity, Eviction, Floor, Matched, Prefix, Ttl};
+use crate::space::Point;
+use crate::tuner::{EXACT, Pending, Tuner};
 
 /// A field that adds less than this over several runs may be there by luck.
 const TELLING_LOSS: f64 = 1.005;
@@ -24,7 +25,7 @@ fn forgotten(run: &Digest) -> u64 {
 }
 
 /// What the change does to the answers.
-fn mechanism(axis: usize, is_raised: bool, without: &Digest, with: &Digest) -> String {
+fn mechanism(axis: Axis, is_raised: bool, without: &Digest, with: &Digest) -> String {
     let of_all = |count: u64| percent(count as f64 / with.own.requests.max(1) as f64);
     let (before, after) = (&without.causes, &with.causes);
     let matches = format!(
@@ -40,34 +41,38 @@ fn mechanism(axis: usize, is_raised: bool, without: &Digest, with: &Digest) -> S
         )
     };
     match (axis, is_raised) {
-        (AFFINITY, false) => format!(
+        (Affinity, false) => format!(
             "The {} of requests that a hash would place, blind to load, go to the gateway's \
              fallback",
             of_all(before.affinity_hints)
         ),
-        (AFFINITY, true) => format!(
+        (Affinity, true) => format!(
             "A hash keeps equal prompts together for the {} of requests that get no match",
             of_all(after.affinity_hints)
         ),
-        (EVICTION, true) if forgotten(with) < forgotten(without) => {
+        (Eviction, true) if forgotten(with) < forgotten(without) => {
             remembered("The cap spares the entries that lookups use")
         }
-        (EVICTION, false) if forgotten(with) < forgotten(without) => {
+        (Eviction, false) if forgotten(with) < forgotten(without) => {
             remembered("The cap spares the newest entries")
         }
-        (EVICTION, _) => format!("The cap takes other entries, and matches go {matches}"),
-        (TTL, true) if forgotten(with) < forgotten(without) => remembered("Entries last longer"),
-        (TTL, true) => format!("Age counts less against a replica, and matches go {matches}"),
-        (TTL, false) if with.gone_hints < without.gone_hints / 2 => format!(
+        (Eviction, _) => format!("The cap takes other entries, and matches go {matches}"),
+        (Ttl, true) if forgotten(with) < forgotten(without) => remembered("Entries last longer"),
+        (Ttl, true) => format!("Age counts less against a replica, and matches go {matches}"),
+        (Ttl, false) if with.gone_hints < without.gone_hints / 2 => format!(
             "Pods that are gone are offered {}, not {}",
             counted(with.gone_hints, "time"),
             grouped(without.gone_hints)
         ),
-        (TTL, false) => {
+        (Ttl, false) => {
             format!("Old entries stop drawing requests sooner, and matches go {matches}")
         }
-        (_, true) => format!("Requests with little to reuse get no match, so matches go {matches}"),
-        (_, false) => format!("Smaller matches count too, so matches go {matches}"),
+        (Matched | Floor | Prefix, true) => {
+            format!("Requests with little to reuse get no match, so matches go {matches}")
+        }
+        (Matched | Floor | Prefix, false) => {
+            format!("Smaller matches count too, so matches go {matches}")
+        }
     }
 }
 
@@ -99,14 +104,14 @@ fn effects(without: &Digest, with: &Digest) -> String {
     all.join(" and ")
 }
 
-impl Lab<'_> {
-    fn why(&self, point: Point, axis: usize) -> String {
+impl Tuner<'_> {
+    fn why(&self, point: Point, axis: Axis) -> String {
         let back = self.space.put_back(point, axis);
         let [without, with] = [back, point].map(|it| self.digest(Some(it), EXACT));
         let Some((without, with)) = without.zip(with) else {
             return "Without it, the replay passes one of cpol's limits.".to_owned();
         };
-        let is_raised = point.0[axis] > back.0[axis];
+        let is_raised = point.rung(axis) > back.rung(axis);
         let (cause, effects) = (
             mechanism(axis, is_raised, without, with),
             effects(without, with),
@@ -159,12 +164,12 @@ impl Lab<'_> {
 
         let loss = |back: &Point| (self.cost(Some(*back), EXACT) - ours).clamp(0.0, 1e6 * ours);
         let total: f64 = backs.iter().map(loss).sum();
-        let field = |(axis, back): (usize, &Point)| {
-            let guard = safeguard.filter(|it| it.fragile.0[axis] != point.0[axis]);
-            let is_only_a_guard = guard.is_some_and(|it| it.fragile.0[axis] == back.0[axis]);
+        let field = |(axis, back): (Axis, &Point)| {
+            let guard = safeguard.filter(|it| it.fragile.rung(axis) != point.rung(axis));
+            let is_only_a_guard = guard.is_some_and(|it| it.fragile.rung(axis) == back.rung(axis));
             let guard = guard.filter(|_| is_only_a_guard || loss(back) == 0.0);
             TunedField {
-                field: FIELDS[axis],
+                field: axis.field(),
                 from: space.value(space.current, axis),
                 to: space.value(point, axis),
                 without: self.figures(Some(*back), EXACT),

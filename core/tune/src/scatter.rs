@@ -3,8 +3,9 @@
 
 use cpol_server::hash::hash_pair;
 
-use crate::lab::{Lab, Pending};
-use crate::space::{FILTERS, Point, TTL};
+use crate::space::Axis::{self, Ttl};
+use crate::space::{FILTERS, Point};
+use crate::tuner::{Pending, Tuner};
 
 const WIDE_LUCK: f64 = 1.03;
 /// A trial within luck of the best may be as good. That is taken as no less and no more than this.
@@ -12,7 +13,7 @@ const GOOD: (f64, f64) = (1.08, 1.25);
 const MIXES: usize = 32;
 const MOST_DRAWS: u64 = 1_000;
 
-impl Lab<'_> {
+impl Tuner<'_> {
     pub(crate) fn scatter(&mut self) -> Pending<()> {
         let mut good = self.ranked(self.quick);
         good.retain(|it| self.gives_hints(*it));
@@ -43,11 +44,11 @@ impl Lab<'_> {
     /// The best of `good`, with a TTL and filters from among theirs. Half the time a filter is left
     /// at its default, since a lower one hides behind a higher.
     fn mix(&self, good: &[Point], draw: u64) -> Point {
-        let vary = |point: Point, axis: usize| {
-            let rungs = || good.iter().map(|it| it.0[axis]);
+        let vary = |point: Point, axis: Axis| {
+            let rungs = || good.iter().map(|it| it.rung(axis));
             let (mut low, high) = (rungs().min().unwrap_or(0), rungs().max().unwrap_or(0));
             let dice = hash_pair(draw, axis as u64);
-            if axis != TTL {
+            if axis != Ttl {
                 low = self.space.default_rung(axis).min(high);
                 if dice >> 63 == 0 {
                     return point.with(axis, low);
@@ -55,6 +56,6 @@ impl Lab<'_> {
             }
             point.with(axis, low + (dice % (high - low + 1) as u64) as usize)
         };
-        FILTERS.into_iter().chain([TTL]).fold(good[0], vary)
+        FILTERS.into_iter().chain([Ttl]).fold(good[0], vary)
     }
 }

@@ -1,20 +1,21 @@
 //! Finds the best policies: first every mix of the fields that work only together, and then steps
 //! from the best so far.
 
-use crate::lab::{Lab, Pending};
-use crate::space::{AFFINITY, EVICTION, FILTERS, FLOOR, MATCHED, PREFIX, Point, Space, TTL};
+use crate::space::Axis::{self, Affinity, Eviction, Floor, Matched, Prefix, Ttl};
+use crate::space::{FILTERS, Point, Space};
+use crate::tuner::{Pending, Tuner};
 
 const MOST_ROUNDS: usize = 4;
 /// A round that gains less is taken for luck, and is the last.
 const TELLING_STEP: f64 = 1.01;
 
-impl Lab<'_> {
+impl Tuner<'_> {
     pub(crate) fn search(&mut self) -> Pending<()> {
         let (space, quick) = (self.space, self.quick);
         let corners = space.corners();
         self.run_points(&corners, &[quick])?;
         let at_the_cap = corners.iter().filter(|it| self.met_the_cap(**it, quick));
-        let twins: Vec<Point> = at_the_cap.map(|it| space.flipped(*it, EVICTION)).collect();
+        let twins: Vec<Point> = at_the_cap.map(|it| space.flipped(*it, Eviction)).collect();
         self.run_points(&twins, &[quick])?;
 
         let off = space.without_hints();
@@ -26,7 +27,7 @@ impl Lab<'_> {
             let mut steps = space.steps(from);
             steps.extend(
                 self.met_the_cap(from, quick)
-                    .then(|| space.flipped(from, EVICTION)),
+                    .then(|| space.flipped(from, Eviction)),
             );
             steps.push(off);
             self.run_points(&steps, &[quick])?;
@@ -48,8 +49,8 @@ impl Lab<'_> {
 }
 
 impl Space {
-    pub(crate) fn flipped(&self, point: Point, axis: usize) -> Point {
-        point.with(axis, self.rungs(axis) - 1 - point.0[axis])
+    pub(crate) fn flipped(&self, point: Point, axis: Axis) -> Point {
+        point.with(axis, self.rungs(axis) - 1 - point.rung(axis))
     }
 
     /// The current policy first. Its filters may hide what the other fields do, so the rest have
@@ -58,31 +59,32 @@ impl Space {
         let reset = |point: Point, axis| point.with(axis, self.default_rung(axis));
         let plain = FILTERS.into_iter().fold(self.current, reset);
         let (without, with) = (
-            plain.with(AFFINITY, 0),
-            plain.with(AFFINITY, self.rungs(AFFINITY) - 1),
+            plain.with(Affinity, 0),
+            plain.with(Affinity, self.rungs(Affinity) - 1),
         );
-        let short = self.rung_at(TTL, self.profile.duration_micros as f64 / 12e6);
-        let mut corners = vec![self.current, self.flipped(self.current, AFFINITY)];
-        for ttl in [self.current.0[TTL], self.rungs(TTL) - 1, short] {
+        let short = self.rung_at(Ttl, self.profile.duration_micros as f64 / 12e6);
+        let mut corners = vec![self.current, self.flipped(self.current, Affinity)];
+        for ttl in [self.current.rung(Ttl), self.rungs(Ttl) - 1, short] {
             let others = [without, with, self.guarded(without)];
-            corners.extend(others.map(|point| point.with(TTL, ttl)));
+            corners.extend(others.map(|point| point.with(Ttl, ttl)));
         }
         corners
     }
 
     /// As near to round-robin as a policy comes.
     fn without_hints(&self) -> Point {
-        let point = self.current.with(AFFINITY, 0);
+        let point = self.current.with(Affinity, 0);
         let free = FILTERS.into_iter().find(|axis| self.rungs(*axis) > 1);
         free.map_or(point, |axis| point.with(axis, self.rungs(axis) - 1))
     }
 
     /// A few rungs across the range in which a filter starts to bite.
-    fn probes(&self, axis: usize) -> Vec<usize> {
+    fn probes(&self, axis: Axis) -> Vec<usize> {
         let shares: &[f64] = match axis {
-            MATCHED => &[0.25, 0.5, 1.0, 2.0],
-            FLOOR => &[0.06, 0.25, 0.5, 1.0],
-            _ => &[0.5, 1.0, 2.0],
+            Matched => &[0.25, 0.5, 1.0, 2.0],
+            Floor => &[0.06, 0.25, 0.5, 1.0],
+            Prefix => &[0.5, 1.0, 2.0],
+            Affinity | Eviction | Ttl => &[],
         };
         let median = self.profile.median_prompt.next_power_of_two() as f64;
         let rung = |share: &f64| self.rung_at(axis, share * median);
@@ -91,25 +93,25 @@ impl Space {
 
     /// The policies one move away.
     pub(crate) fn steps(&self, from: Point) -> Vec<Point> {
-        let mut steps = vec![self.flipped(from, AFFINITY)];
-        let around = |axis: usize, reach: usize| {
-            let rung = from.0[axis];
+        let mut steps = vec![self.flipped(from, Affinity)];
+        let around = |axis: Axis, reach: usize| {
+            let rung = from.rung(axis);
             rung.saturating_sub(reach)..(rung + reach + 1).min(self.rungs(axis))
         };
-        let ttls = around(TTL, 2).chain([self.rungs(TTL) - 1]);
-        steps.extend(ttls.map(|rung| from.with(TTL, rung)));
-        let is_raised = |axis: usize| from.0[axis] > self.default_rung(axis);
+        let ttls = around(Ttl, 2).chain([self.rungs(Ttl) - 1]);
+        steps.extend(ttls.map(|rung| from.with(Ttl, rung)));
+        let is_raised = |axis: Axis| from.rung(axis) > self.default_rung(axis);
         for axis in FILTERS {
             let mut rungs = self.probes(axis);
             if is_raised(axis) {
                 rungs.extend(around(axis, 1).chain([self.default_rung(axis)]));
-            } else if axis != PREFIX && self.goes_lower(from, axis) {
+            } else if axis != Prefix && self.goes_lower(from, axis) {
                 rungs.push(0);
             }
             steps.extend(rungs.into_iter().map(|rung| from.with(axis, rung)));
         }
         // The two floors stand in for each other, and the higher hides the other.
-        for (raised, other) in [(MATCHED, FLOOR), (FLOOR, MATCHED)] {
+        for (raised, other) in [(Matched, Floor), (Floor, Matched)] {
             if is_raised(raised) && !is_raised(other) {
                 let lowered = from.with(raised, self.default_rung(raised));
                 let sizes = [0.5, 1.0].map(|share| share * self.size(from, raised));
@@ -118,13 +120,13 @@ impl Space {
         }
         // No prompt matches more than it has, so a lower gate on its length changes nothing.
         steps.retain(|it| {
-            it.0[PREFIX] <= from.0[PREFIX] || self.size(*it, PREFIX) > self.size(*it, MATCHED)
+            it.rung(Prefix) <= from.rung(Prefix) || self.size(*it, Prefix) > self.size(*it, Matched)
         });
         steps
     }
 
     /// Whether going below the default could let anything more through.
-    fn goes_lower(&self, from: Point, axis: usize) -> bool {
-        axis == FLOOR || self.size(from, axis) > self.block_size as f64
+    fn goes_lower(&self, from: Point, axis: Axis) -> bool {
+        axis == Floor || self.size(from, axis) > self.block_size as f64
     }
 }

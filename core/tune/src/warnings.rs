@@ -5,9 +5,9 @@ use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{grouped, quoted};
 
 use crate::drills::MUCH_WORSE;
-use crate::lab::Lab;
 use crate::report::{Drill, DrillKind, TenantEffect};
 use crate::score::{cost, figures, judged_by, measure, reading};
+use crate::tuner::Tuner;
 
 /// For another tenant: how much longer it may wait, and how much of its reuse it may lose.
 const SLOWER: f64 = 1.05;
@@ -31,7 +31,7 @@ pub(crate) fn tenant_effects(
         .collect()
 }
 
-impl Lab<'_> {
+impl Tuner<'_> {
     fn warning(&self, code: Code, message: String, help: &str) -> Diagnostic {
         let mut warning = self.plan.said_of_policy(code, message, help);
         warning.severity = Severity::Warning;

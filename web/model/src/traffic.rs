@@ -1,6 +1,6 @@
 //! What is replayed: a workload or a trace, and those of the neighbours.
 
-use cpol_session::FILE;
+use cpol_session::TrafficName;
 use cpol_traffic::Workload;
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +15,10 @@ pub enum Traffic {
 }
 
 impl Traffic {
-    /// As a [`cpol_session::Neighbour`] names it.
-    pub fn key(&self) -> String {
+    pub fn name(&self) -> TrafficName {
         match self {
-            Self::Workload(workload) => workload.to_string(),
-            Self::File(file) => format!("{FILE}{}", file.name),
+            Self::Workload(workload) => TrafficName::Workload(workload.to_string()),
+            Self::File(file) => TrafficName::File(file.name.clone()),
         }
     }
 

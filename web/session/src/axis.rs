@@ -2,7 +2,7 @@
 
 use cpol_base::clock::Duration;
 
-use crate::Scale;
+use cpol_input::policy::Scale;
 
 /// About this many stops on the time slider, each a round number of seconds apart.
 const TIME_STOPS: i64 = 200;

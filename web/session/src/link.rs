@@ -84,7 +84,7 @@ impl Link {
                 (*later != Duration::ZERO).then(|| Plain(later.to_string())),
             ),
             ("view", is_replay.then(|| Plain("replay".to_owned()))),
-            ("workload", workload.map(Plain)),
+            ("workload", workload.map(|it| Plain(it.into()))),
             ("namespace", namespace.clone().map(ToPack)),
             (
                 "scenario",
@@ -96,7 +96,7 @@ impl Link {
             ),
         ];
         let neighbours = neighbours.iter().map(|it| {
-            let names = format!("{}\n{}", it.tenant, it.traffic);
+            let names = format!("{}\n{}", it.tenant, String::from(it.traffic.clone()));
             ("neighbour", ToPack(names))
         });
         parameters
@@ -143,7 +143,7 @@ impl Link {
                     .ok_or(DAMAGED)?,
                 baseline: text("baseline")?.map(Into::into),
                 is_replay: value("view") == Some("replay"),
-                traffic: value("workload").map(str::to_owned),
+                traffic: value("workload").map(|it| it.to_owned().into()),
                 neighbours: neighbours
                     .map(|(_, data)| unpack_neighbour(data))
                     .collect::<Result<_, _>>()?,
@@ -168,7 +168,7 @@ fn unpack_neighbour(data: &str) -> Result<Neighbour, &'static str> {
     let (tenant, traffic) = text.split_once('\n').ok_or(DAMAGED)?;
     Ok(Neighbour {
         tenant: tenant.to_owned(),
-        traffic: traffic.to_owned(),
+        traffic: traffic.to_owned().into(),
     })
 }
 

@@ -25,18 +25,46 @@ pub struct Viewpoint {
     pub baseline: Option<Rc<str>>,
     /// Edit the policy that governs the Replay, and run no Scenario.
     pub is_replay: bool,
-    /// What is replayed, named as a [`Neighbour`]'s traffic is, if not the usual workload.
-    pub traffic: Option<String>,
+    /// What is replayed, if not the usual workload.
+    pub traffic: Option<TrafficName>,
     pub neighbours: Vec<Neighbour>,
 }
 
-/// What a trace's name follows in the name of some traffic.
-pub const FILE: &str = "file:";
+/// Links and drafts store it as a workload's name, or as `file:` and a trace's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum TrafficName {
+    Workload(String),
+    File(String),
+}
+
+const FILE: &str = "file:";
+
+impl From<String> for TrafficName {
+    fn from(stored: String) -> Self {
+        match stored.strip_prefix(FILE) {
+            Some(name) => Self::File(name.to_owned()),
+            None => Self::Workload(stored),
+        }
+    }
+}
+
+impl From<TrafficName> for String {
+    fn from(traffic: TrafficName) -> Self {
+        match traffic {
+            TrafficName::Workload(name) => name,
+            TrafficName::File(name) => format!("{FILE}{name}"),
+        }
+    }
+}
 
 impl Viewpoint {
     /// The name of the file that is replayed, if it is one.
     pub fn trace(&self) -> Option<&str> {
-        self.traffic.as_deref()?.strip_prefix(FILE)
+        match self.traffic.as_ref()? {
+            TrafficName::File(name) => Some(name),
+            TrafficName::Workload(_) => None,
+        }
     }
 }
 
@@ -44,8 +72,7 @@ impl Viewpoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Neighbour {
     pub tenant: String,
-    /// A workload's name, or `file:` and a trace's.
-    pub traffic: String,
+    pub traffic: TrafficName,
 }
 
 /// Which lanes are shown when there are too many for all.

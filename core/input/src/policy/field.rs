@@ -1,6 +1,8 @@
-//! The fields of a CachePolicy.
+//! The fields of a CachePolicy. Other crates cannot match on them all, so whatever differs from
+//! field to field is said in this module, where a missed one does not compile.
 
 use cpol_base::named_enum;
+use cpol_server::Eviction;
 use cpol_server::lookup::Stage;
 use cpol_syntax::Value;
 use cpol_syntax::document::Scalar;
@@ -26,6 +28,26 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// A heading of the policy's form.
+    Group {
+        Filters = "Filters",
+        Eviction = "Eviction",
+        Answering = "Answering",
+        Strategy = "Strategy",
+    }
+}
+
+impl Group {
+    /// In the form's order.
+    pub fn fields(self) -> Vec<Field> {
+        let mut fields = Field::ALL.to_vec();
+        fields.retain(|field| row(*field).shown_in.0 == self);
+        fields.sort_by_key(|field| row(*field).shown_in.1);
+        fields
+    }
+}
+
 /// What cpol's own crates know of a field. Inherent methods would be public in `cpol-core`.
 pub trait FieldExt: Sized {
     /// Accepts `requireChain`, `strategy.requireChain` and `spec.strategy.requireChain`.
@@ -37,23 +59,50 @@ pub trait FieldExt: Sized {
     fn is_strategy(&self) -> bool;
     /// The stage at which it shows its effect.
     fn stage(self) -> Stage;
+    /// Those that a sweep tries when it is given none.
+    fn usual_values(self) -> &'static [&'static str];
     /// `text` as the type that the field has in a manifest, or as a string if it is not one.
     fn value_of(self, text: &str) -> Value;
 }
 
-fn describe(field: Field) -> (&'static Property, Stage) {
-    match field {
-        Field::MinimumPrefixTokens => (&key::MINIMUM_PREFIX_TOKENS, Stage::MinimumPrefixTokens),
-        Field::MinimumMatchedTokens => (&key::MINIMUM_MATCHED_TOKENS, Stage::MinimumMatchedTokens),
-        Field::RoutingFloorScore => (&key::ROUTING_FLOOR_SCORE, Stage::RoutingFloorScore),
-        Field::EvictionTtl => (&key::EVICTION_TTL, Stage::Freshness),
-        Field::Eviction => (&key::EVICTION, Stage::Match),
-        Field::LookupTimeoutMs => (&key::LOOKUP_TIMEOUT_MS, Stage::Timeout),
-        Field::AffinityRouting => (&key::AFFINITY_ROUTING, Stage::Affinity),
-        Field::EnableChainMatching => (&key::ENABLE_CHAIN_MATCHING, Stage::Input),
-        Field::RequireChain => (&key::REQUIRE_CHAIN, Stage::RequireChain),
-        Field::EnableTenantHot => (&key::ENABLE_TENANT_HOT, Stage::TenantHot),
-    }
+struct Row {
+    property: &'static Property,
+    stage: Stage,
+    /// With its place there.
+    shown_in: (Group, u8),
+    usual_values: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+fn row(field: Field) -> Row {
+    use Group::{Answering, Filters, Strategy};
+    const TOKENS: &[&str] = &["0", "64", "512", "1024", "2048", "4096"];
+    const SCORES: &[&str] = &["0", "0.1", "100", "500", "2000", "8000"];
+    const TTLS: &[&str] = &["5m", "10m", "20m", "30m", "45m", "1h", "2h"];
+    const FLAGS: &[&str] = &["true", "false"];
+    let (property, stage, shown_in, usual_values): (_, _, _, &[&str]) = match field {
+        Field::MinimumPrefixTokens =>
+            (&key::MINIMUM_PREFIX_TOKENS, Stage::MinimumPrefixTokens, (Filters, 3), TOKENS),
+        Field::MinimumMatchedTokens =>
+            (&key::MINIMUM_MATCHED_TOKENS, Stage::MinimumMatchedTokens, (Filters, 1), TOKENS),
+        Field::RoutingFloorScore =>
+            (&key::ROUTING_FLOOR_SCORE, Stage::RoutingFloorScore, (Filters, 2), SCORES),
+        Field::EvictionTtl =>
+            (&key::EVICTION_TTL, Stage::Freshness, (Group::Eviction, 1), TTLS),
+        Field::Eviction =>
+            (&key::EVICTION, Stage::Match, (Group::Eviction, 2), Eviction::NAMES),
+        Field::LookupTimeoutMs =>
+            (&key::LOOKUP_TIMEOUT_MS, Stage::Timeout, (Answering, 2), &["0", "5", "20"]),
+        Field::AffinityRouting =>
+            (&key::AFFINITY_ROUTING, Stage::Affinity, (Answering, 1), &[key::ENABLED, key::DISABLED]),
+        Field::EnableChainMatching =>
+            (&key::ENABLE_CHAIN_MATCHING, Stage::Input, (Strategy, 1), FLAGS),
+        Field::RequireChain =>
+            (&key::REQUIRE_CHAIN, Stage::RequireChain, (Strategy, 2), FLAGS),
+        Field::EnableTenantHot =>
+            (&key::ENABLE_TENANT_HOT, Stage::TenantHot, (Strategy, 3), FLAGS),
+    };
+    Row { property, stage, shown_in, usual_values }
 }
 
 impl FieldExt for Field {
@@ -66,7 +115,7 @@ impl FieldExt for Field {
     }
 
     fn property(self) -> &'static Property {
-        describe(self).0
+        row(self).property
     }
 
     fn path(self) -> Vec<&'static Property> {
@@ -82,14 +131,15 @@ impl FieldExt for Field {
     }
 
     fn is_strategy(&self) -> bool {
-        matches!(
-            self,
-            Self::EnableChainMatching | Self::RequireChain | Self::EnableTenantHot
-        )
+        row(*self).shown_in.0 == Group::Strategy
     }
 
     fn stage(self) -> Stage {
-        describe(self).1
+        row(self).stage
+    }
+
+    fn usual_values(self) -> &'static [&'static str] {
+        row(self).usual_values
     }
 
     fn value_of(self, text: &str) -> Value {

@@ -70,32 +70,33 @@ impl Setting {
 
     /// `None` if `text` does not have the field's type. Its range is admission's to judge.
     pub fn read(field: Field, text: &str) -> Option<Self> {
-        Some(match (field, field.value_of(text)) {
-            (Field::MinimumPrefixTokens, Value::Int(tokens)) => {
-                Self::MinimumPrefixTokens(tokens.try_into().ok()?)
-            }
-            (Field::MinimumMatchedTokens, Value::Int(tokens)) => {
-                Self::MinimumMatchedTokens(tokens.try_into().ok()?)
-            }
-            (Field::RoutingFloorScore, Value::Text(spelling)) => Self::RoutingFloorScore(Spelt {
+        let value = field.value_of(text);
+        let count = || match value {
+            Value::Int(count) => count.try_into().ok(),
+            _ => None,
+        };
+        let flag = || matches!(value, Value::Bool(_)).then(|| value == Value::Bool(true));
+        Some(match field {
+            Field::MinimumPrefixTokens => Self::MinimumPrefixTokens(count()?),
+            Field::MinimumMatchedTokens => Self::MinimumMatchedTokens(count()?),
+            Field::RoutingFloorScore => Self::RoutingFloorScore(Spelt {
                 value: text.parse().ok()?,
-                spelling,
+                spelling: text.to_owned(),
             }),
-            (Field::EvictionTtl, Value::Text(spelling)) => Self::EvictionTtl(Spelt {
+            Field::EvictionTtl => Self::EvictionTtl(Spelt {
                 value: Duration::parse(text).ok()?,
-                spelling,
+                spelling: text.to_owned(),
             }),
-            (Field::Eviction, _) => Self::Eviction(Eviction::from_name(text)?),
-            (Field::LookupTimeoutMs, Value::Int(millis)) => {
-                Self::LookupTimeoutMs(millis.try_into().ok()?)
-            }
-            (Field::AffinityRouting, _) if [ENABLED, DISABLED].contains(&text) => {
-                Self::AffinityRouting(text == ENABLED)
-            }
-            (Field::EnableChainMatching, Value::Bool(is_on)) => Self::EnableChainMatching(is_on),
-            (Field::RequireChain, Value::Bool(is_on)) => Self::RequireChain(is_on),
-            (Field::EnableTenantHot, Value::Bool(is_on)) => Self::EnableTenantHot(is_on),
-            _ => return None,
+            Field::Eviction => Self::Eviction(Eviction::from_name(text)?),
+            Field::LookupTimeoutMs => Self::LookupTimeoutMs(count()?),
+            Field::AffinityRouting => Self::AffinityRouting(
+                [ENABLED, DISABLED]
+                    .contains(&text)
+                    .then_some(text == ENABLED)?,
+            ),
+            Field::EnableChainMatching => Self::EnableChainMatching(flag()?),
+            Field::RequireChain => Self::RequireChain(flag()?),
+            Field::EnableTenantHot => Self::EnableTenantHot(flag()?),
         })
     }
 

@@ -13,7 +13,7 @@ use cpol_syntax::diagnostic::Code;
 use cpol_syntax::source::Source;
 use cpol_traffic::{Trace, TraceReader};
 use cpol_tune::report::{Recommended, Tuned};
-use cpol_tune::{FIELDS, TuneOptions};
+use cpol_tune::{TuneOptions, tuned_fields};
 
 /// `sessions` conversations of `turns` turns in twenty minutes. All start with one id, if `shared`.
 fn chat(sessions: u64, turns: u64, shared: bool) -> Trace {
@@ -80,9 +80,7 @@ fn tune(policy: &str, fleet: &str, trace: &Trace) -> Tuned {
 
 /// Keeps all fields but these.
 fn only(free: &[&str]) -> TuneOptions {
-    let kept = FIELDS
-        .iter()
-        .filter(|field| !free.contains(&field.as_str()));
+    let kept = tuned_fields().filter(|field| !free.contains(&field.as_str()));
     kept.fold(TuneOptions::default(), |all, field| {
         all.keep(field.as_str())
     })

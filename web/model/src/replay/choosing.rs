@@ -1,7 +1,7 @@
 //! Choosing the traffic. A viewpoint names it, and a file is at hand only until a reload.
 
 use cpol_session::edit::unused_name;
-use cpol_session::{FILE, Neighbour, Viewpoint};
+use cpol_session::{Neighbour, TrafficName, Viewpoint};
 use cpol_syntax::words::quoted;
 use cpol_traffic::Workload;
 
@@ -26,25 +26,28 @@ impl Replay {
             .collect()
     }
 
-    fn find(&self, key: &str, place: &str) -> Result<Traffic, String> {
+    fn find(&self, wanted: &TrafficName, place: &str) -> Result<Traffic, String> {
         self.choices()
             .into_iter()
-            .find(|it| it.key() == key)
-            .ok_or_else(|| match key.strip_prefix(FILE) {
-                Some(name) => format!(
+            .find(|it| it.name() == *wanted)
+            .ok_or_else(|| match wanted {
+                TrafficName::File(name) => format!(
                     "The browser does not keep a trace. Open {} again{place}, or pick a workload.",
                     quoted(name)
                 ),
-                None => format!("There is no workload {}. Pick another{place}.", quoted(key)),
+                TrafficName::Workload(name) => format!(
+                    "There is no workload {}. Pick another{place}.",
+                    quoted(name)
+                ),
             })
     }
 
-    /// The key of the traffic that is not a neighbour's.
-    pub fn own_key(viewpoint: &Viewpoint) -> String {
+    /// The name of the traffic that is not a neighbour's.
+    pub fn own_traffic(viewpoint: &Viewpoint) -> TrafficName {
         viewpoint
             .traffic
             .clone()
-            .unwrap_or_else(|| USUAL_WORKLOAD.to_string())
+            .unwrap_or_else(|| Traffic::Workload(USUAL_WORKLOAD).name())
     }
 
     /// What the viewpoint names, or else why that cannot be had.
@@ -57,7 +60,7 @@ impl Replay {
         };
         let mut mix = Mix {
             tokenizer: None,
-            own: self.find(&Self::own_key(viewpoint), "")?,
+            own: self.find(&Self::own_traffic(viewpoint), "")?,
             neighbours: viewpoint
                 .neighbours
                 .iter()
@@ -86,7 +89,7 @@ impl Replay {
         self.remember(&traffic);
         viewpoint.traffic = Some(traffic)
             .filter(|it| *it != Traffic::Workload(USUAL_WORKLOAD))
-            .map(|it| it.key());
+            .map(|it| it.name());
         self.forget(browser);
     }
 
@@ -96,7 +99,7 @@ impl Replay {
                 let taken: Vec<String> = all.iter().map(|it| it.tenant.clone()).collect();
                 all.push(Neighbour {
                     tenant: unused_name("neighbour-", &taken),
-                    traffic: USUAL_WORKLOAD.to_string(),
+                    traffic: Traffic::Workload(USUAL_WORKLOAD).name(),
                 });
             }
             NeighbourChange::Rename(at, tenant) => {
@@ -107,7 +110,7 @@ impl Replay {
             NeighbourChange::Use(at, traffic) => {
                 self.remember(&traffic);
                 if let Some(neighbour) = all.get_mut(at) {
-                    neighbour.traffic = traffic.key();
+                    neighbour.traffic = traffic.name();
                 }
             }
             NeighbourChange::Remove(at) => drop((at < all.len()).then(|| all.remove(at))),

@@ -13,7 +13,12 @@ const FILES: [&str; 3] = [
 ];
 
 /// The `name` or `owner/name` of a model, which may be given as the address of one of its pages.
+/// `@` and a revision may follow.
 pub fn model_name(typed: &str) -> Option<String> {
+    let (typed, revision) = typed
+        .trim()
+        .split_once('@')
+        .map_or((typed, None), |(name, revision)| (name, Some(revision)));
     let typed = typed.trim().trim_end_matches('/');
     let parts: Vec<_> = match typed.trim_start_matches("https://").split_once('/') {
         Some((HOST | "hf.co", path)) => path.split(['/', '?', '#']).take(2).collect(),
@@ -24,7 +29,13 @@ pub fn model_name(typed: &str) -> Option<String> {
             && !part.starts_with(['.', '-'])
             && (part.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
     };
-    parts.iter().all(is_part).then(|| parts.join("/"))
+    let name = [Some(&*parts.join("/")), revision]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("@");
+    let of_revision = revision.into_iter().flat_map(|it| it.split('/'));
+    (parts.into_iter().chain(of_revision).all(|it| is_part(&it))).then_some(name)
 }
 
 fn failure(name: &str, code: &str) -> String {
@@ -59,7 +70,10 @@ impl Model {
         if self.tokenizers.kit(&name).is_some() {
             return self.choose_tokenizer(Some(name), true);
         }
-        let addresses = FILES.map(|file| format!("https://{HOST}/{name}/resolve/main/{file}"));
+        let (model, revision) = name.split_once('@').unwrap_or((&name, "main"));
+        let revision = revision.replace('/', "%2F");
+        let addresses =
+            FILES.map(|file| format!("https://{HOST}/{model}/resolve/{revision}/{file}"));
         self.tokenizers.arriving = Some(Arriving {
             name,
             received: Some((0, None)),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cpol_input::policy::Field;
+use cpol_input::policy::Group;
 use cpol_model::Message;
 use cpol_session::Action;
 use cpol_session::cards::{Bands, PolicyForm};
@@ -12,30 +12,6 @@ use cpol_ui::widgets::{Select, button, rich};
 use yew::prelude::*;
 
 use crate::To;
-
-const GROUPS: [(&str, &[Field]); 4] = [
-    (
-        "Filters",
-        &[
-            Field::MinimumMatchedTokens,
-            Field::RoutingFloorScore,
-            Field::MinimumPrefixTokens,
-        ],
-    ),
-    ("Eviction", &[Field::EvictionTtl, Field::Eviction]),
-    (
-        "Answering",
-        &[Field::AffinityRouting, Field::LookupTimeoutMs],
-    ),
-    (
-        "Strategy",
-        &[
-            Field::EnableChainMatching,
-            Field::RequireChain,
-            Field::EnableTenantHot,
-        ],
-    ),
-];
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct PolicyPanelProps {
@@ -79,9 +55,9 @@ pub(crate) fn PolicyPanel(props: &PolicyPanelProps) -> Html {
             </div>
             {namespace_picker(form, act)}
             for remark in remarks(form) { <p class="remark">{rich(&remark)}</p> }
-            for (title, fields) in GROUPS {
-                <h2 class="eyebrow">{title}</h2>
-                <Knobs {form} fields={fields.to_vec()} {bands} {act} />
+            for group in Group::ALL {
+                <h2 class="eyebrow">{group.as_str()}</h2>
+                <Knobs {form} fields={group.fields()} {bands} {act} />
             }
         </>
     }

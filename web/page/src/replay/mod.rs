@@ -71,7 +71,7 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
                     {"against round-robin."}
                 </p>
             </div>
-            <Toolbar traffic={Replay::own_key(viewpoint)} choices={replay.choices()}
+            <Toolbar traffic={Replay::own_traffic(viewpoint)} choices={replay.choices()}
                 {can_run} is_pinned={viewpoint.baseline.is_some()}
                 is_stale={session.is_stale} to={page} />
             {crate::tokenizer::line(model, page)}

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use cpol_fleet::report::Swept;
-use cpol_fleet::usual_values;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_model::replay::{self, Export, Message};
 use cpol_session::Action;
@@ -48,7 +47,7 @@ pub(crate) fn Sweep(props: &SweepProps) -> Html {
             <div class="toolbar">
                 <Select label="Field to sweep" value={field.as_str()} {options} {on_pick} />
                 <TextInput label="Values to try" value={values} is_apart=true
-                    placeholder={usual_values(field).join(", ")}
+                    placeholder={field.usual_values().join(", ")}
                     on_input={to.reform(Message::SweepValues)} />
                 {button("Sweep", "", to, Message::Sweep)}
             </div>

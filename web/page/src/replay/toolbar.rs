@@ -1,6 +1,7 @@
 //! Choosing the traffic, and starting a run.
 
 use cpol_model::{Message, Traffic, replay};
+use cpol_session::TrafficName;
 use cpol_ui::widgets::{Select, send, when};
 use yew::prelude::*;
 
@@ -9,8 +10,7 @@ use crate::{To, files};
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct ToolbarProps {
-    /// The key of the chosen one.
-    pub traffic: String,
+    pub traffic: TrafficName,
     pub choices: Vec<Traffic>,
     pub can_run: bool,
     pub is_pinned: bool,
@@ -34,20 +34,22 @@ pub(crate) fn Toolbar(props: &ToolbarProps) -> Html {
 
 pub(crate) fn traffic_menu(
     label: String,
-    key: &str,
+    chosen: &TrafficName,
     choices: &[Traffic],
     to: &Callback<Traffic>,
 ) -> Html {
-    let mut options: Vec<_> = choices
+    let key = String::from(chosen.clone());
+    let mut options: Vec<(String, _)> = choices
         .iter()
-        .map(|it| (it.key(), it.title().to_owned()))
+        .map(|it| (it.name().into(), it.title().to_owned()))
         .collect();
-    if options.iter().all(|(known, _)| known != key) {
-        options.insert(0, (key.to_owned(), "Pick the traffic".to_owned()));
+    if options.iter().all(|(known, _)| *known != key) {
+        options.insert(0, (key.clone(), "Pick the traffic".to_owned()));
     }
     let choices = choices.to_vec();
     let on_pick = when(to, move |key: String| {
-        choices.iter().find(|it| it.key() == key).cloned()
+        let picked = TrafficName::from(key);
+        choices.iter().find(|it| it.name() == picked).cloned()
     });
-    html! { <Select {label} value={key.to_owned()} {options} {on_pick} /> }
+    html! { <Select {label} value={key} {options} {on_pick} /> }
 }

@@ -4,8 +4,8 @@ use cpol_input::policy::{Field, FieldExt};
 use cpol_model::replay::{Message, TuneMessage, Tuning};
 use cpol_syntax::diagnostic::{Code, Severity};
 use cpol_syntax::words::counted;
-use cpol_tune::FIELDS;
 use cpol_tune::report::Objective;
+use cpol_tune::tuned_fields;
 use cpol_ui::Act;
 use cpol_ui::widgets::{Problems, Select, send};
 use yew::prelude::*;
@@ -55,7 +55,7 @@ pub(crate) fn Tune(props: &TuneProps) -> Html {
                     options={options.to_vec()} {on_pick} />
                 <details class="kept">
                     <summary>{kept}</summary>
-                    for field in FIELDS { {keep(field, props.kept.contains(&field), &to)} }
+                    for field in tuned_fields() { {keep(field, props.kept.contains(&field), &to)} }
                 </details>
             </div>
             if let Some(tuning) = &props.tuning { {results(tuning, props)} }

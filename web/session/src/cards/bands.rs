@@ -9,9 +9,9 @@ use cpol_server::lookup::{self, Answer, Context, ReasonCode};
 use cpol_server::{Policy, Server};
 use serde::{Deserialize, Serialize};
 
-use crate::Scale;
 use crate::analysis::{Analysis, Selected};
 use crate::run::horizon;
+use cpol_input::policy::Scale;
 
 const MOST_BANDS: usize = 12;
 const TIME_STOPS: i64 = 32;

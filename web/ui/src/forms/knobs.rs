@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use cpol_input::policy::{Field, FieldExt, ValueSource};
+use cpol_input::policy::{Field, FieldExt, Scale, ValueSource};
 use cpol_input::store::PolicyRef;
 use cpol_session::cards::{Band, Bands, Knob, PolicyForm};
 use cpol_session::edit::Edit;
-use cpol_session::{Action, Axis, Scale};
+use cpol_session::{Action, Axis};
 use cpol_syntax::shape::Type;
 use yew::prelude::*;
 

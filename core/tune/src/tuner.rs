@@ -37,7 +37,7 @@ pub(crate) fn with_twist(variation: Variation, twist: Twist) -> Variation {
     }
 }
 
-pub(crate) struct Lab<'a> {
+pub(crate) struct Tuner<'a> {
     pub plan: &'a Plan,
     pub space: &'a Space,
     pub objective: Objective,
@@ -64,7 +64,7 @@ pub(crate) fn largest_factor(plan: &Plan, space: &Space, fits: impl Fn(u64, u64)
     (1..=per_id.min(1 << 16)).rfind(is_fit).unwrap_or(1)
 }
 
-impl<'a> Lab<'a> {
+impl<'a> Tuner<'a> {
     pub(crate) fn new(
         plan: &'a Plan,
         space: &'a Space,

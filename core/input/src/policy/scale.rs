@@ -2,7 +2,8 @@
 //! value.
 
 use cpol_base::clock::Duration;
-use cpol_input::policy::{Field, Setting};
+
+use super::{Field, Setting};
 
 const TOKENS: &[i64] = &[
     0, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 8192, 16384,
@@ -33,32 +34,62 @@ const MILLIS: &[i64] = &[0, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000]
 
 /// Values count in the field's smallest useful step: a token, a millionth, a second or a
 /// millisecond.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Scale {
     field: Field,
     pub stops: &'static [i64],
+    setting: fn(i64) -> Setting,
+    read: fn(&str) -> Option<i64>,
+}
+
+impl PartialEq for Scale {
+    fn eq(&self, other: &Self) -> bool {
+        self.field == other.field
+    }
 }
 
 impl Scale {
+    /// `None` for a field that is no number.
     pub fn of(field: Field) -> Option<Self> {
-        let stops = match field {
-            Field::MinimumPrefixTokens | Field::MinimumMatchedTokens => TOKENS,
-            Field::RoutingFloorScore => MILLIONTHS,
-            Field::EvictionTtl => SECONDS,
-            Field::LookupTimeoutMs => MILLIS,
-            _ => return None,
+        let scale = |stops, setting, read| {
+            Some(Self {
+                field,
+                stops,
+                setting,
+                read,
+            })
         };
-        Some(Self { field, stops })
+        let whole = |text: &str| text.parse().ok();
+        match field {
+            Field::MinimumPrefixTokens => {
+                scale(TOKENS, |it| Setting::MinimumPrefixTokens(it as i32), whole)
+            }
+            Field::MinimumMatchedTokens => {
+                scale(TOKENS, |it| Setting::MinimumMatchedTokens(it as i32), whole)
+            }
+            Field::RoutingFloorScore => scale(
+                MILLIONTHS,
+                |it| Setting::score_floor(it.unsigned_abs()),
+                |text| Some((text.parse::<f64>().ok()? * 1e6) as i64),
+            ),
+            Field::EvictionTtl => scale(
+                SECONDS,
+                |it| Setting::ttl(Duration::seconds(it)),
+                |text| Some(Duration::parse(text).ok()?.0 / Duration::SECOND.0),
+            ),
+            Field::LookupTimeoutMs => {
+                scale(MILLIS, |it| Setting::LookupTimeoutMs(it as i32), whole)
+            }
+            Field::Eviction
+            | Field::AffinityRouting
+            | Field::EnableChainMatching
+            | Field::RequireChain
+            | Field::EnableTenantHot => None,
+        }
     }
 
     pub fn setting(self, value: i64) -> Setting {
-        match self.field {
-            Field::RoutingFloorScore => Setting::score_floor(value.unsigned_abs()),
-            Field::EvictionTtl => Setting::ttl(Duration::seconds(value)),
-            Field::LookupTimeoutMs => Setting::LookupTimeoutMs(value as i32),
-            Field::MinimumPrefixTokens => Setting::MinimumPrefixTokens(value as i32),
-            _ => Setting::MinimumMatchedTokens(value as i32),
-        }
+        (self.setting)(value)
     }
 
     pub fn text(self, value: i64) -> String {
@@ -67,11 +98,7 @@ impl Scale {
 
     /// 0 for what is unset or unreadable.
     pub fn value(self, text: &str) -> i64 {
-        match self.field {
-            Field::RoutingFloorScore => (text.parse().unwrap_or(0.0) * 1e6) as i64,
-            Field::EvictionTtl => Duration::parse(text).map_or(0, |ttl| ttl.0 / Duration::SECOND.0),
-            _ => text.parse().unwrap_or(0),
-        }
+        (self.read)(text).unwrap_or(0)
     }
 
     /// In stops from the left, fractional between two.

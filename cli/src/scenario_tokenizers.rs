@@ -13,12 +13,12 @@ use crate::tokenizer::{Choice, named};
 /// A name, and the folder of the file that gives it.
 type Naming = (String, Option<PathBuf>);
 
-pub(crate) struct Shelf {
+pub(crate) struct ScenarioTokenizers {
     given: Option<Tokenizer>,
     loaded: RefCell<HashMap<Naming, Result<Tokenizer, Fault>>>,
 }
 
-impl Shelf {
+impl ScenarioTokenizers {
     pub(crate) fn of(choice: &Choice) -> Result<Self, String> {
         Ok(Self {
             given: choice.given()?,
