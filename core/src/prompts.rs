@@ -1,7 +1,7 @@
 //! Real requests and logs.
 
 use cpol_prompt::Spread;
-use cpol_syntax::diagnostic::Finding;
+use cpol_syntax::diagnostic::Problem;
 use cpol_syntax::source::{Place, Span};
 use cpol_tokenizer::Files;
 use cpol_traffic::PromptReader;
@@ -45,7 +45,7 @@ impl Tokenizer {
         cpol_tokenizer::load(name, files)
             .map(Self)
             .map_err(|fault| {
-                let found = Finding::new(
+                let found = Problem::new(
                     Code::InvalidTokenizer,
                     Span::default(),
                     fault.message,

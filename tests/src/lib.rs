@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use cpol_core::report::Evaluation;
 use cpol_core::{Source, Trace, TraceReader};
 use cpol_input::scenario::Tokenizers;
-use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::diagnostic::{Layer, Problems};
 use cpol_syntax::document::{self, Node, Scalar};
 use cpol_syntax::source::Sources;
 use serde_json::Value;
@@ -129,9 +129,9 @@ pub fn to_json(text: &str) -> Option<Vec<Value>> {
             Some(Scalar::Text(text)) => text.into(),
         }
     }
-    let mut findings = Findings::new(Layer::Admission);
-    let tree = document::read(&Sources::text(text), &mut findings);
-    (findings.errors() == 0).then(|| tree.documents().map(|(_, root)| convert(&root)).collect())
+    let mut problems = Problems::new(Layer::Admission);
+    let tree = document::read(&Sources::text(text), &mut problems);
+    (problems.errors() == 0).then(|| tree.documents().map(|(_, root)| convert(&root)).collect())
 }
 
 /// The estimate, with chat templates.

@@ -1,5 +1,5 @@
 // Starts the playground, or says why it cannot.
-import { shelf } from "./tokenizers.js";
+import { tokenizerStore } from "./tokenizers.js";
 
 async function start(root: Element): Promise<void> {
   const wasm = await import("./cpol-page.js");
@@ -7,7 +7,7 @@ async function start(root: Element): Promise<void> {
   wasm.mount(root, {
     loadEditor: () => import("./editor.js"),
     startWorker: () => new Worker(new URL("worker.js", import.meta.url), { type: "module" }),
-    shelf,
+    tokenizerStore,
   });
 }
 

@@ -1,4 +1,4 @@
-// Downloads a tokenizer's files, and keeps them in IndexedDB. Mirrored in web/page/src/tokenizer/shelf.rs.
+// Downloads a tokenizer's files, and keeps them in IndexedDB. Mirrored in web/page/src/tokenizer/store.rs.
 
 type Files = (File | undefined)[];
 type Progress = (bytes: number, total: number) => void;
@@ -47,7 +47,7 @@ async function fetchFile(address: string, signal: AbortSignal, progress?: Progre
 
 let downloading: AbortController | undefined;
 
-export const shelf = {
+export const tokenizerStore = {
   list: (): Promise<unknown[]> => inStore("readonly", (store) => store.getAll()),
   async keep(name: string, files: Files): Promise<void> {
     // A copy, because a browser may keep only a reference to a file on the disk.
@@ -57,7 +57,7 @@ export const shelf = {
   forget: (name: string): Promise<undefined> => inStore("readwrite", (store) => store.delete(name)),
   /** The first is the one that is required, and large. It gives nothing if it is cancelled. */
   async download([first = "", ...others]: string[], progress: Progress): Promise<Files | undefined> {
-    shelf.cancel();
+    tokenizerStore.cancel();
     const { signal } = (downloading = new AbortController());
     try {
       const main = await fetchFile(first, signal, progress);

@@ -10,7 +10,7 @@ declare const PARTING_STYLES: string;
 interface Host {
   loadEditor(): Promise<unknown>;
   startWorker?(): Worker;
-  shelf?: typeof import("./tokenizers.js").shelf;
+  tokenizerStore?: typeof import("./tokenizers.js").tokenizerStore;
 }
 
 declare module "*/cpol-page.js" {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cpol_server::lookup::ReasonCode;
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::words::{counted, quoted};
 
 use crate::read::scrape::{LOOKUPS, Scrape, Series, cut_off};
@@ -105,7 +105,7 @@ pub(crate) fn name(scrapes: &mut [Scrape], files: &[&str]) {
     }
 }
 
-pub(crate) fn between(scrapes: &[Scrape], findings: &mut Findings) -> Vec<Interval> {
+pub(crate) fn between(scrapes: &[Scrape], problems: &mut Problems) -> Vec<Interval> {
     if let [only] = scrapes {
         return vec![Interval {
             when: "since the server started".to_owned(),
@@ -116,12 +116,12 @@ pub(crate) fn between(scrapes: &[Scrape], findings: &mut Findings) -> Vec<Interv
     }
     let pairs = scrapes.windows(2);
     pairs
-        .map(|pair| interval(&pair[0], &pair[1], findings))
+        .map(|pair| interval(&pair[0], &pair[1], problems))
         .collect()
 }
 
-fn interval(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Interval {
-    let restart = restart(earlier, later, findings);
+fn interval(earlier: &Scrape, later: &Scrape, problems: &mut Problems) -> Interval {
+    let restart = restart(earlier, later, problems);
     let growth = later.counters.iter().map(|(series, count)| {
         let before = earlier.counters.get(series).filter(|_| restart.is_none());
         (series, count.saturating_sub(before.copied().unwrap_or(0)))
@@ -136,7 +136,7 @@ fn interval(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Interv
 
 /// A counter is absent until it is first used, so one that has gone has fallen to 0; unless the
 /// scrape is cut off or filtered.
-fn restart(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Option<Restart> {
+fn restart(earlier: &Scrape, later: &Scrape, problems: &mut Problems) -> Option<Restart> {
     let (mut fallen, mut gone, mut is_doubted) = (0, 0, false);
     for (series, before) in earlier.counters.iter().filter(|(_, count)| **count > 0) {
         match later.counters.get(series) {
@@ -155,7 +155,7 @@ fn restart(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Option<
         .into_iter()
         .find(|it| has_started && is_stub(it))
     {
-        findings.error(cut_off(
+        problems.error(cut_off(
             cut.end,
             "this scrape is cut off in its last number",
         ));
@@ -168,13 +168,13 @@ fn restart(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Option<
             earlier.name
         );
         if is_doubted {
-            findings.error(cut_off(
+            problems.error(cut_off(
                 later.end,
                 "this scrape is cut off in its last number",
             ));
             return None;
         } else if gone > 0 && !later.has_tail && earlier.has_tail {
-            findings.error(cut_off(
+            problems.error(cut_off(
                 later.end,
                 format!("this scrape is cut off: {lacks}"),
             ));
@@ -182,7 +182,7 @@ fn restart(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Option<
         } else if gone > 0 && start_times.is_some() {
             let message = format!("the server did not restart before this scrape, yet {lacks}");
             let help = "Filter all scrapes alike, or not at all.";
-            findings.warn(Finding::new(Code::ThinEvidence, later.end, message, help));
+            problems.warn(Problem::new(Code::ThinEvidence, later.end, message, help));
             return None;
         } else if gone == 0 {
             return None;
@@ -194,7 +194,7 @@ fn restart(earlier: &Scrape, later: &Scrape, findings: &mut Findings) -> Option<
             earlier.name
         );
         let help = "Give the scrapes oldest first, and take them all from one server pod.";
-        findings.warn(Finding::new(Code::ThinEvidence, later.end, message, help));
+        problems.warn(Problem::new(Code::ThinEvidence, later.end, message, help));
     }
     Some(Restart {
         fallen_counters: fallen + gone + u64::from(is_doubted),

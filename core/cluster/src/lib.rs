@@ -6,10 +6,10 @@
 //! - No export lists hashes, so a finding's case is made up around the user's policy and pods. It
 //!   is run before it is handed over, and says so if the effect does not show.
 
-mod case;
 mod cluster;
 mod interval;
 mod read;
+mod reconstruct;
 pub mod report;
 mod rules;
 
@@ -34,8 +34,8 @@ pub fn diagnose(sources: &[Source]) -> Diagnosis {
     if diagnosis.ok {
         diagnosis.findings = rules::findings(&cluster);
         diagnosis.gaps = rules::gaps(&cluster);
-        diagnosis.replicas = case::replica_table(&cluster);
-        diagnosis.replays = case::replays(&cluster);
+        diagnosis.replicas = reconstruct::replica_table(&cluster);
+        diagnosis.replays = reconstruct::replays(&cluster);
     }
     diagnosis
 }

@@ -35,12 +35,12 @@ pub fn check(sources: &[Source], tokenizers: Tokenizers) -> Checked {
 /// Says what the server enforces for each namespace and tenant.
 pub fn resolve(sources: &[Source]) -> Resolved {
     let sources = Sources::new(sources);
-    let (program, findings) = Program::read(&sources, Layer::Resolution);
-    let ok = findings.errors() == 0;
+    let (program, problems) = Program::read(&sources, Layer::Resolution);
+    let ok = problems.errors() == 0;
     let store = if ok { program.store } else { Store::default() };
     Resolved {
         ok,
-        diagnostics: findings.locate(&sources),
+        diagnostics: problems.locate(&sources),
         policies: ResolvedPolicy::all(&store),
         quotas: ResolvedQuota::all(&store),
     }
@@ -49,16 +49,16 @@ pub fn resolve(sources: &[Source]) -> Resolved {
 /// Runs the Scenario and explains each lookup. A failed `expect` is a warning.
 pub fn evaluate(sources: &[Source], tokenizers: Tokenizers) -> Evaluation {
     let sources = Sources::new(sources);
-    let (program, mut findings) =
+    let (program, mut problems) =
         Program::read_with(&sources, Layer::Resolution, false, Some(tokenizers));
     let (mut lookups, mut index) = (Vec::new(), IndexTotals::default());
-    if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
-        match explain_all(&program, scenario, &mut findings) {
+    if let Some(scenario) = program.scenario.as_ref().filter(|_| problems.errors() == 0) {
+        match explain_all(&program, scenario, &mut problems) {
             Ok(explained) => (lookups, index) = explained,
-            Err(refusal) => findings.error(refusal),
+            Err(refusal) => problems.error(refusal),
         }
     }
-    evaluation(&program, findings.locate(&sources), lookups, index)
+    evaluation(&program, problems.locate(&sources), lookups, index)
 }
 
 /// What [`evaluate`] returns, for a caller that has run the scenario itself.
@@ -88,23 +88,23 @@ pub fn evaluation(
 /// Runs one file's `expect`s. With `manifest`, its objects stand in for the file's own.
 pub fn test(source: &Source, manifest: Option<&Source>, tokenizers: Tokenizers) -> Tested {
     let sources = Sources::new(manifest.into_iter().chain([source]));
-    let (program, mut findings) = Program::read_with(
+    let (program, mut problems) = Program::read_with(
         &sources,
         Layer::Resolution,
         manifest.is_some(),
         Some(tokenizers),
     );
     let (mut expected, mut failed) = (0, 0);
-    if let Some(scenario) = program.scenario.as_ref().filter(|_| findings.errors() == 0) {
-        match judge_all(&program, scenario, &mut findings) {
+    if let Some(scenario) = program.scenario.as_ref().filter(|_| problems.errors() == 0) {
+        match judge_all(&program, scenario, &mut problems) {
             Ok(failures) => {
                 expected = scenario.lookups().map(|(_, step)| step.expect.len()).sum();
                 failed = failures;
             }
-            Err(refusal) => findings.error(refusal),
+            Err(refusal) => problems.error(refusal),
         }
     }
-    let diagnostics = findings.locate(&sources);
+    let diagnostics = problems.locate(&sources);
     Tested {
         ok: no_errors(&diagnostics),
         diagnostics,

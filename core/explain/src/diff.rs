@@ -5,35 +5,35 @@ use cpol_base::cost::Cost;
 use cpol_input::program::Program;
 use cpol_input::scenario::{LookupStep, Scenario, Tokenizers};
 use cpol_input::store::Store;
-use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Layer, Severity, no_errors};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problem, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources, Span};
 
 use crate::record::Record;
 use crate::report::{
     Diff, Fate, FieldChange, LookupChange, ReplicaChange, ResolvedValue, Response,
 };
-use crate::{Runner, case, weight};
+use crate::{Runner, inquiry, weight};
 
 /// Runs `scenario` under the objects of `old` and of `new`, in place of its own.
 pub fn diff(old: &Source, new: &Source, scenario: &Source, tokenizers: Tokenizers) -> Diff {
     let read = |manifest| {
         let sources = Sources::new([manifest, scenario]);
-        let (program, mut findings) =
+        let (program, mut problems) =
             Program::read_with(&sources, Layer::Resolution, true, Some(tokenizers));
-        if program.scenario.is_none() && findings.errors() == 0 {
+        if program.scenario.is_none() && problems.errors() == 0 {
             let start = manifest.text().len() + 1;
             let (message, help) = (
                 "this file has no Scenario",
                 "Name a file with lookups to compare.",
             );
-            findings.error(Finding::new(
+            problems.error(Problem::new(
                 Code::NothingUsable,
                 Span::new(start, start),
                 message,
                 help,
             ));
         }
-        (program, findings.locate(&sources))
+        (program, problems.locate(&sources))
     };
     let new_sources = Sources::new([new, scenario]);
     let ((old, mut diagnostics), (new, mut more)) = (read(old), read(new));
@@ -82,7 +82,7 @@ fn compare_within_limits(
     new: &Program,
     scenario: &Scenario,
     delay: Option<(usize, Duration)>,
-) -> Result<Diff, Finding> {
+) -> Result<Diff, Problem> {
     let old_scenario = old.scenario.as_ref().unwrap_or(scenario);
     let mut old_run = Runner::paired(old_scenario, &old.objects);
     let mut new_run = Runner::paired(scenario, &new.objects);
@@ -146,7 +146,7 @@ fn outcome(runner: &mut Runner, lookup: &LookupStep) -> (Response, Vec<Fate>) {
         }
     });
     (
-        case::response(&runner.server, &lookup.keys.adapter, &answer),
+        inquiry::response(&runner.server, &lookup.keys.adapter, &answer),
         fates.collect(),
     )
 }

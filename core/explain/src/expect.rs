@@ -5,19 +5,19 @@ use cpol_input::program::Program;
 use cpol_input::response::offer;
 use cpol_input::scenario::{Expected, LookupStep, Scenario};
 use cpol_server::lookup::Stage;
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::words::{printable, quoted};
 
 use crate::report::Lookup;
 use crate::{History, Runner, weight};
 
-/// One finding for each expectation that fails, saying what differed and why.
-pub fn judge(step: &LookupStep, lookup: &Lookup) -> impl Iterator<Item = Finding> {
+/// One problem for each expectation that fails, saying what differed and why.
+pub fn judge(step: &LookupStep, lookup: &Lookup) -> impl Iterator<Item = Problem> {
     step.expect.iter().filter_map(|expectation| {
         let (message, help) = difference(&expectation.expected, lookup)?;
-        Some(Finding {
+        Some(Problem {
             path: expectation.path.clone(),
-            ..Finding::new(Code::ExpectationFailed, expectation.span, message, help)
+            ..Problem::new(Code::ExpectationFailed, expectation.span, message, help)
         })
     })
 }
@@ -26,10 +26,10 @@ pub fn judge(step: &LookupStep, lookup: &Lookup) -> impl Iterator<Item = Finding
 pub(crate) fn judge_all(
     program: &Program,
     scenario: &Scenario,
-    findings: &mut Findings,
-) -> Result<usize, Finding> {
+    problems: &mut Problems,
+) -> Result<usize, Problem> {
     let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
-    let (mut failed, before) = (0, findings.clone());
+    let (mut failed, before) = (0, problems.clone());
     while let Some((at, step)) = runner.next_lookup() {
         if step.expect.is_empty() {
             runner.lookup(step, &mut ());
@@ -42,11 +42,11 @@ pub(crate) fn judge_all(
         runner.spend(Cost::work(explained.answer.work + copying));
         for failure in judge(step, &explained.lookup) {
             failed += 1;
-            findings.error(failure);
+            problems.error(failure);
         }
     }
     runner.refusal().map_or(Ok(failed), |refusal| {
-        *findings = before;
+        *problems = before;
         Err(refusal.clone())
     })
 }

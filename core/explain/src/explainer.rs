@@ -5,7 +5,7 @@ use cpol_base::cost::Cost;
 use cpol_input::program::Program;
 use cpol_input::scenario::{LookupStep, Scenario};
 
-use crate::case::Explained;
+use crate::inquiry::Explained;
 use crate::proof::{Allowance, Claim, Doubts, prove};
 use crate::report::Lookup;
 use crate::{Runner, weight};

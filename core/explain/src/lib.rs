@@ -7,12 +7,12 @@
 //! - Bad input gives `ok: false`, never a panic.
 
 mod api;
-pub mod case;
 mod diff;
 mod expect;
 mod explainer;
 mod forecast;
 mod history;
+pub mod inquiry;
 mod patch;
 mod proof;
 mod record;

@@ -13,7 +13,7 @@ use cpol_server::Server;
 use cpol_server::hash::{BlockHash, WireHash};
 use cpol_server::lookup::{Answer, Observer};
 use cpol_server::message::{Event, Held, Report};
-use cpol_syntax::diagnostic::Finding;
+use cpol_syntax::diagnostic::Problem;
 use cpol_syntax::source::Span;
 
 use crate::{History, Patch, forecast};
@@ -43,7 +43,7 @@ pub struct Runner<'s> {
     /// All that neither the scenario, the index nor the history counts.
     spent: Cost,
     share: Share,
-    refusal: Option<Finding>,
+    refusal: Option<Problem>,
 }
 
 impl<'s> Runner<'s> {
@@ -112,7 +112,7 @@ impl<'s> Runner<'s> {
 
     /// The limit at which the run has stopped. It then has no more lookups, and its index is not
     /// the scenario's last: show this error in place of any result.
-    pub fn refusal(&self) -> Option<&Finding> {
+    pub fn refusal(&self) -> Option<&Problem> {
         self.refusal.as_ref()
     }
 

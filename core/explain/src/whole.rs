@@ -5,7 +5,7 @@ use cpol_base::limits::MEMORY_BYTES;
 use cpol_input::program::Program;
 use cpol_input::scenario::{Scenario, out_of_memory};
 use cpol_server::index::IndexTotals;
-use cpol_syntax::diagnostic::{Finding, Findings};
+use cpol_syntax::diagnostic::{Problem, Problems};
 
 use crate::report::Lookup;
 use crate::{Explainer, History, Runner, judge};
@@ -17,8 +17,8 @@ const SAMPLE_BYTES: u64 = 16 << 20;
 pub(crate) fn explain_all(
     program: &Program,
     scenario: &Scenario,
-    findings: &mut Findings,
-) -> Result<(Vec<Lookup>, IndexTotals), Finding> {
+    problems: &mut Problems,
+) -> Result<(Vec<Lookup>, IndexTotals), Problem> {
     if scenario.cost.bytes + scenario.least_result_bytes > MEMORY_BYTES {
         return Err(out_of_memory(scenario.span));
     }
@@ -29,7 +29,7 @@ pub(crate) fn explain_all(
     loop {
         let mut runner = Runner::new(scenario, &program.objects, None, History::of(scenario));
         let mut explainer = Explainer::new(program, scenario, Duration::ZERO);
-        let (mut judged, mut done, mut is_kept) = (findings.clone(), 0, true);
+        let (mut judged, mut done, mut is_kept) = (problems.clone(), 0, true);
         while let Some((at, step)) = runner.next_lookup() {
             let lookup = explainer.run(&mut runner, at, step);
             judge(step, lookup).for_each(|failure| judged.warn(failure));
@@ -45,7 +45,7 @@ pub(crate) fn explain_all(
             return Err(refusal.clone());
         }
         if is_kept {
-            *findings = judged;
+            *problems = judged;
             return Ok((explainer.finish(), runner.server.index.totals()));
         }
         may_only_weigh = false;

@@ -1,7 +1,7 @@
 //! Runs a replay up to one request, this time remembering what became of its blocks.
 
 use cpol_explain::History;
-use cpol_explain::case::{Case, Steps};
+use cpol_explain::inquiry::{Inquiry, Steps};
 use cpol_explain::report::Lookup;
 use cpol_server::Server;
 use cpol_server::hash::WireHash;
@@ -73,7 +73,7 @@ impl Probe for Witness<'_> {
     ) {
         if step == self.request {
             let policy = self.plan.policies[self.plan.schedule.request(step).tenant].clone();
-            let case = Case {
+            let inquiry = Inquiry {
                 server,
                 history: &self.history,
                 request,
@@ -82,7 +82,7 @@ impl Probe for Witness<'_> {
                 step,
                 steps: Steps::Requests,
             };
-            self.lookup = Some(case.explain().lookup);
+            self.lookup = Some(inquiry.explain().lookup);
         }
     }
 

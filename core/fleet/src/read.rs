@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use cpol_input::program::Program;
 use cpol_input::replay::{Setup, Site};
 use cpol_sim::{Roster, Traffic};
-use cpol_syntax::diagnostic::{Code, Diagnostic, Findings, Layer, Severity, no_errors};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problems, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources};
 use cpol_syntax::words::{counted, grouped};
 use cpol_traffic::{Schedule, Trace};
@@ -18,30 +18,30 @@ impl Plan {
     /// `None` if the sources or the trace have an error.
     pub fn read(sources: &[Source], trace: &Trace) -> (Option<Self>, Vec<Diagnostic>) {
         let sources = Sources::new(sources);
-        let (mut program, findings) = Program::read(&sources, Layer::Resolution);
+        let (mut program, problems) = Program::read(&sources, Layer::Resolution);
         let setup = program
             .replay
             .take()
             .unwrap_or_else(|| Setup::for_policies(&program.store));
-        let mut of_text = findings.locate(&sources);
+        let mut of_text = problems.locate(&sources);
         let (schedule, mut diagnostics) = Schedule::new(trace, &terms(&setup));
-        let mut findings = Findings::new(Layer::Resolution);
+        let mut problems = Problems::new(Layer::Resolution);
         let plan = schedule
             .filter(|_| no_errors(&of_text))
             .and_then(|schedule| {
                 // Only the trace can say which policies govern nothing.
                 of_text.retain(|found| found.code != Code::UnusedPolicy);
                 program.scenario = None;
-                program.warn_of_policies_outside(&schedule.tenants, &mut findings);
-                let roster = roster::of(&setup, &schedule.tenants, &mut findings)?;
+                program.warn_of_policies_outside(&schedule.tenants, &mut problems);
+                let roster = roster::of(&setup, &schedule.tenants, &mut problems)?;
                 let plan = Self::new(&program, setup, (trace, schedule), roster, &sources);
-                plan.review(&program, &mut findings);
+                plan.review(&program, &mut problems);
                 diagnostics.extend(plan.refusals());
                 diagnostics.extend(budget::admit(&plan).err().map(|error| *error));
                 Some(plan)
             });
         diagnostics.extend(of_text);
-        diagnostics.extend(findings.locate(&sources));
+        diagnostics.extend(problems.locate(&sources));
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         (plan.filter(|_| no_errors(&diagnostics)), diagnostics)
     }
@@ -55,12 +55,12 @@ impl Plan {
     ) -> Self {
         let store = &program.store;
         let anchor = |site: &Site| {
-            site.finding(Code::Limit, "", "")
+            site.problem(Code::Limit, "", "")
                 .locate(Severity::Error, sources)
         };
         let of_policy = |tenant: &String| match store.policies_in(tenant).next() {
             Some(policy) => policy
-                .finding(Code::Limit, "", "")
+                .problem(Code::Limit, "", "")
                 .locate(Severity::Error, sources),
             None => anchor(&setup.sites.version),
         };
@@ -95,7 +95,7 @@ impl Plan {
         }
     }
 
-    fn review(&self, program: &Program, findings: &mut Findings) {
+    fn review(&self, program: &Program, problems: &mut Problems) {
         for (tenant, rules) in self.schedule.tenants.iter().zip(&self.rules) {
             if let Some(policy) = program.store.policies_in(tenant).next()
                 && !rules.policy.chain_matching
@@ -103,7 +103,7 @@ impl Plan {
                 let message = "chain matching is disabled and a replay sends chains, so every \
                      request is NO_HINT";
                 let help = "Remove `enableChainMatching: false`.";
-                findings.warn(policy.finding(Code::ChainMatchingOff, message, help));
+                problems.warn(policy.problem(Code::ChainMatchingOff, message, help));
             }
         }
     }

@@ -3,7 +3,7 @@
 use cpol_base::limits;
 use cpol_input::replay::{Event, Setup, Site};
 use cpol_sim::{Action, Misfit, Roster, replica_name};
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::words::{counted, grouped, one_of, quoted};
 
 /// As they run, which is as the roster's changes are.
@@ -13,9 +13,9 @@ pub(crate) fn in_order(setup: &Setup) -> Vec<&Event> {
     events
 }
 
-pub(crate) fn of(setup: &Setup, tenants: &[String], findings: &mut Findings) -> Option<Roster> {
+pub(crate) fn of(setup: &Setup, tenants: &[String], problems: &mut Problems) -> Option<Roster> {
     let Ok(mut roster) = Roster::new(tenants.len(), setup.fleet.replicas) else {
-        findings.error(too_many(&setup.sites.replicas));
+        problems.error(too_many(&setup.sites.replicas));
         return None;
     };
     for event in in_order(setup) {
@@ -23,22 +23,22 @@ pub(crate) fn of(setup: &Setup, tenants: &[String], findings: &mut Findings) -> 
             (roster.add(event.at.0 / 1_000, event.action, tenant)).map_err(|it| refusal(event, it))
         });
         if let Err(error) = added {
-            findings.error(error);
+            problems.error(error);
         }
     }
-    (findings.errors() == 0).then_some(roster)
+    (problems.errors() == 0).then_some(roster)
 }
 
-fn too_many(site: &Site) -> Finding {
+fn too_many(site: &Site) -> Problem {
     let message = format!(
         "over all tenants and events, this passes the limit of {} replicas",
         grouped(limits::REPLICAS)
     );
     let help = "Each tenant has a fleet of its own. Model fewer tenants, or a part of each fleet.";
-    site.finding(Code::Limit, message, help)
+    site.problem(Code::Limit, message, help)
 }
 
-fn refusal(event: &Event, misfit: Misfit) -> Finding {
+fn refusal(event: &Event, misfit: Misfit) -> Problem {
     let Misfit::NotLive { replica, live } = misfit else {
         return too_many(&event.action_site);
     };
@@ -49,10 +49,10 @@ fn refusal(event: &Event, misfit: Misfit) -> Finding {
         counted(live.len(), "replica"),
         one_of(names.iter().map(String::as_str))
     );
-    event.action_site.finding(Code::InvalidValue, message, help)
+    event.action_site.problem(Code::InvalidValue, message, help)
 }
 
-fn tenant_of(event: &Event, setup: &Setup, tenants: &[String]) -> Result<Option<usize>, Finding> {
+fn tenant_of(event: &Event, setup: &Setup, tenants: &[String]) -> Result<Option<usize>, Problem> {
     let is_for_a_fleet = event.action != Action::RestartServer;
     let (name, site) = match &event.tenant {
         Some((name, site)) => (name, site),
@@ -65,7 +65,7 @@ fn tenant_of(event: &Event, setup: &Setup, tenants: &[String]) -> Result<Option<
             "Give the event a `tenantId` such as {}.",
             one_of(tenants.iter().take(12).map(String::as_str))
         );
-        site.finding(Code::InvalidValue, message, help)
+        site.problem(Code::InvalidValue, message, help)
     })?;
     Ok(is_for_a_fleet.then_some(tenant))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use cpol_input::policy::{Field, FieldExt, Setting};
 use cpol_input::store::PolicyRef;
-use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Severity};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Problem, Severity};
 use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::{nearest, one_of, quoted};
 use serde::{Deserialize, Serialize};
@@ -136,7 +136,7 @@ impl Plan {
 
 /// An error in what a study was asked for, which has no place in the text.
 pub fn refusal(code: Code, message: String, help: String) -> Diagnostic {
-    Finding::new(code, Span::default(), message, help).locate(Severity::Error, &Sources::text(""))
+    Problem::new(code, Span::default(), message, help).locate(Severity::Error, &Sources::text(""))
 }
 
 /// The policy field of this name.

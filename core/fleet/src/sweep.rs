@@ -1,7 +1,7 @@
 //! The same replay under several values of one policy field.
 
 use cpol_input::policy::{Field, FieldExt, Setting};
-use cpol_syntax::diagnostic::{Diagnostic, Finding};
+use cpol_syntax::diagnostic::{Diagnostic, Problem};
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 
@@ -191,7 +191,7 @@ fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>,
         .into_iter()
         .map(admit)
         .collect::<Result<_, _>>()
-        .map_err(|error: Finding| {
+        .map_err(|error: Problem| {
             refusal(
                 error.code,
                 format!("a value to sweep is refused: {}", error.message),

@@ -6,7 +6,7 @@ use cpol_base::clock::Duration;
 use cpol_input::replay::Event;
 use cpol_server::hash::hash_pair;
 use cpol_sim::{Action, Fallback, Traffic};
-use cpol_syntax::diagnostic::{Code, Findings, Layer, Severity};
+use cpol_syntax::diagnostic::{Code, Layer, Problems, Severity};
 use cpol_traffic::{Format, Schedule};
 use serde::{Deserialize, Serialize};
 
@@ -176,8 +176,8 @@ impl Plan {
             tenant: None,
         });
         let roster = |plan: &Self| {
-            let findings = &mut Findings::new(Layer::Resolution);
-            roster::of(&plan.setup, &plan.schedule.tenants, findings)
+            let problems = &mut Problems::new(Layer::Resolution);
+            roster::of(&plan.setup, &plan.schedule.tenants, problems)
         };
         let roster = roster(self).or_else(|| {
             self.setup.events.retain(|it| it.at.0 / 1_000 <= micros);

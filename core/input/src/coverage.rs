@@ -78,11 +78,11 @@ impl Coverage {
              namespace, and the lookups have {}. `--namespace` stands in for an absent one.",
             one_of(self.asked.iter().take(MOST_NAMED).map(String::as_str))
         );
-        let mut finding = object.finding(Code::UnusedPolicy, message, help);
+        let mut problem = object.problem(Code::UnusedPolicy, message, help);
         if object.policy().is_some() {
-            finding.path = dotted(&[&METADATA, &NAMESPACE]);
+            problem.path = dotted(&[&METADATA, &NAMESPACE]);
         }
-        Some(finding.locate(Severity::Error, &sources))
+        Some(problem.locate(Severity::Error, &sources))
     }
 
     /// The lines and columns at which `unused-policy` would blame the policies that were used.

@@ -1,6 +1,6 @@
 //! A text as trees, with the objects that cpol reads found in them.
 
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::document::{self, Document, Node, NodeId, Tree};
 use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::quoted;
@@ -17,18 +17,18 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    pub fn read(sources: &Sources, findings: &mut Findings) -> Self {
-        let errors_before = findings.errors();
-        let mut tree = document::read(sources, findings);
+    pub fn read(sources: &Sources, problems: &mut Problems) -> Self {
+        let errors_before = problems.errors();
+        let mut tree = document::read(sources, problems);
         sources.namespace.clone_into(&mut tree.namespace);
-        let is_well_formed = findings.errors() == errors_before;
+        let is_well_formed = problems.errors() == errors_before;
         let mut found = Vec::new();
         for (document, root) in tree.documents().filter(|(_, root)| !root.is_null()) {
             let before = found.len();
-            recognise(&root, &mut found, findings);
+            recognise(&root, &mut found, problems);
             // Another kind's repeated keys are its own business, unless one hides a lost object.
             if found.len() > before || document.repeats.iter().any(|repeat| repeat.is_top_level) {
-                warn_of_repeats(document, &root, sources, findings);
+                warn_of_repeats(document, &root, sources, problems);
             }
         }
         let objects = found
@@ -64,7 +64,7 @@ impl Parsed {
     }
 
     /// Lets the objects of the first file stand in for those of the same kind in the others.
-    pub fn prefer_first_file(&mut self, sources: &Sources, findings: &mut Findings) {
+    pub fn prefer_first_file(&mut self, sources: &Sources, problems: &mut Problems) {
         let tree = &self.tree;
         let is_in_first = |id: NodeId| sources.file_at(tree.root(id).span().start) == 0;
         let has = |wanted| {
@@ -73,10 +73,10 @@ impl Parsed {
                 .any(|(kind, id)| *kind == wanted && is_in_first(*id))
         };
         let has_tenants = has(Kind::CacheTenant);
-        if !has(Kind::CachePolicy) && !has_tenants && findings.errors() == 0 {
+        if !has(Kind::CachePolicy) && !has_tenants && problems.errors() == 0 {
             let message = "this file has no CachePolicy to run the scenarios against";
             let help = "Name the file that holds your manifest.";
-            findings.error(Finding::new(
+            problems.error(Problem::new(
                 Code::NothingUsable,
                 Span::default(),
                 message,
@@ -93,7 +93,7 @@ impl Parsed {
 
 /// kubectl accepts a repeated key and keeps the last, so a forgotten `---` silently loses an
 /// object.
-fn warn_of_repeats(document: &Document, root: &Node, sources: &Sources, findings: &mut Findings) {
+fn warn_of_repeats(document: &Document, root: &Node, sources: &Sources, problems: &mut Problems) {
     let separator = document
         .repeats
         .iter()
@@ -101,9 +101,9 @@ fn warn_of_repeats(document: &Document, root: &Node, sources: &Sources, findings
     if let Some(repeat) = separator {
         let message =
             "a second object starts here with no `---` before it, so it overwrites the first";
-        findings.warn(Finding {
+        problems.warn(Problem {
             path: repeat.key.clone(),
-            ..Finding::new(
+            ..Problem::new(
                 Code::MissingSeparator,
                 repeat.second,
                 message,
@@ -122,9 +122,9 @@ fn warn_of_repeats(document: &Document, root: &Node, sources: &Sources, findings
             sources.line_number(repeat.first.start)
         );
         let path = path_to(root, repeat.second.start).unwrap_or_default();
-        findings.warn(Finding {
+        problems.warn(Problem {
             path,
-            ..Finding::new(
+            ..Problem::new(
                 Code::RepeatedKey,
                 repeat.second,
                 message,

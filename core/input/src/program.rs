@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cpol_server::Eviction;
-use cpol_syntax::diagnostic::{Code, Finding, Findings, Layer, Severity};
+use cpol_syntax::diagnostic::{Code, Layer, Problem, Problems, Severity};
 use cpol_syntax::document::paste;
 use cpol_syntax::door::{FileKind, name_strangers};
 use cpol_syntax::shape::dotted;
@@ -40,7 +40,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn read(sources: &Sources, layer: Layer) -> (Self, Findings) {
+    pub fn read(sources: &Sources, layer: Layer) -> (Self, Problems) {
         Self::read_with(sources, layer, false, None)
     }
 
@@ -51,15 +51,15 @@ impl Program {
         layer: Layer,
         has_manifest: bool,
         tokenizers: Option<Tokenizers>,
-    ) -> (Self, Findings) {
-        let mut findings = Findings::new(layer);
-        let mut parsed = Parsed::read(sources, &mut findings);
+    ) -> (Self, Problems) {
+        let mut problems = Problems::new(layer);
+        let mut parsed = Parsed::read(sources, &mut problems);
         if has_manifest {
-            parsed.prefer_first_file(sources, &mut findings);
+            parsed.prefer_first_file(sources, &mut problems);
         }
         (
-            Self::of(&parsed, sources, tokenizers, &mut findings),
-            findings,
+            Self::of(&parsed, sources, tokenizers, &mut problems),
+            problems,
         )
     }
 
@@ -67,52 +67,52 @@ impl Program {
         parsed: &Parsed,
         sources: &Sources,
         tokenizers: Option<Tokenizers>,
-        findings: &mut Findings,
+        problems: &mut Problems,
     ) -> Self {
         let mut program = Self::default();
         for (kind, root) in parsed.objects() {
             let root = &root;
             match kind {
-                _ if findings.is_full() => break,
+                _ if problems.is_full() => break,
                 Kind::Scenario if program.scenario.is_none() => {
-                    program.scenario = Some(scenario::read(root, tokenizers, findings));
+                    program.scenario = Some(scenario::read(root, tokenizers, problems));
                 }
                 Kind::Replay if program.replay.is_none() => {
-                    program.replay = Some(Setup::read(root, findings));
+                    program.replay = Some(Setup::read(root, problems));
                 }
                 Kind::Scenario | Kind::Replay => {
                     let (message, place) = (format!("there is already a {kind}"), root.get(&KIND));
                     let help =
                         "Give one at a time. `cpol test` takes many files and runs each by itself.";
-                    findings.error(place.as_ref().unwrap_or(root).finding(
+                    problems.error(place.as_ref().unwrap_or(root).problem(
                         Code::RepeatedKind,
                         message,
                         help,
                     ));
                 }
                 _ => {
-                    let object = manifest::admit(root, kind, findings).map(Arc::new);
+                    let object = manifest::admit(root, kind, problems).map(Arc::new);
                     program
                         .objects
-                        .extend(object.filter(|object| program.store.admit(object, findings)));
+                        .extend(object.filter(|object| program.store.admit(object, problems)));
                 }
             }
         }
-        if parsed.objects().next().is_none() && findings.errors() == 0 {
-            findings.error(nothing_usable(sources));
+        if parsed.objects().next().is_none() && problems.errors() == 0 {
+            problems.error(nothing_usable(sources));
         }
         if let Some(replay) = &mut program.replay {
             replay.settle_tenant(&program.store);
         }
-        program.admit_steps(findings);
-        if findings.errors() == 0 {
-            program.warn_of_unused_policies(findings);
-            program.note_mixed_eviction(findings);
+        program.admit_steps(problems);
+        if problems.errors() == 0 {
+            program.warn_of_unused_policies(problems);
+            program.note_mixed_eviction(problems);
         }
-        findings
+        problems
             .errors_mut()
             .for_each(|error| paste::name_the_cause(error, sources));
-        name_strangers(sources, &OF_OBJECTS, findings);
+        name_strangers(sources, &OF_OBJECTS, problems);
         program
     }
 
@@ -142,11 +142,11 @@ impl Program {
         )
     }
 
-    fn admit_steps(&self, findings: &mut Findings) {
+    fn admit_steps(&self, problems: &mut Problems) {
         let mut store = self.store.clone();
         for step in self.scenario.iter().flat_map(|scenario| &scenario.steps) {
             match &step.action {
-                Action::Apply(object) => drop(store.admit(object, findings)),
+                Action::Apply(object) => drop(store.admit(object, problems)),
                 Action::Delete {
                     kind,
                     namespace,
@@ -156,29 +156,29 @@ impl Program {
                         "there is no {kind} {} to delete",
                         quoted(&format!("{namespace}/{name}"))
                     );
-                    let finding = Finding::new(
+                    let problem = Problem::new(
                         Code::AbsentObject,
                         step.span,
                         message,
                         "Check its namespace and name.",
                     );
-                    findings.warn(finding.with_path(DELETE.name));
+                    problems.warn(problem.with_path(DELETE.name));
                 }
                 _ => {}
             }
         }
     }
 
-    fn warn_of_unused_policies(&self, findings: &mut Findings) {
+    fn warn_of_unused_policies(&self, problems: &mut Problems) {
         // With neighbours, only the trace can say which tenants there are.
         if self.replay.is_none() || self.store.policies().nth(1).is_none() {
             let replayed = self.replay.as_ref().map(|replay| replay.tenant.clone());
-            self.warn_of_policies_outside(replayed.as_slice(), findings);
+            self.warn_of_policies_outside(replayed.as_slice(), problems);
         }
     }
 
     /// Of each policy that governs neither a lookup nor one of the `replayed` tenants.
-    pub fn warn_of_policies_outside(&self, replayed: &[String], findings: &mut Findings) {
+    pub fn warn_of_policies_outside(&self, replayed: &[String], problems: &mut Problems) {
         let lookups = self
             .scenario
             .iter()
@@ -206,13 +206,13 @@ impl Program {
                      lookup's is {}.",
                     quoted(tenant)
                 );
-                let finding = object.finding(Code::UnusedPolicy, message, help);
-                findings.warn(finding.with_path(dotted(&[&METADATA, &NAMESPACE])));
+                let problem = object.problem(Code::UnusedPolicy, message, help);
+                problems.warn(problem.with_path(dotted(&[&METADATA, &NAMESPACE])));
             }
         }
     }
 
-    fn note_mixed_eviction(&self, findings: &mut Findings) {
+    fn note_mixed_eviction(&self, problems: &mut Problems) {
         let using = |order| {
             self.store.policies().find(|object| {
                 object
@@ -232,15 +232,15 @@ impl Program {
                 "The cap is global. Give both the same `{}`, or bound the LFU tenant with a quota.",
                 Field::Eviction
             );
-            findings.add(
+            problems.add(
                 Severity::Note,
-                lru.finding(Code::MixedEviction, message, help),
+                lru.problem(Code::MixedEviction, message, help),
             );
         }
     }
 }
 
-fn nothing_usable(sources: &Sources) -> Finding {
+fn nothing_usable(sources: &Sources) -> Problem {
     let message = "there is no CachePolicy, CacheTenant, Scenario or Replay here";
     let mut kinds = sources.texts().map(|(_, text)| FileKind::of(text));
     let (message, help) = match kinds
@@ -253,5 +253,5 @@ fn nothing_usable(sources: &Sources) -> Finding {
             "Give a manifest, or start from an example.",
         ),
     };
-    Finding::new(Code::NothingUsable, Span::default(), message, help)
+    Problem::new(Code::NothingUsable, Span::default(), message, help)
 }

@@ -1,6 +1,6 @@
 //! Finds the objects that cpol reads among documents and lists.
 
-use cpol_syntax::diagnostic::{Code, Finding, Findings, Severity};
+use cpol_syntax::diagnostic::{Code, Problem, Problems, Severity};
 use cpol_syntax::document::{Node, paste};
 use cpol_syntax::words::{nearest, one_of, quoted};
 
@@ -31,24 +31,24 @@ const LISTS: [(&str, &str, Option<Kind>); 3] = [
 pub(crate) fn recognise<'a>(
     root: &Node<'a>,
     found: &mut Vec<Recognised<'a>>,
-    findings: &mut Findings,
+    problems: &mut Problems,
 ) {
-    recognise_in(root, None, found, findings);
+    recognise_in(root, None, found, problems);
 }
 
 fn recognise_in<'a>(
     root: &Node<'a>,
     inherited: Option<Kind>,
     found: &mut Vec<Recognised<'a>>,
-    findings: &mut Findings,
+    problems: &mut Problems,
 ) {
-    if findings.is_full() {
+    if problems.is_full() {
         return;
     }
     if !root.is_map() {
         let help =
             "Start each object with `apiVersion:` and `kind:`, and put `---` between objects.";
-        return findings.error(root.finding(Code::NotAnObject, "this is not an object", help));
+        return problems.error(root.problem(Code::NotAnObject, "this is not an object", help));
     }
     let (version, name) = (root.text_at(&[&API_VERSION]), root.text_at(&[&KIND]));
     if let Some(kind) = inherited.filter(|_| version.is_empty() && name.is_empty()) {
@@ -58,7 +58,7 @@ fn recognise_in<'a>(
         });
     }
     if version.is_empty() || name.is_empty() {
-        return report_missing_header(root, findings);
+        return report_missing_header(root, problems);
     }
     if let Some(kind) = Kind::from_name(name).filter(|kind| kind.shape_at(version).is_some()) {
         return found.push(Recognised {
@@ -72,7 +72,7 @@ fn recognise_in<'a>(
     {
         match root.get(&ITEMS) {
             Some(items) if !items.is_list() => {
-                findings.error(items.finding(
+                problems.error(items.problem(
                     Code::WrongType,
                     "`items` must be a list",
                     "Start each item with `- `.",
@@ -80,28 +80,28 @@ fn recognise_in<'a>(
             }
             items => {
                 for item in items.iter().flat_map(Node::items) {
-                    recognise_in(&item.as_root(), *inherited, found, findings);
+                    recognise_in(&item.as_root(), *inherited, found, problems);
                 }
             }
         }
         return;
     }
     if let Some(error) = near_miss(root, version, name) {
-        findings.error(error);
+        problems.error(error);
     } else {
         let message = format!("skipped an object of kind {}", quoted(name));
         let help = format!("cpol reads {}.", one_of(Kind::NAMES.iter().copied()));
-        findings.add(
+        problems.add(
             Severity::Note,
             root.get(&KIND)
                 .as_ref()
                 .unwrap_or(root)
-                .finding(Code::SkippedKind, message, help),
+                .problem(Code::SkippedKind, message, help),
         );
     }
 }
 
-fn report_missing_header(root: &Node, findings: &mut Findings) {
+fn report_missing_header(root: &Node, problems: &mut Problems) {
     let is_message = root
         .find(&|key| matches!(key, "replicaId" | "replica_id" | "tenantId" | "tenant_id"))
         .is_some();
@@ -116,7 +116,7 @@ fn report_missing_header(root: &Node, findings: &mut Findings) {
         let damage = root
             .entries()
             .find_map(|entry| paste::damaged_value(entry.key, entry.value.key()?.span()));
-        findings.error(match (damage, misspelt) {
+        problems.error(match (damage, misspelt) {
             (Some(damage), _) => damage.with_path(key),
             (_, Some(misspelt)) => root.missing(
                 key,
@@ -132,7 +132,7 @@ fn report_missing_header(root: &Node, findings: &mut Findings) {
     }
 }
 
-fn near_miss(root: &Node, version: &str, name: &str) -> Option<Finding> {
+fn near_miss(root: &Node, version: &str, name: &str) -> Option<Problem> {
     let group = version
         .split('/')
         .next()
@@ -168,7 +168,7 @@ fn near_miss(root: &Node, version: &str, name: &str) -> Option<Finding> {
     match closest {
         Some((meant, right_version)) if meant == name => {
             let message = format!("{name} is not served at {}", quoted(version));
-            Some(root.get(&API_VERSION)?.finding(
+            Some(root.get(&API_VERSION)?.problem(
                 Code::WrongApiVersion,
                 message,
                 format!("Write `apiVersion: {right_version}`."),
@@ -179,7 +179,7 @@ fn near_miss(root: &Node, version: &str, name: &str) -> Option<Finding> {
             let help = closest.map_or("Use `Scenario` or `Replay`.".to_owned(), |(meant, _)| {
                 format!("Write `kind: {meant}`.")
             });
-            Some(root.get(&KIND)?.finding(
+            Some(root.get(&KIND)?.problem(
                 Code::WrongKind,
                 format!("there is no kind {}", quoted(name)),
                 help,

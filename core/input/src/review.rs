@@ -1,6 +1,6 @@
 //! All that `check` has to say of a text.
 
-use cpol_syntax::diagnostic::{Code, Diagnostic, Findings, Layer};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problems};
 use cpol_syntax::source::{Source, Sources};
 use cpol_syntax::words::quoted;
 
@@ -13,20 +13,20 @@ use crate::{helm, manifest};
 
 /// Admission's verdict, and warnings of what it admits.
 pub fn review(files: &[Source], tokenizers: Tokenizers) -> (Program, Vec<Diagnostic>) {
-    let (sources, mut findings) = (Sources::new(files), Findings::new(Layer::Admission));
-    let parsed = Parsed::read(&sources, &mut findings);
-    let program = Program::of(&parsed, &sources, Some(tokenizers), &mut findings);
-    manifest::warn_of_harm(&parsed, &program, &mut findings);
+    let (sources, mut problems) = (Sources::new(files), Problems::new(Layer::Admission));
+    let parsed = Parsed::read(&sources, &mut problems);
+    let program = Program::of(&parsed, &sources, Some(tokenizers), &mut problems);
+    manifest::warn_of_harm(&parsed, &program, &mut problems);
     if !sources.namespace.is_empty() {
-        warn_of_other_namespaces(&parsed, sources.namespace, &mut findings);
+        warn_of_other_namespaces(&parsed, sources.namespace, &mut problems);
     }
-    let mut diagnostics = findings.locate(&sources);
+    let mut diagnostics = problems.locate(&sources);
     helm::name_templates(&mut diagnostics, files);
     (program, diagnostics)
 }
 
 /// kubectl refuses these, though Helm installs them.
-fn warn_of_other_namespaces(parsed: &Parsed, given: &str, findings: &mut Findings) {
+fn warn_of_other_namespaces(parsed: &Parsed, given: &str, problems: &mut Problems) {
     let objects = parsed.objects().filter(|(kind, _)| kind.is_kubernetes());
     for written in objects.filter_map(|(_, root)| root.at(&[&METADATA, &NAMESPACE])) {
         if !["", given].contains(&written.text()) {
@@ -35,7 +35,7 @@ fn warn_of_other_namespaces(parsed: &Parsed, given: &str, findings: &mut Finding
                 quoted(written.text())
             );
             let help = "Remove its `namespace`, or leave out `--namespace`.";
-            findings.warn(written.finding(Code::OtherNamespace, message, help));
+            problems.warn(written.problem(Code::OtherNamespace, message, help));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cpol_base::results;
 use cpol_server::Rules;
-use cpol_syntax::diagnostic::{Code, Findings, Layer};
+use cpol_syntax::diagnostic::{Code, Layer, Problems};
 use cpol_syntax::words::quoted;
 
 use crate::kind::Kind;
@@ -161,7 +161,7 @@ impl Store {
     }
 
     /// Applies the object unless it clashes with one that is already here. Says whether it did.
-    pub fn admit(&mut self, object: &Arc<Object>, findings: &mut Findings) -> bool {
+    pub fn admit(&mut self, object: &Arc<Object>, problems: &mut Problems) -> bool {
         let Object {
             namespace, name, ..
         } = &**object;
@@ -177,7 +177,7 @@ impl Store {
                     "the CacheTenant `{}` already has the tenantID {id} in `{namespace}`",
                     other.name
                 );
-                findings.error(object.finding(
+                problems.error(object.problem(
                     Code::RepeatedTenantId,
                     message,
                     "Merge the two, or give one another tenantID.",
@@ -194,7 +194,7 @@ impl Store {
                     "several CacheTenants give {id} a quota, and only that of \
                      `{namespace}/{name}` counts"
                 );
-                findings.warn(object.finding(
+                problems.warn(object.problem(
                     Code::ShadowedQuota,
                     message,
                     "Keep one quota for each tenant.",
@@ -220,8 +220,8 @@ impl Store {
                 name.min(&other.name),
                 name.max(&other.name)
             );
-            findings.slip(object.finding(Code::SecondPolicy, message, help), &backstop);
-            if findings.layer == Layer::Admission {
+            problems.slip(object.problem(Code::SecondPolicy, message, help), &backstop);
+            if problems.layer == Layer::Admission {
                 return false;
             }
         }
@@ -230,7 +230,7 @@ impl Store {
                 "this replaces the earlier {} `{namespace}/{name}` whole",
                 object.kind()
             );
-            findings.warn(object.finding(Code::RepeatedObject, message, "Keep one of them."));
+            problems.warn(object.problem(Code::RepeatedObject, message, "Keep one of them."));
         }
         true
     }

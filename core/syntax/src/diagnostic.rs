@@ -101,7 +101,7 @@ named_enum! {
 }
 
 results! {
-    /// A finding, with its place and a way out.
+    /// A problem, with its place and a way out.
     pub struct Diagnostic {
         /// How grave it is.
         pub severity: Severity,
@@ -130,7 +130,7 @@ results! {
 
 /// A diagnostic before its span has been turned into lines and columns.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Problem {
     pub code: Code,
     pub span: Span,
     pub path: String,
@@ -138,7 +138,7 @@ pub struct Finding {
     pub help: String,
 }
 
-impl Finding {
+impl Problem {
     pub fn new(
         code: Code,
         span: Span,
@@ -204,13 +204,13 @@ pub enum Layer {
 }
 
 #[derive(Clone, Debug)]
-pub struct Findings {
+pub struct Problems {
     pub layer: Layer,
-    kept: Vec<(Severity, Finding)>,
+    kept: Vec<(Severity, Problem)>,
     counts: [usize; 3],
 }
 
-impl Findings {
+impl Problems {
     pub fn new(layer: Layer) -> Self {
         Self {
             layer,
@@ -219,31 +219,31 @@ impl Findings {
         }
     }
 
-    pub fn add(&mut self, severity: Severity, finding: Finding) {
+    pub fn add(&mut self, severity: Severity, problem: Problem) {
         self.counts[severity as usize] += 1;
         if self.counts[severity as usize] <= limits::DIAGNOSTICS {
-            self.kept.push((severity, finding));
+            self.kept.push((severity, problem));
         }
     }
 
-    pub fn error(&mut self, finding: Finding) {
-        self.add(Severity::Error, finding);
+    pub fn error(&mut self, problem: Problem) {
+        self.add(Severity::Error, problem);
     }
 
-    pub fn warn(&mut self, finding: Finding) {
-        self.add(Severity::Warning, finding);
+    pub fn warn(&mut self, problem: Problem) {
+        self.add(Severity::Warning, problem);
     }
 
     /// A fault that admission refuses, but that the server survives by doing what `backstop` says.
-    pub fn slip(&mut self, mut finding: Finding, backstop: &str) {
+    pub fn slip(&mut self, mut problem: Problem, backstop: &str) {
         if self.layer == Layer::Admission {
-            return self.error(finding);
+            return self.error(problem);
         }
-        finding.message = format!(
+        problem.message = format!(
             "{}. Admission refuses this; if it slips past, {backstop}",
-            finding.message
+            problem.message
         );
-        self.warn(finding);
+        self.warn(problem);
     }
 
     pub fn errors(&self) -> usize {
@@ -255,24 +255,24 @@ impl Findings {
         self.errors() > limits::DIAGNOSTICS
     }
 
-    pub fn errors_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+    pub fn errors_mut(&mut self) -> impl Iterator<Item = &mut Problem> {
         self.kept
             .iter_mut()
             .filter(|(severity, _)| *severity == Severity::Error)
-            .map(|(_, finding)| finding)
+            .map(|(_, problem)| problem)
     }
 
-    pub fn warnings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+    pub fn warnings_mut(&mut self) -> impl Iterator<Item = &mut Problem> {
         self.kept
             .iter_mut()
             .filter(|(severity, _)| *severity == Severity::Warning)
-            .map(|(_, finding)| finding)
+            .map(|(_, problem)| problem)
     }
 
     /// Errors first, then by position.
     pub fn locate(mut self, sources: &Sources) -> Vec<Diagnostic> {
         self.kept
-            .sort_by_key(|(severity, finding)| (*severity, finding.span.start));
+            .sort_by_key(|(severity, problem)| (*severity, problem.span.start));
         self.kept
             .dedup_by(|(_, a), (_, b)| (a.span, &a.message) == (b.span, &b.message));
         if self.counts.iter().any(|count| *count > limits::DIAGNOSTICS) {
@@ -280,7 +280,7 @@ impl Findings {
                 "only the first {} diagnostics of a severity are shown",
                 limits::DIAGNOSTICS
             );
-            let more = Finding::new(
+            let more = Problem::new(
                 Code::MoreDiagnostics,
                 Span::default(),
                 message,
@@ -290,7 +290,7 @@ impl Findings {
         }
         self.kept
             .into_iter()
-            .map(|(severity, finding)| finding.locate(severity, sources))
+            .map(|(severity, problem)| problem.locate(severity, sources))
             .collect()
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cpol_base::limits;
 use cpol_prompt::Fault;
 use cpol_server::hash::hash_pair;
-use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Severity};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Problem, Severity};
 use cpol_syntax::door::CSV_COLUMNS;
 use cpol_syntax::source::{Place, Span};
 use cpol_syntax::words::{grouped, quoted};
@@ -58,9 +58,9 @@ impl Refusal {
 
     pub(crate) fn at(self, file: &str, (line, column): Position, severity: Severity) -> Diagnostic {
         let help = self.help.unwrap_or_else(|| FORMAT.to_owned());
-        let finding = Finding::new(self.code, Span::default(), self.message, help);
+        let problem = Problem::new(self.code, Span::default(), self.message, help);
         let column = column.max(1);
-        let mut found = finding
+        let mut found = problem
             .with_path(self.path)
             .error_at(Place { file, line, column });
         found.severity = severity;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cpol_base::named_enum;
 use cpol_prompt::report::Breaker;
-use cpol_syntax::diagnostic::{Code, Diagnostic, Finding};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Problem};
 use cpol_syntax::source::{Place, Span};
 use hashbrown::HashMap;
 
@@ -79,7 +79,7 @@ impl Recording {
             line,
             column: column.max(1),
         };
-        Finding::new(code, Span::default(), message, help).error_at(place)
+        Problem::new(code, Span::default(), message, help).error_at(place)
     }
 }
 

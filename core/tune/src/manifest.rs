@@ -48,8 +48,8 @@ impl Manifest {
         };
         let text = changed_manifest(&self.text, &self.policy, changes)
             .map_err(|help| refused(Code::InvalidValue, "", &help))?;
-        let (_, mut findings) = Program::read(&Sources::text(&text), Layer::Admission);
-        if let Some(error) = findings.errors_mut().next() {
+        let (_, mut problems) = Program::read(&Sources::text(&text), Layer::Admission);
+        if let Some(error) = problems.errors_mut().next() {
             return Err(refused(
                 error.code,
                 &format!(": {}", error.message),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use cpol_core::Trace;
 use cpol_core::report::Field;
-use cpol_model::job::{Desk, Scope, Worker};
+use cpol_model::job::{Scope, Worker, WorkerState};
 use cpol_model::{Area, Browser, Copied, Example, File, FileId, Message, Model};
 use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_session::Action;
@@ -19,7 +19,7 @@ type Storage = RefCell<BTreeMap<String, String>>;
 pub(super) struct Profile {
     pub storage: Storage,
     pub is_full: Cell<bool>,
-    pub shelf: super::tokenizers::Shelf,
+    pub store: super::tokenizers::TokenizerStore,
     clock: Cell<u32>,
 }
 
@@ -124,7 +124,7 @@ impl Browser for Window {
     }
 
     fn run_errand(&self, errand: cpol_model::tokenizers::Errand) {
-        let answer = self.profile.shelf.run(errand, &mut self.files.borrow_mut());
+        let answer = self.profile.store.run(errand, &mut self.files.borrow_mut());
         self.inbox
             .borrow_mut()
             .extend(answer.map(Message::Tokenizer));
@@ -243,7 +243,7 @@ impl Tab {
     }
 
     pub(super) fn serve(&mut self, (worker, job): &(Worker, String)) -> &mut Self {
-        Desk::default()
+        WorkerState::default()
             .serve(*worker, job, &WorkerScope(*worker, &self.window))
             .unwrap();
         self.deliver()

@@ -8,7 +8,7 @@ use cpol_model::{Message, Screen};
 use cpol_prompt::Json;
 use cpol_session::Action;
 use cpol_session::edit::{Edit, Entry};
-use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::diagnostic::{Layer, Problems};
 use cpol_syntax::source::Sources;
 use cpol_tests::policy;
 use proptest::prelude::*;
@@ -31,7 +31,7 @@ fn pair() -> [String; 2] {
 }
 
 fn segments(text: &str) -> Vec<Json> {
-    let parsed = Parsed::read(&Sources::text(text), &mut Findings::new(Layer::Resolution));
+    let parsed = Parsed::read(&Sources::text(text), &mut Problems::new(Layer::Resolution));
     let scenario = parsed.first(Kind::Scenario).unwrap();
     let all = scenario.written("segments").unwrap().entries();
     all.map(|entry| json_of(&entry.value)).collect()

@@ -22,7 +22,7 @@ type Contents = [Option<Vec<u8>>; 3];
 
 /// The browser's store of tokenizers, and a hub that has one under any name.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct TokenizerStore {
     kept: RefCell<BTreeMap<String, Contents>>,
     downloads: RefCell<Vec<String>>,
 }
@@ -40,7 +40,7 @@ fn opened(contents: Contents, files: &mut Vec<Vec<u8>>) -> [Option<File>; 3] {
     })
 }
 
-impl Shelf {
+impl TokenizerStore {
     pub(super) fn run(
         &self,
         errand: Errand,
@@ -109,7 +109,7 @@ fn a_download_waits_for_its_click_and_serves_every_tab_until_it_is_forgotten() {
         assert!(!tab.model.has_tokenizer_in_play());
         assert_eq!(tokens(tab.act(Action::Typed(text.clone()))), None);
     }
-    assert!(profile.shelf.downloads.borrow().is_empty());
+    assert!(profile.store.downloads.borrow().is_empty());
     let download = tokenizers::Message::Download("acme/chat".into());
     assert_eq!(tokens(tell(&mut first, download)), Some(3));
     assert_eq!(first.text(), text);
@@ -122,7 +122,7 @@ fn a_download_waits_for_its_click_and_serves_every_tab_until_it_is_forgotten() {
     assert_eq!(tokens(tell(&mut first, forget)), None);
     assert_eq!(tokens(second.send(Message::StorageChanged)), None);
     assert_eq!(
-        *profile.shelf.downloads.borrow(),
+        *profile.store.downloads.borrow(),
         ["https://huggingface.co/acme/chat/resolve/main/tokenizer.json"]
     );
 }

@@ -47,7 +47,7 @@ impl Job for DiagnosisJob {
 
 /// What a document is to the diagnosis.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Case {
+pub enum DiagnosisPart {
     Finding(usize),
     Replicas,
     Replay(usize),
@@ -57,7 +57,7 @@ pub enum Case {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Message {
-    Open(Case),
+    Open(DiagnosisPart),
     Remove(usize),
     MoveUp(usize),
     Close,
@@ -70,7 +70,7 @@ pub struct Cluster {
     pub diagnosis: Option<Rc<Diagnosis>>,
     remote: Remote<DiagnosisJob>,
     /// The documents that the findings are shown above.
-    cases: HashMap<DocumentId, Case>,
+    parts: HashMap<DocumentId, DiagnosisPart>,
     /// False after a reload, which must bring back what the tab showed.
     opens_first: bool,
 }
@@ -107,18 +107,18 @@ impl Cluster {
 
 impl Model {
     /// `None` where the findings are not shown.
-    pub fn case(&self) -> Option<Case> {
-        self.cluster.cases.get(&self.session.document).copied()
+    pub fn diagnosis_part(&self) -> Option<DiagnosisPart> {
+        self.cluster.parts.get(&self.session.document).copied()
     }
 
     /// Whether they are manifests that join the findings on screen.
     pub(crate) fn are_for_the_findings(&self, texts: &[Text]) -> bool {
-        self.case().is_some() && texts.iter().all(|it| bears_on_a_diagnosis(&it.text))
+        self.diagnosis_part().is_some() && texts.iter().all(|it| bears_on_a_diagnosis(&it.text))
     }
 
     /// Says whether it did.
     pub(crate) fn take_exports(&mut self, texts: &[Text]) -> bool {
-        let is_shown = self.case().is_some();
+        let is_shown = self.diagnosis_part().is_some();
         let (cluster, own) = (&mut self.cluster, &self.session.query.text);
         cluster.discard_refused();
         let held = cluster.files.iter().map(|it| it.text.len());
@@ -152,7 +152,7 @@ impl Model {
     pub(crate) fn update_cluster(&mut self, message: Message) {
         let files = &mut self.cluster.files;
         match message {
-            Message::Open(case) => return self.show_case(case),
+            Message::Open(part) => return self.show_part(part),
             Message::Remove(at) if at < files.len() => _ = files.remove(at),
             Message::MoveUp(at) if (1..files.len()).contains(&at) => files.swap(at - 1, at),
             Message::Close => files.clear(),
@@ -165,13 +165,15 @@ impl Model {
         let (cluster, browser) = (&mut self.cluster, &*self.browser);
         (cluster.diagnosis, cluster.opens_first) = (None, true);
         cluster
-            .cases
+            .parts
             .values_mut()
-            .for_each(|case| *case = Case::Unrelated);
-        cluster.cases.insert(self.session.document, Case::Unrelated);
+            .for_each(|part| *part = DiagnosisPart::Unrelated);
+        cluster
+            .parts
+            .insert(self.session.document, DiagnosisPart::Unrelated);
         browser.unstore(Area::Tab, KEY);
         if cluster.files.is_empty() {
-            cluster.cases.clear();
+            cluster.parts.clear();
             cluster.remote.cancel(browser);
         } else {
             cluster
@@ -186,12 +188,12 @@ impl Model {
     }
 
     /// After a reload.
-    pub(crate) fn restore_exports(&mut self, case: Option<Case>) {
+    pub(crate) fn restore_exports(&mut self, part: Option<DiagnosisPart>) {
         let (cluster, browser) = (&mut self.cluster, &*self.browser);
         let stored = browser.stored(Area::Tab, KEY).unwrap_or_default();
         cluster.files = serde_json::from_str(&stored).unwrap_or_default();
-        if let Some(case) = case.filter(|_| !cluster.files.is_empty()) {
-            cluster.cases.insert(self.session.document, case);
+        if let Some(part) = part.filter(|_| !cluster.files.is_empty()) {
+            cluster.parts.insert(self.session.document, part);
             cluster
                 .remote
                 .start(DiagnosisJob(cluster.files.clone()), browser);
@@ -206,36 +208,38 @@ impl Model {
         };
         let first = match &diagnosis {
             Diagnosis { ok: false, .. } => None,
-            Diagnosis { findings, .. } if !findings.is_empty() => Some(Case::Finding(0)),
+            Diagnosis { findings, .. } if !findings.is_empty() => Some(DiagnosisPart::Finding(0)),
             Diagnosis {
                 replicas: Some(_), ..
-            } => Some(Case::Replicas),
-            Diagnosis { replays, .. } if !replays.is_empty() => Some(Case::Replay(0)),
-            _ => Some(Case::Unrelated),
+            } => Some(DiagnosisPart::Replicas),
+            Diagnosis { replays, .. } if !replays.is_empty() => Some(DiagnosisPart::Replay(0)),
+            _ => Some(DiagnosisPart::Unrelated),
         };
         self.cluster.diagnosis = Some(Rc::new(diagnosis));
-        if let Some(case) = first.filter(|_| self.cluster.opens_first && self.case().is_some()) {
-            self.show_case(case);
+        if let Some(part) =
+            first.filter(|_| self.cluster.opens_first && self.diagnosis_part().is_some())
+        {
+            self.show_part(part);
         }
     }
 
     /// With no case to show, that is the user's manifest, if one came.
-    fn show_case(&mut self, case: Case) {
+    fn show_part(&mut self, part: DiagnosisPart) {
         let Some(diagnosis) = self.cluster.diagnosis.clone() else {
             return;
         };
-        let text = match case {
-            Case::Finding(at) => diagnosis.findings.get(at).map(|it| &it.reconstruction),
-            Case::Replicas => diagnosis.replicas.as_ref(),
-            Case::Replay(at) => diagnosis.replays.get(at).map(|it| &it.text),
-            Case::Unrelated => (self.cluster.files.iter().map(|file| &file.text))
+        let text = match part {
+            DiagnosisPart::Finding(at) => diagnosis.findings.get(at).map(|it| &it.reconstruction),
+            DiagnosisPart::Replicas => diagnosis.replicas.as_ref(),
+            DiagnosisPart::Replay(at) => diagnosis.replays.get(at).map(|it| &it.text),
+            DiagnosisPart::Unrelated => (self.cluster.files.iter().map(|file| &file.text))
                 .rfind(|text| has_policy(text) && FileKind::of(text) == FileKind::Manifest),
         };
         let Some(text) = text.cloned() else {
             return;
         };
         let mut viewpoint = self.carried_over();
-        viewpoint.is_replay = matches!(case, Case::Replay(_));
+        viewpoint.is_replay = matches!(part, DiagnosisPart::Replay(_));
         viewpoint.lookup = Some(text.matches(LOOKUP).count()).filter(|last| *last > 1);
         let shown = &self.session.query;
         if shown.text != text || shown.viewpoint.is_replay != viewpoint.is_replay {
@@ -246,13 +250,13 @@ impl Model {
             self.open(&text, viewpoint, document);
             self.follow_in_address();
         }
-        self.tab = match (case, self.tab) {
-            (_, Tab::Yaml) if case != Case::Replicas => Tab::Yaml,
-            (Case::Replicas, _) => Tab::Replicas,
-            (Case::Replay(_), _) => Tab::Fleet,
+        self.tab = match (part, self.tab) {
+            (_, Tab::Yaml) if part != DiagnosisPart::Replicas => Tab::Yaml,
+            (DiagnosisPart::Replicas, _) => Tab::Replicas,
+            (DiagnosisPart::Replay(_), _) => Tab::Fleet,
             (_, tab) => tab,
         };
-        self.cluster.cases.insert(self.session.document, case);
+        self.cluster.parts.insert(self.session.document, part);
         self.remember_tab();
     }
 }

@@ -14,8 +14,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Mix;
-pub use crate::desk::{Desk, Scope};
 use crate::pool::Subject;
+pub use crate::serving::{Scope, WorkerState};
 use crate::tokenizers::{Kit, Toolbox};
 
 /// One for each type of job, so that none holds up or cancels another. A study has a pool of

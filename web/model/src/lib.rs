@@ -7,7 +7,6 @@
 
 mod browser;
 pub mod cluster;
-mod desk;
 mod drafts;
 mod evaluator;
 mod examples;
@@ -22,6 +21,7 @@ pub mod reference;
 mod remote;
 pub mod replay;
 mod requests;
+mod serving;
 mod tab;
 pub mod tokenizers;
 mod traffic;

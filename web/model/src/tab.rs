@@ -3,7 +3,7 @@
 use cpol_session::{Tab, Viewpoint};
 use serde::{Deserialize, Serialize};
 
-use crate::cluster::Case;
+use crate::cluster::DiagnosisPart;
 use crate::drafts::Stored;
 use crate::keeping::Document;
 use crate::{Area, Browser, DraftId, Model, Origin};
@@ -20,7 +20,8 @@ pub(crate) struct Shown {
     is_reference: bool,
     tab: Tab,
     unsaved: Vec<(DraftId, Stored)>,
-    case: Option<Case>,
+    #[serde(rename = "case")]
+    part: Option<DiagnosisPart>,
 }
 
 impl Shown {
@@ -39,7 +40,7 @@ impl Model {
             is_reference: self.is_reference,
             tab: self.tab,
             unsaved: self.drafts.unsaved.clone(),
-            case: self.case(),
+            part: self.diagnosis_part(),
         };
         // An older record must not outlive one that did not fit.
         if !serde_json::to_string(&shown)
@@ -65,6 +66,6 @@ impl Model {
         self.tab = shown.tab;
         self.open(&shown.text, shown.viewpoint, shown.document);
         self.is_reference = shown.is_reference;
-        self.restore_exports(shown.case);
+        self.restore_exports(shown.part);
     }
 }

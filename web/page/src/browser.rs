@@ -139,7 +139,7 @@ impl Browser for Window {
     }
 
     fn run_errand(&self, errand: cpol_model::tokenizers::Errand) {
-        crate::tokenizer::shelf::run(errand, &self.host, self.to.reform(Message::Tokenizer));
+        crate::tokenizer::store::run(errand, &self.host, self.to.reform(Message::Tokenizer));
     }
 
     fn download(&self, name: &str, media_type: &str, content: &str) {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use cpol_cluster::report::{Diagnosis, Finding};
-use cpol_model::cluster::{Case, Message};
+use cpol_model::cluster::{DiagnosisPart, Message};
 use cpol_model::{Model, Screen};
 use cpol_syntax::diagnostic::{Code, Diagnostic};
 use cpol_syntax::words::counted;
@@ -27,8 +27,8 @@ pub(crate) fn layout(model: &Model, to: &To) -> Html {
     let cluster = &model.cluster;
     let names: Vec<String> = cluster.files.iter().map(|file| file.name.clone()).collect();
     html! {
-        if let Some(case) = model.case().filter(|_| model.screen() != Screen::Reference) {
-            <Findings {case} {names} diagnosis={cluster.diagnosis.clone()}
+        if let Some(part) = model.diagnosis_part().filter(|_| model.screen() != Screen::Reference) {
+            <Findings {part} {names} diagnosis={cluster.diagnosis.clone()}
                 is_busy={cluster.is_busy()} {to} />
         }
     }
@@ -36,7 +36,7 @@ pub(crate) fn layout(model: &Model, to: &To) -> Html {
 
 #[derive(Properties, PartialEq)]
 struct FindingsProps {
-    case: Case,
+    part: DiagnosisPart,
     names: Vec<String>,
     diagnosis: Option<Rc<Diagnosis>>,
     is_busy: bool,
@@ -46,7 +46,7 @@ struct FindingsProps {
 #[component]
 fn Findings(props: &FindingsProps) -> Html {
     let FindingsProps {
-        case,
+        part,
         names,
         diagnosis,
         is_busy,
@@ -57,7 +57,7 @@ fn Findings(props: &FindingsProps) -> Html {
         cpol_model::Message::Cluster(message)
     });
     let has_answer = diagnosis.is_some();
-    use_effect_with((*case, has_answer), |_| {
+    use_effect_with((*part, has_answer), |_| {
         show_what_is_new(IS_PICKED.take());
     });
     let heading = match diagnosis.as_deref() {
@@ -79,7 +79,7 @@ fn Findings(props: &FindingsProps) -> Html {
                 {icon_button("✕", "Close the findings".to_owned(), send(&to, Message::Close))}
             </div>
             {files(names, &to)}
-            if let Some(diagnosis) = diagnosis { {body(diagnosis, *case, &to)} }
+            if let Some(diagnosis) = diagnosis { {body(diagnosis, *part, &to)} }
         </section>
     }
 }
@@ -126,7 +126,7 @@ fn files(names: &[String], to: &Callback<Message>) -> Html {
     }
 }
 
-fn body(diagnosis: &Diagnosis, case: Case, to: &Callback<Message>) -> Html {
+fn body(diagnosis: &Diagnosis, part: DiagnosisPart, to: &Callback<Message>) -> Html {
     let Diagnosis {
         ok,
         diagnostics,
@@ -138,9 +138,9 @@ fn body(diagnosis: &Diagnosis, case: Case, to: &Callback<Message>) -> Html {
     } = diagnosis;
     let faults = diagnostics.iter().filter(|it| it.code != Code::SkippedKind);
     let faults: Vec<&Diagnostic> = faults.take(MOST_SHOWN).collect();
-    let opener = |label: &str, own: Case| {
+    let opener = |label: &str, own: DiagnosisPart| {
         html! {
-            <button type="button" aria-current={(own == case).to_string()}
+            <button type="button" aria-current={(own == part).to_string()}
                 onclick={send(to, Message::Open(own))}>{label}</button>
         }
     };
@@ -155,7 +155,7 @@ fn body(diagnosis: &Diagnosis, case: Case, to: &Callback<Message>) -> Html {
             if !findings.is_empty() {
                 <ol class="found">
                     for (at, one) in findings.iter().take(MOST_SHOWN).enumerate() {
-                        {finding(one, Case::Finding(at), case, to)}
+                        {finding(one, DiagnosisPart::Finding(at), part, to)}
                     }
                 </ol>
                 {left_out(findings.len().saturating_sub(MOST_SHOWN), "finding")}
@@ -168,9 +168,9 @@ fn body(diagnosis: &Diagnosis, case: Case, to: &Callback<Message>) -> Html {
             }
             if replicas.is_some() || !replays.is_empty() {
                 <div class="actions">
-                    if replicas.is_some() { {opener("Edit all your replicas", Case::Replicas)} }
+                    if replicas.is_some() { {opener("Edit all your replicas", DiagnosisPart::Replicas)} }
                     for (at, replay) in replays.iter().take(MOST_SHOWN).enumerate() {
-                        {opener(&format!("Replay {}", replay.backend), Case::Replay(at))}
+                        {opener(&format!("Replay {}", replay.backend), DiagnosisPart::Replay(at))}
                     }
                 </div>
             }
@@ -190,7 +190,12 @@ fn fault(found: &Diagnostic) -> Html {
     }
 }
 
-fn finding(finding: &Finding, own: Case, shown: Case, to: &Callback<Message>) -> Html {
+fn finding(
+    finding: &Finding,
+    own: DiagnosisPart,
+    shown: DiagnosisPart,
+    to: &Callback<Message>,
+) -> Html {
     let (is_open, onclick) = (own == shown, send(to, Message::Open(own)));
     let Finding {
         code,

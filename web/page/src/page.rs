@@ -54,7 +54,7 @@ impl Component for Page {
         let model = self.model.borrow();
         let before = std::mem::replace(&mut self.drawn, model.session.document);
         // On a phone the window scrolls, and not the result. Findings place themselves.
-        if before != self.drawn && model.case().is_none() {
+        if before != self.drawn && model.diagnosis_part().is_none() {
             gloo::utils::window().scroll_to_with_x_and_y(0.0, 0.0);
         }
         let is_unsaved = model.has_unsaved_work();

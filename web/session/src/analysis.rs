@@ -3,7 +3,7 @@
 use cpol_input::parsed::Parsed;
 use cpol_input::program::Program;
 use cpol_input::scenario::{LookupStep, Scenario, Tokenizers};
-use cpol_syntax::diagnostic::{Diagnostic, Finding, Findings, Layer};
+use cpol_syntax::diagnostic::{Diagnostic, Layer, Problem, Problems};
 use cpol_syntax::source::Sources;
 
 use crate::Query;
@@ -12,7 +12,7 @@ use crate::borrow::{Borrowed, Writer, borrow};
 pub(crate) struct Reading {
     pub parsed: Parsed,
     pub program: Program,
-    pub findings: Findings,
+    pub problems: Problems,
 }
 
 impl Reading {
@@ -22,17 +22,17 @@ impl Reading {
     }
 
     pub(crate) fn with(text: &str, tokenizers: Option<Tokenizers>) -> Self {
-        let (sources, mut findings) = (Sources::text(text), Findings::new(Layer::Resolution));
-        let parsed = Parsed::read(&sources, &mut findings);
+        let (sources, mut problems) = (Sources::text(text), Problems::new(Layer::Resolution));
+        let parsed = Parsed::read(&sources, &mut problems);
         Self {
-            program: Program::of(&parsed, &sources, tokenizers, &mut findings),
+            program: Program::of(&parsed, &sources, tokenizers, &mut problems),
             parsed,
-            findings,
+            problems,
         }
     }
 
     pub(crate) fn is_ok(&self) -> bool {
-        self.findings.errors() == 0
+        self.problems.errors() == 0
     }
 
     /// The tenants that the text's policies govern, or else its quotas, in file order.
@@ -65,7 +65,7 @@ pub(crate) struct Analysis<'q> {
     /// `None` where requests are left unread, or no Scenario is run.
     pub tokenizers: Option<Tokenizers<'q>>,
     /// Of the text alone, which is all that the user can mend.
-    findings: Findings,
+    problems: Problems,
 }
 
 /// The lookup that the lanes show.
@@ -82,7 +82,7 @@ impl<'q> Analysis<'q> {
         let viewpoint = &query.viewpoint;
         let tokenizers = tokenizers.filter(|_| !viewpoint.is_replay);
         let mut reading = Reading::with(&query.text, tokenizers);
-        let findings = reading.findings.clone();
+        let problems = reading.problems.clone();
         let wants_scenario =
             reading.is_ok() && reading.program.scenario.is_none() && !viewpoint.is_replay;
         let tenant = reading
@@ -97,7 +97,7 @@ impl<'q> Analysis<'q> {
             reading,
             borrowed,
             tokenizers,
-            findings,
+            problems,
         }
     }
 
@@ -106,7 +106,7 @@ impl<'q> Analysis<'q> {
         let Reading {
             parsed, program, ..
         } = &self.reading;
-        cpol_input::manifest::warn_of_harm(parsed, program, &mut self.findings);
+        cpol_input::manifest::warn_of_harm(parsed, program, &mut self.problems);
         self
     }
 
@@ -153,16 +153,16 @@ impl<'q> Analysis<'q> {
     /// The text's faults, and as warnings the `unmet` expectations of a run.
     pub(crate) fn diagnostics(
         &self,
-        unmet: Vec<Finding>,
-        refusal: Option<Finding>,
+        unmet: Vec<Problem>,
+        refusal: Option<Problem>,
     ) -> Vec<Diagnostic> {
-        let mut findings = self.findings.clone();
+        let mut problems = self.problems.clone();
         if let Some(refusal) = refusal {
-            findings.error(refusal);
+            problems.error(refusal);
         }
         for failure in unmet {
-            findings.warn(failure);
+            problems.warn(failure);
         }
-        findings.locate(&Sources::text(&self.query.text))
+        problems.locate(&Sources::text(&self.query.text))
     }
 }

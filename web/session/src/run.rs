@@ -9,7 +9,7 @@ use cpol_server::Server;
 use cpol_server::hash::WireHash;
 use cpol_server::index::IndexTotals;
 use cpol_server::lookup::ReasonCode;
-use cpol_syntax::diagnostic::Finding;
+use cpol_syntax::diagnostic::Problem;
 
 use crate::analysis::Analysis;
 
@@ -18,9 +18,9 @@ pub(crate) struct Run {
     pub selected_step: usize,
     /// Of every lookup, in order. The selected one's is for the time at which it is sent.
     pub codes: Vec<ReasonCode>,
-    pub unmet: Vec<Finding>,
+    pub unmet: Vec<Problem>,
     /// The limit at which it stopped. Nothing else in it is then to be shown.
-    pub refusal: Option<Finding>,
+    pub refusal: Option<Problem>,
     /// Those that were to be explained, in order.
     pub lookups: Vec<Lookup>,
     /// After the last step.

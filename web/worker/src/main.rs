@@ -5,7 +5,7 @@ mod tokens;
 use std::cell::RefCell;
 
 use cpol_model::File;
-use cpol_model::job::{Desk, Scope, Worker};
+use cpol_model::job::{Scope, Worker, WorkerState};
 use cpol_model::tokenizers::Kit;
 use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_traffic::{Trace, trace_reader};
@@ -18,7 +18,7 @@ const PIECE_BYTES: f64 = 1e6;
 const QUICK_READ_MS: f64 = 500.0;
 
 thread_local! {
-    static DESK: RefCell<Desk> = RefCell::default();
+    static STATE: RefCell<WorkerState> = RefCell::default();
 }
 
 fn main() {
@@ -102,9 +102,9 @@ pub fn provide_tokens(module: tokens::Module) {
 #[wasm_bindgen]
 pub fn run(worker: &str, job: &str, files: js_sys::Array) -> Result<bool, String> {
     let worker = Worker::from_name(worker).ok_or("there is no such worker")?;
-    let outcome = DESK.with_borrow_mut(|desk| desk.serve(worker, job, &WorkerScope { files }));
+    let outcome = STATE.with_borrow_mut(|state| state.serve(worker, job, &WorkerScope { files }));
     if IS_MISSED.take() {
-        DESK.take();
+        STATE.take();
         return Ok(false);
     }
     outcome.map(|()| true)

@@ -1,17 +1,17 @@
 //! Files that end too early.
 
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Problem};
 use cpol_syntax::source::{Sources, Span};
 use serde::de::IgnoredAny;
 
-pub(crate) fn cut_off(at: Span, message: impl Into<String>) -> Finding {
+pub(crate) fn cut_off(at: Span, message: impl Into<String>) -> Problem {
     let help = "Export it again, and copy all of it.";
-    Finding::new(Code::CutOff, at, message, help)
+    Problem::new(Code::CutOff, at, message, help)
 }
 
-pub(super) fn empty_file(base: usize) -> Finding {
+pub(super) fn empty_file(base: usize) -> Problem {
     let help = "The command that wrote it may have failed. Export it again.";
-    Finding::new(
+    Problem::new(
         Code::CutOff,
         Span::new(base, base),
         "this file is empty",
@@ -20,7 +20,7 @@ pub(super) fn empty_file(base: usize) -> Finding {
 }
 
 /// An error if the text is JSON as far as it goes, but never closes.
-pub(super) fn cut_json(text: &str, base: usize) -> Option<Finding> {
+pub(super) fn cut_json(text: &str, base: usize) -> Option<Problem> {
     let json = text.trim_start_matches('\u{feff}').trim();
     let mut values = serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>();
     let error = json
@@ -34,7 +34,7 @@ pub(super) fn cut_json(text: &str, base: usize) -> Option<Finding> {
 }
 
 /// kubectl ends its YAML with a line break, so a fault in a last line that has none is a cut.
-pub(super) fn blame_the_cut(error: &mut Finding, sources: &Sources) {
+pub(super) fn blame_the_cut(error: &mut Problem, sources: &Sources) {
     let at = error.span.start;
     let Some((base, text)) = sources.texts().nth(sources.file_at(at)) else {
         return;

@@ -10,7 +10,7 @@ use cpol_base::limits::TEXT_BYTES;
 use cpol_input::manifest::warn_of_harm;
 use cpol_input::parsed::Parsed;
 use cpol_input::program::Program;
-use cpol_syntax::diagnostic::{Code, Diagnostic, Finding, Findings, Layer};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problem, Problems};
 use cpol_syntax::document::{self, too_large};
 use cpol_syntax::door::{FileKind, is_scrape, name_strangers};
 use cpol_syntax::source::{Source, Sources, Span};
@@ -32,35 +32,35 @@ const TAKEN: [FileKind; 7] = [
 
 pub(crate) fn read(files: &[Source]) -> (Cluster, Vec<Diagnostic>) {
     let (sources, mut cluster) = (Sources::new(files), Cluster::default());
-    let mut findings = Findings::new(Layer::Resolution);
+    let mut problems = Problems::new(Layer::Resolution);
     if sources.bytes() > TEXT_BYTES {
-        findings.error(too_large());
-        return (cluster, findings.locate(&sources));
+        problems.error(too_large());
+        return (cluster, problems.locate(&sources));
     }
     let mut rest = Rest::of(&sources);
-    read_scrapes(files, &mut rest, &mut cluster, &mut findings);
+    read_scrapes(files, &mut rest, &mut cluster, &mut problems);
 
     let texts = rest.sources();
     // Faults of syntax are reported by the next reading.
-    let mut tree = document::read(&Sources::new(&texts), &mut findings.clone());
+    let mut tree = document::read(&Sources::new(&texts), &mut problems.clone());
     sources.namespace.clone_into(&mut tree.namespace);
     for (_, root) in tree.documents().filter(|(_, root)| !root.is_null()) {
-        if objects::read(&root, &mut cluster, &mut findings) {
+        if objects::read(&root, &mut cluster, &mut problems) {
             rest.blank(root.span().range());
         }
     }
     let has_exports = !cluster.exports.is_empty();
-    read_manifests(&rest, &mut cluster, &mut findings);
-    if !has_exports && findings.errors() == 0 {
-        findings.error(Finding::new(
+    read_manifests(&rest, &mut cluster, &mut problems);
+    if !has_exports && problems.errors() == 0 {
+        problems.error(Problem::new(
             Code::NothingUsable,
             Span::default(),
             "there is no export of a cluster here to diagnose",
             "Add scrapes of the server's /metrics, a CacheIndex or a /snapshot.",
         ));
     }
-    name_strangers(&sources, &TAKEN, &mut findings);
-    let mut diagnostics = findings.locate(&sources);
+    name_strangers(&sources, &TAKEN, &mut problems);
+    let mut diagnostics = problems.locate(&sources);
     diagnostics.retain(|found| match found.code {
         Code::SkippedKind => !objects::KINDS.iter().any(|it| found.message.contains(it)),
         code => code != Code::StatusIgnored,
@@ -68,19 +68,19 @@ pub(crate) fn read(files: &[Source]) -> (Cluster, Vec<Diagnostic>) {
     (cluster, diagnostics)
 }
 
-fn read_scrapes(files: &[Source], rest: &mut Rest, cluster: &mut Cluster, findings: &mut Findings) {
+fn read_scrapes(files: &[Source], rest: &mut Rest, cluster: &mut Cluster, problems: &mut Problems) {
     let mut scrapes = Vec::new();
     for (base, text) in rest.original.texts() {
         if text.trim_start_matches('\u{feff}').trim().is_empty() {
-            findings.warn(damage::empty_file(base));
+            problems.warn(damage::empty_file(base));
         }
         for (offset, whole) in document::split(text) {
             let chunk = whole.strip_prefix("---").unwrap_or(whole);
             let start = base + offset + whole.len() - chunk.len();
             if is_scrape(chunk) {
-                scrapes.extend(scrape::read(chunk, start, &mut cluster.exports, findings));
+                scrapes.extend(scrape::read(chunk, start, &mut cluster.exports, problems));
             } else if let Some(error) = damage::cut_json(chunk, start) {
-                findings.error(error);
+                problems.error(error);
             } else {
                 continue;
             }
@@ -94,22 +94,22 @@ fn read_scrapes(files: &[Source], rest: &mut Rest, cluster: &mut Cluster, findin
         let lookups = counted(scrape.lookups(), "lookup");
         (cluster.exports).push(format!("{}: a scrape with {lookups}", scrape.name));
     }
-    cluster.intervals = interval::between(&scrapes, findings);
+    cluster.intervals = interval::between(&scrapes, problems);
     cluster.scrapes = scrapes.len();
     cluster.scraped_prefixes = scrapes.pop().map(|it| it.prefixes).unwrap_or_default();
 }
 
-fn read_manifests(rest: &Rest, cluster: &mut Cluster, findings: &mut Findings) {
+fn read_manifests(rest: &Rest, cluster: &mut Cluster, problems: &mut Problems) {
     let texts = rest.sources();
     let mut sources = Sources::new(&texts);
     sources.namespace = rest.original.namespace;
-    let parsed = Parsed::read(&sources, findings);
-    for error in findings.errors_mut() {
+    let parsed = Parsed::read(&sources, problems);
+    for error in problems.errors_mut() {
         damage::blame_the_cut(error, &sources);
     }
     if parsed.objects().next().is_some() {
-        let program = Program::of(&parsed, &sources, None, findings);
-        warn_of_harm(&parsed, &program, findings);
+        let program = Program::of(&parsed, &sources, None, problems);
+        warn_of_harm(&parsed, &program, problems);
         let objects = program.objects.iter();
         (cluster.exports)
             .extend(objects.map(|it| format!("{} {}/{}", it.kind(), it.namespace, it.name)));

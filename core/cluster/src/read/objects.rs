@@ -6,7 +6,7 @@ use cpol_base::clock::{Duration, Instant};
 use cpol_input::manifest::Object;
 use cpol_server::message::{Load, PROBE_TENANT};
 use cpol_sim::Mode;
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::float;
 use cpol_syntax::words::{counted, one_of, quoted};
@@ -27,14 +27,14 @@ fn text<'a>(node: &Node<'a>, path: &str) -> &'a str {
 }
 
 /// Says whether it has dealt with the whole document, which is then no manifest.
-pub(super) fn read(root: &Node, cluster: &mut Cluster, findings: &mut Findings) -> bool {
-    let mut reader = Reader { cluster, findings };
+pub(super) fn read(root: &Node, cluster: &mut Cluster, problems: &mut Problems) -> bool {
+    let mut reader = Reader { cluster, problems };
     match text(root, "kind") {
         "" if text(root, "apiVersion").is_empty() => reader.headless(root),
         "" if at(root, "items").is_some() => {
             let message = "this list is cut off before its `kind`, which kubectl prints last";
-            findings.error(cut_off(
-                root.key_finding(Code::CutOff, "", "").span,
+            problems.error(cut_off(
+                root.key_problem(Code::CutOff, "", "").span,
                 message,
             ));
         }
@@ -58,7 +58,7 @@ fn items_of<'a>(list: &Node<'a>) -> Vec<Node<'a>> {
 
 struct Reader<'r> {
     cluster: &'r mut Cluster,
-    findings: &'r mut Findings,
+    problems: &'r mut Problems,
 }
 
 impl Reader<'_> {
@@ -88,7 +88,7 @@ impl Reader<'_> {
         } else {
             let said = Some(root.text()).filter(|it| !it.is_empty());
             let said = said.map_or(String::new(), |it| format!(": it says {}", quoted(it)));
-            self.findings.error(root.key_finding(
+            self.problems.error(root.key_problem(
                 Code::InvalidExport,
                 format!("this is no export and no manifest{said}"),
                 "Give scrapes of /metrics, a /snapshot, or what `kubectl get` prints with `-o \
@@ -126,8 +126,8 @@ impl Reader<'_> {
         let Some(status) = at(root, "status").filter(|status| status.count() > 0) else {
             let message = "this CacheIndex has no `status`, so it says nothing of the index";
             let help = "Check that the controller is running, and that the file is whole.";
-            self.findings
-                .warn(root.key_finding(Code::ThinEvidence, message, help));
+            self.problems
+                .warn(root.key_problem(Code::ThinEvidence, message, help));
             return self
                 .cluster
                 .exports
@@ -136,8 +136,8 @@ impl Reader<'_> {
         let is_filled = self.count(&status, "prefixes.summary.total") > Some(0);
         if is_filled && at(&status, "tenants").is_none() {
             let message = "this CacheIndex may be cut off, as it has prefixes and no `tenants`";
-            let warning = cut_off(status.key_finding(Code::CutOff, "", "").span, message);
-            self.findings.warn(warning);
+            let warning = cut_off(status.key_problem(Code::CutOff, "", "").span, message);
+            self.problems.warn(warning);
             if at(&status, "replicas").is_none() {
                 return self
                     .cluster
@@ -162,7 +162,7 @@ impl Reader<'_> {
         let mut rows: BTreeMap<&str, BTreeMap<&str, _>> = BTreeMap::new();
         for row in self.rows(root, "replicas") {
             if at(&row, id).is_none() {
-                self.findings
+                self.problems
                     .error(row.missing(id, "The file may be cut off. Export it again."));
             }
             let of_tenant = rows.entry(text(&row, "tenant")).or_default();
@@ -247,7 +247,7 @@ impl Reader<'_> {
             return Vec::new();
         };
         if !list.is_list() || list.items().any(|row| !row.is_map()) {
-            self.findings.error(invalid(&list, "a list of objects"));
+            self.problems.error(invalid(&list, "a list of objects"));
         }
         list.items().filter(Node::is_map).collect()
     }
@@ -270,7 +270,7 @@ impl Reader<'_> {
         let node = at(node, path)?;
         let value = read(node.text()).filter(|_| node.is_scalar());
         if value.is_none() {
-            self.findings.error(invalid(&node, wanted));
+            self.problems.error(invalid(&node, wanted));
         }
         value
     }
@@ -280,7 +280,7 @@ fn rate(text: &str) -> Option<f32> {
     float(text).filter(|rate| rate.is_finite())
 }
 
-fn invalid(node: &Node, wanted: &str) -> Finding {
+fn invalid(node: &Node, wanted: &str) -> Problem {
     let message = format!("{} is not {wanted}", node.name());
-    node.finding(Code::InvalidExport, message, AGAIN)
+    node.problem(Code::InvalidExport, message, AGAIN)
 }

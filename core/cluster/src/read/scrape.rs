@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::door::is_series;
 use cpol_syntax::source::{Span, lines};
 use cpol_syntax::words::quoted;
@@ -69,14 +69,14 @@ pub(super) fn read(
     text: &str,
     base: usize,
     exports: &mut Vec<String>,
-    findings: &mut Findings,
+    problems: &mut Problems,
 ) -> Vec<Scrape> {
     let (mut scrapes, mut reader) = (Vec::new(), Reader::default());
     let mut is_in_headers = false;
     for (at, whole) in lines(text) {
         let line = whole.trim_start_matches('\u{feff}').trim();
         is_in_headers = line.starts_with("HTTP/") || (is_in_headers && !line.is_empty());
-        if line.is_empty() || is_in_headers || findings.is_full() {
+        if line.is_empty() || is_in_headers || problems.is_full() {
             continue;
         }
         let is_descriptor = line.starts_with("# HELP ") || line.starts_with("# TYPE ");
@@ -87,7 +87,7 @@ pub(super) fn read(
                 opening_of(line)
             };
             if reader.opening == Some(opening) {
-                scrapes.extend(std::mem::take(&mut reader).finish(exports, findings));
+                scrapes.extend(std::mem::take(&mut reader).finish(exports, problems));
             }
             reader.opening.get_or_insert(opening);
         }
@@ -98,10 +98,10 @@ pub(super) fn read(
         if line == "# EOF" {
             reader.is_unterminated = false;
         } else if !line.starts_with('#') {
-            reader.line(line, findings);
+            reader.line(line, problems);
         }
     }
-    scrapes.extend(reader.finish(exports, findings));
+    scrapes.extend(reader.finish(exports, problems));
     scrapes
 }
 
@@ -146,33 +146,33 @@ fn parse(line: &str) -> Option<(Series, f64)> {
 }
 
 impl<'a> Reader<'a> {
-    fn line(&mut self, line: &'a str, findings: &mut Findings) {
+    fn line(&mut self, line: &'a str, problems: &mut Problems) {
         let (at, help) = (
             self.scrape.end,
             "Save the scrape again, as the server sends it.",
         );
-        let invalid = |message: &str| Finding::new(Code::InvalidExport, at, message, help);
+        let invalid = |message: &str| Problem::new(Code::InvalidExport, at, message, help);
         let Some((series, value)) = parse(line) else {
             let message = "this line is no series with a value";
             if self.is_unterminated {
                 self.refuse(
                     cut_off(at, "this scrape is cut off in its last line"),
-                    findings,
+                    problems,
                 );
             } else if line.contains(OURS) || line.starts_with(START_TIME) {
                 self.refuse(
                     invalid(&format!("{message}, and may have been cut off")),
-                    findings,
+                    problems,
                 );
             } else if line.contains("apiVersion") || line.starts_with('{') {
                 let help = "Give each export a file of its own, or put a `---` line between.";
                 let message = "something else starts here, inside a scrape";
                 self.refuse(
-                    Finding::new(Code::InvalidExport, at, message, help),
-                    findings,
+                    Problem::new(Code::InvalidExport, at, message, help),
+                    problems,
                 );
             } else if !is_series(line) {
-                findings.warn(invalid(&format!("{message}, and is left out")));
+                problems.warn(invalid(&format!("{message}, and is left out")));
             }
             return;
         };
@@ -192,15 +192,15 @@ impl<'a> Reader<'a> {
         if !(0.0..u64::MAX as f64).contains(&value) {
             return self.refuse(
                 invalid(&format!("{} cannot be {value}", quoted(name))),
-                findings,
+                problems,
             );
         }
         if !self.seen.insert(series.clone()) {
             let help = "Give each scrape a file of its own, or put a `---` line between.";
             let message = "this series has come before in the same scrape";
             return self.refuse(
-                Finding::new(Code::InvalidExport, at, message, help),
-                findings,
+                Problem::new(Code::InvalidExport, at, message, help),
+                problems,
             );
         }
         self.scrape.doubtful = self.is_unterminated.then(|| series.clone());
@@ -219,13 +219,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Only a scrape's first error is news.
-    fn refuse(&mut self, error: Finding, findings: &mut Findings) {
+    fn refuse(&mut self, error: Problem, problems: &mut Problems) {
         if !std::mem::replace(&mut self.is_broken, true) {
-            findings.error(error);
+            problems.error(error);
         }
     }
 
-    fn finish(self, exports: &mut Vec<String>, findings: &mut Findings) -> Option<Scrape> {
+    fn finish(self, exports: &mut Vec<String>, problems: &mut Problems) -> Option<Scrape> {
         if self.is_broken {
             return None;
         }
@@ -239,28 +239,28 @@ impl<'a> Reader<'a> {
         if !self.is_servers {
             if self.is_controllers {
                 let message = "this scrape is of the controller, which counts no lookups";
-                findings.warn(Finding::new(Code::WrongScrape, end, message, WHERE));
+                problems.warn(Problem::new(Code::WrongScrape, end, message, WHERE));
                 exports.push("a scrape of the controller, which is not used".to_owned());
             } else if self.families.iter().all(|family| *family == "go") {
                 let message =
                     "this scrape is cut off before any series of the inference-cache server";
-                findings.error(cut_off(end, message));
+                problems.error(cut_off(end, message));
             } else {
-                findings.error(Finding::new(Code::WrongScrape, end, self.whose(), WHERE));
+                problems.error(Problem::new(Code::WrongScrape, end, self.whose(), WHERE));
             }
             return None;
         }
         if is_mid_line && (lacks_tail || self.awaits_series) {
-            findings.error(cut_off(end, "this scrape is cut off in its last line"));
+            problems.error(cut_off(end, "this scrape is cut off in its last line"));
             return None;
         }
         let is_in_histogram = self.has_descriptors && self.last_name.ends_with("_bucket");
         if is_mid_line {
             let message = "this scrape may be cut off, as its last line has no line break";
-            findings.warn(cut_off(end, message));
+            problems.warn(cut_off(end, message));
         } else if !self.scrape.has_tail && (lacks_tail || self.awaits_series || is_in_histogram) {
             let message = "this scrape may be cut off, as the series that come last are missing";
-            findings.warn(cut_off(end, message));
+            problems.warn(cut_off(end, message));
         }
         Some(self.scrape)
     }

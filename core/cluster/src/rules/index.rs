@@ -8,9 +8,9 @@ use cpol_server::Settings;
 use cpol_syntax::words::{counted, grouped, nearest, quoted};
 
 use super::{Found, listed, percent};
-use crate::case::Effect;
 use crate::cluster::{Cluster, Listing, Pod, Tenant};
 use crate::interval::sum;
+use crate::reconstruct::Effect;
 
 const LONGEST_SILENCE: Duration = Duration::seconds(120);
 

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use cpol_syntax::words::{quoted, trim_zeros};
 
-use crate::case::{self, Effect};
 use crate::cluster::{Cluster, Listing};
+use crate::reconstruct::{self, Effect};
 use crate::report::{Finding, FindingCode};
 
 const MOST_NAMED: usize = 4;
@@ -25,7 +25,9 @@ pub(crate) fn findings(cluster: &Cluster) -> Vec<Finding> {
     all.extend(index::starved_replicas(cluster));
     all.extend(index::dead_replicas(cluster));
     all.extend(index::unused_policies(cluster));
-    all.into_iter().map(|it| it.with_case(cluster)).collect()
+    all.into_iter()
+        .map(|it| it.reconstructed(cluster))
+        .collect()
 }
 
 /// So that no findings is not taken for a clean bill of health where there was nothing to judge.
@@ -76,7 +78,7 @@ struct Found<'a> {
 }
 
 impl Found<'_> {
-    fn with_case(self, cluster: &Cluster) -> Finding {
+    fn reconstructed(self, cluster: &Cluster) -> Finding {
         let (code, tenant, replicas) = match &self.effect {
             Effect::Expiry => (FindingCode::TtlCliff, None, &[][..]),
             Effect::Cap => (FindingCode::AtCap, None, &[][..]),
@@ -102,7 +104,7 @@ impl Found<'_> {
             caveat: self.caveat.to_owned(),
             tenant: tenant.map(str::to_owned),
             replicas: replicas.iter().map(|pod| pod.id.clone()).collect(),
-            reconstruction: case::reconstruction(cluster, self.tenant, &self.effect),
+            reconstruction: reconstruct::reconstruction(cluster, self.tenant, &self.effect),
         }
     }
 }

@@ -5,9 +5,9 @@ use cpol_server::lookup::ReasonCode;
 use cpol_syntax::words::{counted, grouped, quoted};
 
 use super::{Found, percent};
-use crate::case::Effect;
 use crate::cluster::Cluster;
 use crate::interval::{Counts, Interval};
+use crate::reconstruct::Effect;
 
 const UNKNOWN: &str = "UNKNOWN_";
 

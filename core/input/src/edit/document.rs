@@ -9,7 +9,7 @@ use serde_yaml::Value as Yaml;
 use super::path::Target;
 use crate::parsed::Parsed;
 use crate::program::Program;
-use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::diagnostic::{Layer, Problems};
 use cpol_syntax::source::Sources;
 
 fn header(kind: Kind) -> Vec<(&'static str, Yaml)> {
@@ -41,8 +41,8 @@ pub(super) fn with_new(text: &str, target: Target) -> String {
             return format!("{}{separator}{rest}", block(&empty_policy(policy), 0));
         }
     };
-    let (sources, findings) = (&Sources::text(text), &mut Findings::new(Layer::Resolution));
-    let program = Program::of(&Parsed::read(sources, findings), sources, None, findings);
+    let (sources, problems) = (&Sources::text(text), &mut Problems::new(Layer::Resolution));
+    let program = Program::of(&Parsed::read(sources, problems), sources, None, problems);
     let (tenant, mut fields) = (Yaml::from(program.replay_tenant()), header(kind));
     fields.push(if kind == Kind::Replay {
         (replay::TENANT_ID.name, tenant)

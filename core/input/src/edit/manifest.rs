@@ -6,7 +6,7 @@ use crate::parsed::Parsed;
 use crate::policy::{Field, FieldExt, PolicySpec, Setting, ValueSource};
 use crate::shapes::manifest as key;
 use crate::store::PolicyRef;
-use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::diagnostic::{Layer, Problems};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::Sources;
 use cpol_syntax::write::{block, map, to_value};
@@ -31,8 +31,8 @@ pub fn changed_manifest(
 ) -> Result<String, String> {
     let mut alone = policy.clone();
     alone.step = None;
-    let mut findings = Findings::new(Layer::Resolution);
-    let parsed = Parsed::read(&Sources::text(text), &mut findings);
+    let mut problems = Problems::new(Layer::Resolution);
+    let parsed = Parsed::read(&Sources::text(text), &mut problems);
     let Some(root) = find_policy(&parsed, policy) else {
         return if policy.exists {
             Err(REFUSED.to_owned())
@@ -44,7 +44,7 @@ pub fn changed_manifest(
     let object = admit(
         &root.as_root(),
         Kind::CachePolicy,
-        &mut Findings::new(Layer::Resolution),
+        &mut Problems::new(Layer::Resolution),
     );
     let spec = object
         .as_ref()

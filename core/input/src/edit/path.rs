@@ -7,7 +7,7 @@ use crate::policy::{Field, FieldExt};
 use crate::shapes::manifest::{METADATA, NAME};
 use crate::shapes::scenario::{APPLY, STEPS};
 use crate::store::PolicyRef;
-use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::diagnostic::{Layer, Problems};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::Sources;
 use cpol_syntax::splice::{Splice, Splicer};
@@ -61,7 +61,7 @@ pub fn with_root<R>(
     target: Target,
     change: impl FnOnce(&Splicer, Option<Node>) -> Option<R>,
 ) -> Option<R> {
-    let parsed = Parsed::read(&Sources::text(text), &mut Findings::new(Layer::Resolution));
+    let parsed = Parsed::read(&Sources::text(text), &mut Problems::new(Layer::Resolution));
     if !parsed.is_well_formed {
         return None;
     }

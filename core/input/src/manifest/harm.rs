@@ -2,7 +2,7 @@
 
 use cpol_base::clock::Duration;
 use cpol_server::{Policy, Settings};
-use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::shape::dotted;
 use cpol_syntax::words::{counted, grouped};
 
@@ -22,7 +22,7 @@ const LONGEST_TTL: Duration = Duration::seconds(7 * 24 * 3600);
 const HIGHEST_FLOOR: i32 = 65_536;
 
 /// Also ends each warning about a field's value with that field's place in the manual.
-pub fn warn_of_harm(parsed: &Parsed, program: &Program, findings: &mut Findings) {
+pub fn warn_of_harm(parsed: &Parsed, program: &Program, problems: &mut Problems) {
     let mut admitted = program.objects.iter().peekable();
     for (_, root) in parsed.objects().filter(|(kind, _)| kind.is_kubernetes()) {
         let spans = [[&METADATA, &NAME], [&TENANT_SPEC, &TENANT_ID]]
@@ -35,7 +35,7 @@ pub fn warn_of_harm(parsed: &Parsed, program: &Program, findings: &mut Findings)
                 .map(|(field, harm)| (field.path(), harm))
                 .collect(),
             // A quota is judged by its tenant's policy, which may be what was refused.
-            Spec::Tenant(_) if findings.errors() > 0 => Vec::new(),
+            Spec::Tenant(_) if problems.errors() > 0 => Vec::new(),
             Spec::Tenant(_) => Vec::from_iter(
                 of_quota(object, program)
                     .map(|harm| (vec![&TENANT_SPEC, &QUOTA, &MAX_INDEX_ENTRIES], harm)),
@@ -43,11 +43,11 @@ pub fn warn_of_harm(parsed: &Parsed, program: &Program, findings: &mut Findings)
         };
         for (path, (code, message, help)) in harms {
             if let Some(node) = root.at(&path) {
-                findings.warn(node.finding(code, message, help));
+                problems.warn(node.problem(code, message, help));
             }
         }
     }
-    link_to_the_manual(findings);
+    link_to_the_manual(problems);
 }
 
 /// Its code, the reason and the way out.
@@ -138,7 +138,7 @@ fn of_quota(object: &Object, program: &Program) -> Option<Harm> {
     })
 }
 
-fn link_to_the_manual(findings: &mut Findings) {
+fn link_to_the_manual(problems: &mut Problems) {
     let about_values = [
         Code::ShortTtl,
         Code::LongTtl,
@@ -150,7 +150,7 @@ fn link_to_the_manual(findings: &mut Findings) {
         Code::FloorIsNoMargin,
         Code::ZeroQuota,
     ];
-    for warning in findings.warnings_mut() {
+    for warning in problems.warnings_mut() {
         if !about_values.contains(&warning.code) {
             continue;
         }

@@ -1,6 +1,6 @@
 //! Kubernetes' rules for names, namespaces, labels and annotations.
 
-use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::document::{Node, Scalar};
 use cpol_syntax::words::quoted;
 
@@ -12,13 +12,13 @@ const ANNOTATION_BYTES: usize = 256 << 10;
 const KEY_HELP: &str = "Use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit \
      at each end, after an optional `example.com/`.";
 
-pub(super) fn check(root: &Node, findings: &mut Findings) {
+pub(super) fn check(root: &Node, problems: &mut Problems) {
     let Some(metadata) = root.get(&METADATA) else {
         return;
     };
     let string_at = |property| metadata.get(property).filter(is_string);
     let mut refuse = |node: &Node, text: &str, what: &str, help: &str| {
-        findings.error(node.finding(
+        problems.error(node.problem(
             Code::InvalidName,
             format!("{} is not a valid {what}", quoted(text)),
             help,
@@ -82,7 +82,7 @@ pub(super) fn check(root: &Node, findings: &mut Findings) {
         > ANNOTATION_BYTES
     {
         let message = "the annotations are larger than Kubernetes' limit of 256 KiB";
-        findings.error(annotations.key_finding(
+        problems.error(annotations.key_problem(
             Code::OutOfRange,
             message,
             "Shorten or remove some.",

@@ -6,7 +6,7 @@ mod object;
 mod warnings;
 
 use cpol_server::message::PROBE_TENANT;
-use cpol_syntax::diagnostic::{Code, Finding, Findings};
+use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::document::{Node, Scalar};
 use cpol_syntax::shape::{self, Dialect, Type};
 pub use harm::{SEE_THE_GUIDE, warn_of_harm};
@@ -19,53 +19,53 @@ use crate::shapes::manifest::{STATUS, TENANT_ID, TENANT_SPEC};
 
 /// Judges a CachePolicy or CacheTenant by itself. The rules that span objects are in
 /// [`crate::store::Store`].
-pub fn admit(root: &Node, kind: Kind, findings: &mut Findings) -> Option<Object> {
+pub fn admit(root: &Node, kind: Kind, problems: &mut Problems) -> Option<Object> {
     if let Some(error) = lost_indentation(root, kind) {
-        findings.error(error);
+        problems.error(error);
         return None;
     }
-    let errors_before = findings.errors();
+    let errors_before = problems.errors();
     shape::check(
         root,
         Type::Object(kind.shape()),
         Dialect::Kubernetes,
-        findings,
+        problems,
     );
-    metadata::check(root, findings);
+    metadata::check(root, problems);
     if let Some(status) = root.get(&STATUS) {
-        refuse_non_finite(&status, findings);
+        refuse_non_finite(&status, problems);
     }
     let spec = match kind {
-        Kind::CacheTenant => Spec::Tenant(admit_tenant(root, findings)),
-        _ => Spec::Policy(admit_policy(root, findings)),
+        Kind::CacheTenant => Spec::Tenant(admit_tenant(root, problems)),
+        _ => Spec::Policy(admit_policy(root, problems)),
     };
-    (findings.errors() == errors_before).then(|| {
+    (problems.errors() == errors_before).then(|| {
         let object = Object::new(root, spec);
-        warnings::warn_of_surprises(root, &object, findings);
+        warnings::warn_of_surprises(root, &object, problems);
         object
     })
 }
 
-fn admit_policy(root: &Node, findings: &mut Findings) -> PolicySpec {
+fn admit_policy(root: &Node, problems: &mut Problems) -> PolicySpec {
     let spec = PolicySpec::read(root);
     if let Some((conflict, blamed)) = spec.conflict().zip(root.at(&Field::RequireChain.path())) {
-        findings.error(blamed.finding(conflict.code, conflict.message, conflict.help));
+        problems.error(blamed.problem(conflict.code, conflict.message, conflict.help));
     }
     spec
 }
 
-fn admit_tenant(root: &Node, findings: &mut Findings) -> TenantSpec {
+fn admit_tenant(root: &Node, problems: &mut Problems) -> TenantSpec {
     if let Some(id) = root.at(&[&TENANT_SPEC, &TENANT_ID]).filter(Node::is_scalar) {
         let help = "Use the `tenantId` that the gateway sends.";
         match id.text() {
             "" => {
-                findings.error(id.finding(
+                problems.error(id.problem(
                     Code::InvalidValue,
                     "`tenantID` must not be empty",
                     help,
                 ));
             }
-            PROBE_TENANT => findings.error(id.finding(
+            PROBE_TENANT => problems.error(id.problem(
                 Code::InvalidValue,
                 "this tenant is reserved for the server's probe",
                 help,
@@ -77,10 +77,10 @@ fn admit_tenant(root: &Node, findings: &mut Findings) -> TenantSpec {
 }
 
 /// kubectl turns the whole object into JSON, even the parts that the cluster then ignores.
-fn refuse_non_finite(node: &Node, findings: &mut Findings) {
+fn refuse_non_finite(node: &Node, problems: &mut Problems) {
     node.walk(&mut |node| {
         if matches!(node.scalar(), Some(Scalar::Float(value)) if !value.is_finite()) {
-            findings.error(node.finding(
+            problems.error(node.problem(
                 Code::InvalidValue,
                 "kubectl cannot send this number",
                 "Put it in quotes.",
@@ -90,7 +90,7 @@ fn refuse_non_finite(node: &Node, findings: &mut Findings) {
 }
 
 /// An empty `metadata:` or `spec:` whose fields stand beside it: one fault, not one for each field.
-fn lost_indentation(root: &Node, kind: Kind) -> Option<Finding> {
+fn lost_indentation(root: &Node, kind: Kind) -> Option<Problem> {
     kind.shape().properties.iter().find_map(|section| {
         let Type::Object(shape) = section.kind else {
             return None;
@@ -104,6 +104,6 @@ fn lost_indentation(root: &Node, kind: Kind) -> Option<Finding> {
         );
         let help = "Indent the fields under `metadata:` and `spec:` by two spaces. Copying from \
              a web page can drop them.";
-        Some(stray.key_finding(Code::LostIndentation, message, help))
+        Some(stray.key_problem(Code::LostIndentation, message, help))
     })
 }

@@ -1,6 +1,6 @@
 //! An admitted object.
 
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Problem};
 use cpol_syntax::document::{Node, Scalar};
 use cpol_syntax::shape::{Property, dotted};
 use cpol_syntax::source::Span;
@@ -115,13 +115,13 @@ impl Object {
             .map_or(&self.namespace, |spec| &spec.tenant_id)
     }
 
-    pub fn finding(
+    pub fn problem(
         &self,
         code: Code,
         message: impl Into<String>,
         help: impl Into<String>,
-    ) -> Finding {
-        Finding::new(code, self.span, message, help)
+    ) -> Problem {
+        Problem::new(code, self.span, message, help)
             .with_path(dotted(&Self::unique_path(&self.spec)))
     }
 }

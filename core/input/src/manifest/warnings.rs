@@ -1,7 +1,7 @@
 //! What is admitted, but will not do what its author thinks.
 
 use cpol_base::clock::Duration;
-use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::Property;
 
@@ -11,7 +11,7 @@ use crate::shapes::manifest::{
     MAX_INDEX_ENTRIES, METADATA, QUOTA, RESOURCE_VERSION, STATUS, TENANT_SPEC, UID,
 };
 
-pub(super) fn warn_of_surprises(root: &Node, object: &Object, findings: &mut Findings) {
+pub(super) fn warn_of_surprises(root: &Node, object: &Object, problems: &mut Problems) {
     let is_export = [&UID, &RESOURCE_VERSION]
         .iter()
         .any(|set| root.at(&[&METADATA, set]).is_some());
@@ -20,7 +20,7 @@ pub(super) fn warn_of_surprises(root: &Node, object: &Object, findings: &mut Fin
         .filter(|status| !is_export && (status.is_scalar() || status.count() > 0))
     {
         let message = "`status` is reserved for the cluster, and what is written here is ignored";
-        findings.warn(status.key_finding(
+        problems.warn(status.key_problem(
             Code::StatusIgnored,
             message,
             "Remove it; settings belong under `spec`.",
@@ -28,7 +28,7 @@ pub(super) fn warn_of_surprises(root: &Node, object: &Object, findings: &mut Fin
     }
     let mut warn = |path: &[&Property], code, message: &str, help: &str| {
         if let Some(node) = root.at(path) {
-            findings.warn(node.finding(code, message, help));
+            problems.warn(node.problem(code, message, help));
         }
     };
     match &object.spec {

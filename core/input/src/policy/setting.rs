@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use cpol_base::clock::Duration;
 use cpol_server::{Eviction, Policy};
 use cpol_syntax::Value;
-use cpol_syntax::diagnostic::{Code, Finding, Findings, Layer};
+use cpol_syntax::diagnostic::{Code, Layer, Problem, Problems};
 use cpol_syntax::document::one_entry;
 use cpol_syntax::shape::{Dialect, check_property};
 use cpol_syntax::source::Span;
@@ -101,23 +101,23 @@ impl Setting {
     }
 
     /// Reads a value that is in no manifest, and judges it as if it were.
-    pub fn admit(field: Field, text: &str) -> Result<Self, Finding> {
-        let mut findings = Findings::new(Layer::Resolution);
+    pub fn admit(field: Field, text: &str) -> Result<Self, Problem> {
+        let mut problems = Problems::new(Layer::Resolution);
         let tree = one_entry(field.key(), &field.value_of(text))?;
         for entry in tree.documents().flat_map(|(_, root)| root.entries()) {
             check_property(
                 &entry.value,
                 field.property(),
                 Dialect::Kubernetes,
-                &mut findings,
+                &mut problems,
             );
         }
-        if let Some(error) = findings.errors_mut().next() {
+        if let Some(error) = problems.errors_mut().next() {
             return Err(error.clone());
         }
         Self::read(field, text).ok_or_else(|| {
             let message = format!("this is no value for `{field}`");
-            Finding::new(
+            Problem::new(
                 Code::InvalidValue,
                 Span::default(),
                 message,

@@ -3,7 +3,7 @@
 use cpol_base::named_enum;
 use cpol_server::Policy;
 use cpol_syntax::Value;
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Problem};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::Span;
 
@@ -53,11 +53,11 @@ impl PolicySpec {
     }
 
     /// What admission has against the fields together. It belongs to [`Field::RequireChain`].
-    pub fn conflict(&self) -> Option<Finding> {
+    pub fn conflict(&self) -> Option<Problem> {
         let policy = self.resolve();
         (policy.require_chain && !policy.chain_matching).then(|| {
             let message = "`requireChain: true` needs `enableChainMatching: true`";
-            Finding::new(
+            Problem::new(
                 Code::Conflict,
                 Span::default(),
                 message,

@@ -2,7 +2,7 @@
 
 use cpol_base::clock::Duration;
 use cpol_sim::{Action, replica_number};
-use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::words::{one_of, quoted};
@@ -22,7 +22,7 @@ pub struct Event {
 }
 
 impl Event {
-    pub(super) fn read(node: &Node, findings: &mut Findings) -> Option<Self> {
+    pub(super) fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let (fields, actions) = (
             Fields::of(node),
             [&key::SCALE_TO, &key::RESTART, &key::REPLACE],
@@ -36,9 +36,9 @@ impl Event {
                 "Give it one of {}. Events may share a time.",
                 one_of(actions.map(|action| action.name))
             );
-            findings.error(match written.get(1) {
-                Some(second) => second.key_finding(Code::Conflict, "an event does one thing", help),
-                None => node.finding(Code::MissingField, "this event does nothing", help),
+            problems.error(match written.get(1) {
+                Some(second) => second.key_problem(Code::Conflict, "an event does one thing", help),
+                None => node.problem(Code::MissingField, "this event does nothing", help),
             });
             return None;
         };
@@ -54,7 +54,7 @@ impl Event {
                 let message = format!("there is no replica {}", quoted(value.text()));
                 let help = "Replicas are `replica-0`, `replica-1` and so on. `restart` also \
                      takes `server`.";
-                findings.error(value.finding(Code::InvalidValue, message, help));
+                problems.error(value.problem(Code::InvalidValue, message, help));
                 return None;
             }
         };

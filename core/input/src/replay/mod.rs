@@ -9,7 +9,7 @@ use cpol_base::time_unit::TimeUnit;
 use cpol_server::Settings;
 use cpol_server::lookup::ReasonCode;
 use cpol_sim::{Fallback, Fleet, Gateway, Mode, StepCost};
-use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::shape::{self, Dialect, Type};
@@ -48,25 +48,25 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn read(root: &Node, findings: &mut Findings) -> Self {
-        let (errors_before, fields) = (findings.errors(), Fields::of(root));
+    pub(crate) fn read(root: &Node, problems: &mut Problems) -> Self {
+        let (errors_before, fields) = (problems.errors(), Fields::of(root));
         let mut setup = Self::from_fields(&fields);
         if root.text_at(&[&API_VERSION]) == key::v1::VERSION {
-            v1::convert(root, &mut setup.fleet, findings);
+            v1::convert(root, &mut setup.fleet, problems);
         } else {
             shape::check(
                 root,
                 Type::Object(&key::REPLAY_SHAPE),
                 Dialect::Cpol,
-                findings,
+                problems,
             );
         }
-        if findings.errors() > errors_before {
+        if problems.errors() > errors_before {
             return setup;
         }
         let events = fields.items(&key::EVENTS);
         setup.events = events
-            .filter_map(|node| Event::read(&node, findings))
+            .filter_map(|node| Event::read(&node, problems))
             .collect();
         setup.sites = Sites {
             version: Site::at(root, &[&API_VERSION]),
@@ -74,18 +74,18 @@ impl Setup {
             cache_tokens: Site::at(root, &[&key::FLEET, &key::CACHE_TOKENS]),
             max_entries: Site::at(root, &[&SERVER, &MAX_ENTRIES]),
         };
-        setup.check(root, findings);
+        setup.check(root, problems);
         setup
     }
 
-    fn check(&self, root: &Node, findings: &mut Findings) {
+    fn check(&self, root: &Node, problems: &mut Problems) {
         let block_size = self.settings.block_size;
         if self.fleet.replicas > limits::REPLICAS {
             let message = format!(
                 "this passes the limit of {} replicas",
                 grouped(limits::REPLICAS)
             );
-            findings.error(self.sites.replicas.finding(
+            problems.error(self.sites.replicas.problem(
                 Code::Limit,
                 message,
                 "Model a part of the fleet.",
@@ -95,8 +95,8 @@ impl Setup {
             .trace_block_size
             .filter(|size| !size.is_multiple_of(block_size))
         {
-            findings.error(
-                Site::at(root, &[&key::TRACE, &key::TRACE_BLOCK_SIZE]).finding(
+            problems.error(
+                Site::at(root, &[&key::TRACE, &key::TRACE_BLOCK_SIZE]).problem(
                     Code::InvalidValue,
                     format!(
                         "`trace.blockSize`, {size}, is not a multiple of `server.blockSize`, \
@@ -107,7 +107,7 @@ impl Setup {
             );
         }
         if self.fleet.cache_tokens < block_size as u64 {
-            findings.error(self.sites.cache_tokens.finding(
+            problems.error(self.sites.cache_tokens.problem(
                 Code::OutOfRange,
                 format!("`cacheTokens` is less than one block of {block_size} tokens"),
                 "Give each engine room for a block.",

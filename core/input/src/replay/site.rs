@@ -1,6 +1,6 @@
 //! Places in a Replay's text.
 
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Problem};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::Property;
 use cpol_syntax::source::Span;
@@ -31,12 +31,12 @@ impl Site {
         root.at(path).map_or_else(version, |node| Self::of(&node))
     }
 
-    pub fn finding(
+    pub fn problem(
         &self,
         code: Code,
         message: impl Into<String>,
         help: impl Into<String>,
-    ) -> Finding {
-        Finding::new(code, self.span, message, help).with_path(&self.path)
+    ) -> Problem {
+        Problem::new(code, self.span, message, help).with_path(&self.path)
     }
 }

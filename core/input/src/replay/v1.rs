@@ -1,7 +1,7 @@
 //! A `cpol/v1` Replay is the `cpol/v2` with the same fields and `mode: EventsOnly`.
 
 use cpol_sim::{Fleet, Mode};
-use cpol_syntax::diagnostic::{Code, Finding, Findings, Severity};
+use cpol_syntax::diagnostic::{Code, Problem, Problems, Severity};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::shape::{self, Dialect, Type};
@@ -11,15 +11,15 @@ use crate::shapes::manifest::API_VERSION;
 use crate::shapes::replay::{self as key, v1};
 
 /// `fleet` has been read as if the Replay were `cpol/v2`.
-pub(super) fn convert(root: &Node, fleet: &mut Fleet, findings: &mut Findings) {
-    let errors_before = findings.errors();
+pub(super) fn convert(root: &Node, fleet: &mut Fleet, problems: &mut Problems) {
+    let errors_before = problems.errors();
     shape::check(
         root,
         Type::Object(&v1::REPLAY_SHAPE),
         Dialect::Cpol,
-        findings,
+        problems,
     );
-    findings.errors_mut().skip(errors_before).for_each(offer_v2);
+    problems.errors_mut().skip(errors_before).for_each(offer_v2);
     (fleet.mode, fleet.offload_tokens) = (Mode::EventsOnly, 0);
     if fleet.cache_tokens == 0 {
         fleet.cache_tokens = Fields::default().int(&key::CACHE_TOKENS) as u64;
@@ -28,12 +28,12 @@ pub(super) fn convert(root: &Node, fleet: &mut Fleet, findings: &mut Findings) {
          queue and no cache is unlimited, so its numbers are not those that it once had";
     let help = "To say so, write `apiVersion: cpol/v2` and `fleet.mode: EventsOnly`, and leave \
          out a `cacheTokens` of 0.";
-    let note = Site::at(root, &[&API_VERSION]).finding(Code::OlderModel, message, help);
-    findings.add(Severity::Note, note);
+    let note = Site::at(root, &[&API_VERSION]).problem(Code::OlderModel, message, help);
+    problems.add(Severity::Note, note);
 }
 
 /// A field that `cpol/v1` lacks may only need the newer version.
-fn offer_v2(error: &mut Finding) {
+fn offer_v2(error: &mut Problem) {
     let mut names = error.path.split('.');
     let known = names.try_fold(Type::Object(&key::REPLAY_SHAPE), |kind, name| match kind {
         Type::Object(shape) => shape.property(name).map(|property| property.kind),

@@ -3,7 +3,7 @@
 use cpol_base::clock::{Duration, Instant};
 use cpol_base::cost::{Cost, bytes, work};
 use cpol_base::limits;
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Problem};
 use cpol_syntax::document::Node;
 use cpol_syntax::words::grouped;
 use hashbrown::HashSet;
@@ -28,7 +28,7 @@ pub(super) struct Budget<'a> {
     partitions: HashSet<[usize; 4]>,
     pub clock: Instant,
     /// The first limit that was passed.
-    pub refusal: Option<Finding>,
+    pub refusal: Option<Problem>,
 }
 
 impl<'a> Budget<'a> {
@@ -51,7 +51,7 @@ impl<'a> Budget<'a> {
 
     fn refuse(&mut self, place: &Node, message: String, help: &str) {
         self.refusal
-            .get_or_insert_with(|| place.finding(Code::Limit, message, help));
+            .get_or_insert_with(|| place.problem(Code::Limit, message, help));
     }
 
     fn hold_to(&mut self, limit: u64, amount: u64, place: &Node, what: &str, help: &str) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cpol_base::clock::{Duration, Instant};
 use cpol_server::Settings;
 use cpol_server::message::Load;
-use cpol_syntax::diagnostic::{Code, Findings};
+use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::document::{Entry, Node};
 use cpol_syntax::shape::read::{Fields, int};
 use cpol_syntax::shape::{self, Dialect, Type};
@@ -21,7 +21,7 @@ use crate::shapes::manifest::KIND;
 use crate::shapes::scenario as key;
 
 pub(super) struct Reader<'a, 'f> {
-    pub findings: &'f mut Findings,
+    pub problems: &'f mut Problems,
     pub budget: Budget<'a>,
     pub settings: Settings,
     pub segments: HashMap<&'a str, Piece>,
@@ -38,20 +38,20 @@ pub(super) struct Reader<'a, 'f> {
 }
 
 /// Reads on past faults, to report them all. What it returns is fit to run only if there were none.
-pub fn read(root: &Node, tokenizers: Option<Tokenizers>, findings: &mut Findings) -> Scenario {
+pub fn read(root: &Node, tokenizers: Option<Tokenizers>, problems: &mut Problems) -> Scenario {
     shape::check(
         root,
         Type::Object(&key::SCENARIO_SHAPE),
         Dialect::Cpol,
-        findings,
+        problems,
     );
     let fields = Fields::of(root);
     let start = Instant::parse_rfc3339(fields.text(&key::START)).unwrap_or(Instant::DEFAULT_START);
     let wants = Wants::of(&fields);
     let tokenizers = tokenizers.filter(|_| wants.is_some());
     let mut reader = Reader {
-        requests: tokenizers.map(|it| (it.start)(it, &fields, findings)),
-        findings,
+        requests: tokenizers.map(|it| (it.start)(it, &fields, problems)),
+        problems,
         budget: Budget::new(start),
         settings: settings::read(&fields),
         segments: HashMap::new(),
@@ -94,7 +94,7 @@ pub fn read(root: &Node, tokenizers: Option<Tokenizers>, findings: &mut Findings
         ..
     } = reader;
     if let Some(refusal) = budget.refusal.take() {
-        findings.error(refusal);
+        problems.error(refusal);
     }
     Scenario {
         title: fields.text(&key::TITLE).to_owned(),
@@ -133,7 +133,7 @@ fn spare_names(steps: &[Step]) -> HashMap<String, String> {
 
 impl<'a> Reader<'a, '_> {
     pub(super) fn can_go_on(&self) -> bool {
-        self.budget.refusal.is_none() && !self.findings.is_full()
+        self.budget.refusal.is_none() && !self.problems.is_full()
     }
 
     pub(super) fn name(&mut self, name: &'a str) -> Arc<str> {
@@ -157,7 +157,7 @@ impl<'a> Reader<'a, '_> {
             real: None,
         };
         if let Some(requests) = self.requests.as_mut().filter(|_| value.is_map()) {
-            requests.add(&mut piece, value, &mut self.budget, self.findings);
+            requests.add(&mut piece, value, &mut self.budget, self.problems);
         }
         self.segments.insert(key, piece);
     }
@@ -188,7 +188,7 @@ impl<'a> Reader<'a, '_> {
         let id = id_node.text();
         if !self.budget.add_replica(id, &id_node) {
             let message = format!("there is already a replica {}", quoted(id));
-            self.findings.error(id_node.finding(
+            self.problems.error(id_node.problem(
                 Code::RepeatedReplica,
                 message,
                 "Give it another id, or merge the two lists of holds.",
@@ -206,7 +206,7 @@ impl<'a> Reader<'a, '_> {
                      will match it",
                     quoted(id)
                 );
-                self.findings.warn(own.finding(
+                self.problems.warn(own.problem(
                     Code::BlockSizeMismatch,
                     message,
                     "Give the engine and the server one block size.",

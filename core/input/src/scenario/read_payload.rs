@@ -77,7 +77,7 @@ impl<'a> Reader<'a, '_> {
             "{} fill no block of {block_size}, so this changes nothing in the index",
             counted(short.prompt.length(), "token")
         );
-        self.findings.warn(prompt.finding(
+        self.problems.warn(prompt.problem(
             Code::ShortPrompt,
             message,
             "Only full blocks are hashed. Use a longer prompt.",
@@ -107,7 +107,7 @@ impl<'a> Reader<'a, '_> {
                         "`prompt` stands for the hashes, so {} cannot be beside it",
                         wire.name()
                     );
-                    self.findings.error(wire.key_finding(
+                    self.problems.error(wire.key_problem(
                         Code::Conflict,
                         message,
                         "Keep one of the two.",
@@ -150,10 +150,10 @@ impl<'a> Reader<'a, '_> {
                 Some(piece) => {
                     let piece = prompt.0.push_mut(piece.clone());
                     if let Some(requests) = &mut self.requests {
-                        requests.bring_up_to_date(piece, &item, &mut self.budget, self.findings);
+                        requests.bring_up_to_date(piece, &item, &mut self.budget, self.problems);
                     }
                 }
-                None if self.findings.is_full() => break,
+                None if self.problems.is_full() => break,
                 None => {
                     let known = nearest(
                         item.text(),
@@ -163,7 +163,7 @@ impl<'a> Reader<'a, '_> {
                         .map_or("Give it a length under `segments`.".to_owned(), |known| {
                             format!("Did you mean {}?", quoted(known))
                         });
-                    self.findings.error(item.finding(
+                    self.problems.error(item.problem(
                         Code::UnknownSegment,
                         format!("unknown segment {}", quoted(item.text())),
                         help,

@@ -7,7 +7,7 @@ use cpol_base::cost::{Cost, bytes, work};
 use cpol_prompt::{Fault, Request, Tokenizer};
 use cpol_server::lookup::MAX_TEXT_BYTES;
 use cpol_server::message::TextFault;
-use cpol_syntax::diagnostic::{Code, Finding, Findings, Layer, Severity};
+use cpol_syntax::diagnostic::{Code, Layer, Problem, Problems, Severity};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::words::quoted;
@@ -32,30 +32,30 @@ pub(super) struct RequestReader {
     latest: Vec<(Instant, Arc<RealTokens>)>,
 }
 
-fn finding(code: Code, place: &Node, fault: Fault) -> Finding {
-    node_at(place, &fault.path).finding(code, fault.message, fault.help)
+fn problem(code: Code, place: &Node, fault: Fault) -> Problem {
+    node_at(place, &fault.path).problem(code, fault.message, fault.help)
 }
 
 fn choose(
     host: Tokenizers,
     scenario: &Fields,
-    findings: &mut Findings,
-) -> Result<Tokenizer, Finding> {
+    problems: &mut Problems,
+) -> Result<Tokenizer, Problem> {
     let place = |property| {
         scenario
             .get(property)
             .or_else(|| scenario.get(&manifest::KIND))
     };
     let about = |property, code, Fault { message, help, .. }| match place(property) {
-        Some(node) => node.finding(code, message, help),
-        None => Finding::new(code, cpol_syntax::source::Span::default(), message, help),
+        Some(node) => node.problem(code, message, help),
+        None => Problem::new(code, cpol_syntax::source::Span::default(), message, help),
     };
     let name = scenario.text(&key::TOKENIZER).trim();
     let found = (host.find)(name);
     let found = found.map_err(|fault| about(&key::TOKENIZER, Code::InvalidTokenizer, fault))?;
     let tokenizer = found.unwrap_or_else(Tokenizer::estimate);
     // Admission runs nothing, so nothing of it rests on the tokens.
-    if tokenizer.is_estimate() && findings.layer == Layer::Resolution {
+    if tokenizer.is_estimate() && problems.layer == Layer::Resolution {
         let (severity, code, fault) = if name.is_empty() {
             let help = "For the model's own, name it in `tokenizer`.";
             let fault = Fault::new("the requests' tokens are estimated", help);
@@ -68,7 +68,7 @@ fn choose(
             let fault = Fault::new(message, "Load that tokenizer, or hand in its files.");
             (Severity::Warning, Code::MissingTokenizer, fault)
         };
-        findings.add(severity, about(&key::TOKENIZER, code, fault));
+        problems.add(severity, about(&key::TOKENIZER, code, fault));
     }
     match scenario.get(&key::CHAT_TEMPLATE) {
         Some(template) => (host.with_template)(&tokenizer, template.text())
@@ -81,12 +81,12 @@ impl RequestReader {
     pub(super) fn start(
         host: Tokenizers,
         scenario: &Fields,
-        findings: &mut Findings,
+        problems: &mut Problems,
     ) -> Box<dyn ReadRequests> {
         let tokenizes = scenario.object(&server::SERVER).flag(&server::TOKENIZES);
         Box::new(Self {
-            tokenizer: choose(host, scenario, findings)
-                .map_err(|it| findings.error(it))
+            tokenizer: choose(host, scenario, problems)
+                .map_err(|it| problems.error(it))
                 .ok(),
             text_block_size: tokenizes.then(|| settings::read(scenario).block_size),
             asked: Vec::new(),
@@ -150,9 +150,9 @@ impl RequestReader {
     }
 
     /// A template that has failed once may take as long to fail again, for each request.
-    fn give_up(&mut self, place: &Node, fault: Fault, findings: &mut Findings) {
+    fn give_up(&mut self, place: &Node, fault: Fault, problems: &mut Problems) {
         self.tokenizer = None;
-        findings.error(finding(Code::InvalidRequest, place, fault));
+        problems.error(problem(Code::InvalidRequest, place, fault));
     }
 }
 
@@ -172,21 +172,21 @@ impl ReadRequests for RequestReader {
         piece: &mut Piece,
         body: &Node,
         budget: &mut Budget,
-        findings: &mut Findings,
+        problems: &mut Problems,
     ) {
         let request = match Request::new(json_of(body)) {
             Ok(request) => request,
-            Err(fault) => return findings.error(finding(Code::InvalidRequest, body, fault)),
+            Err(fault) => return problems.error(problem(Code::InvalidRequest, body, fault)),
         };
         match self.tokenize(Some(piece.name.clone()), request, body, budget) {
             Ok(Some(real)) => {
                 if let Some(key) = self.unheeded_key(&self.asked[real.number]) {
-                    findings.warn(finding(Code::IgnoredKey, body, key));
+                    problems.warn(problem(Code::IgnoredKey, body, key));
                 }
                 *piece = Piece::of(piece.name.clone(), real);
             }
             Ok(None) => {}
-            Err(fault) => self.give_up(body, fault, findings),
+            Err(fault) => self.give_up(body, fault, problems),
         }
     }
 
@@ -195,11 +195,11 @@ impl ReadRequests for RequestReader {
         piece: &mut Piece,
         place: &Node,
         budget: &mut Budget,
-        findings: &mut Findings,
+        problems: &mut Problems,
     ) {
         if let Some(first) = piece.real.as_ref().map(|real| real.number) {
             if let Err(fault) = self.renew(first, place, budget) {
-                self.give_up(place, fault, findings);
+                self.give_up(place, fault, problems);
             }
             *piece = Piece::of(piece.name.clone(), self.latest[first].1.clone());
         }
@@ -210,7 +210,7 @@ impl ReadRequests for RequestReader {
         lookup: &mut LookupStep,
         text: &Node,
         budget: &mut Budget,
-        findings: &mut Findings,
+        problems: &mut Problems,
     ) {
         let Some(block_size) = self.text_block_size.filter(|_| budget.refusal.is_none()) else {
             return;
@@ -229,7 +229,7 @@ impl ReadRequests for RequestReader {
             Ok(None) => return,
             Err(fault) => {
                 budget.spend(Cost::work(work::FAILED_RENDERING), text);
-                return findings.warn(text.finding(
+                return problems.warn(text.problem(
                     Code::InvalidRequest,
                     fault.message,
                     fault.help,

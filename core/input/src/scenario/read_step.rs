@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cpol_base::clock::Instant;
 use cpol_server::lookup::{ReasonCode, Stage};
 use cpol_server::message::{EventType, TextFault};
-use cpol_syntax::diagnostic::{Code, Finding};
+use cpol_syntax::diagnostic::{Code, Problem};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::Property;
 use cpol_syntax::shape::read::{Fields, wire_enum};
@@ -61,7 +61,7 @@ impl<'a> Reader<'a, '_> {
                     "Give it one of {}, with a value; `{{}}` is an empty message.",
                     one_of(VERBS.map(|(_, property)| property.name))
                 );
-                self.findings.error(node.finding(
+                self.problems.error(node.problem(
                     Code::MissingField,
                     "this step does nothing",
                     help,
@@ -74,7 +74,7 @@ impl<'a> Reader<'a, '_> {
                 "a step has one verb, but this has `{}` and `{}`",
                 entry.key, second.key
             );
-            self.findings.error(second.value.key_finding(
+            self.problems.error(second.value.key_problem(
                 Code::Conflict,
                 message,
                 "Start a new step with `- `.",
@@ -90,7 +90,7 @@ impl<'a> Reader<'a, '_> {
                 extra.name(),
                 entry.key
             );
-            self.findings.error(extra.key_finding(
+            self.problems.error(extra.key_problem(
                 Code::Conflict,
                 message,
                 "Move it to the lookup's step.",
@@ -176,7 +176,7 @@ impl<'a> Reader<'a, '_> {
         let micros = Some(fields.int(&key::TIMESTAMP)).filter(|micros| *micros != 0)?;
         let at = Instant::from_micros(micros);
         if at > self.budget.clock {
-            self.findings
+            self.problems
                 .warn(ahead_of_the_clock(&node, at, self.budget.clock));
         }
         Some(at)
@@ -189,7 +189,7 @@ impl<'a> Reader<'a, '_> {
             .filter(|_| fields.get(&key::PROMPT).is_none())
         {
             let message = "`as` says how to send a `prompt`, and there is none";
-            self.findings.error(form.key_finding(
+            self.problems.error(form.key_problem(
                 Code::Conflict,
                 message,
                 "Add a `prompt`, or remove `as`.",
@@ -218,7 +218,7 @@ impl<'a> Reader<'a, '_> {
         {
             lookup.text = Some(TextFault::NoTokenizer);
             if let Some(requests) = &mut self.requests {
-                requests.add_text(&mut lookup, &text, &mut self.budget, self.findings);
+                requests.add_text(&mut lookup, &text, &mut self.budget, self.problems);
             }
         }
         let blocks = lookup.payload.block_count(self.settings.block_size);
@@ -227,16 +227,16 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn apply(&mut self, node: &Node) -> Option<Object> {
-        let (mut found, errors_before) = (Vec::new(), self.findings.errors());
-        recognise(&node.as_root(), &mut found, self.findings);
+        let (mut found, errors_before) = (Vec::new(), self.problems.errors());
+        recognise(&node.as_root(), &mut found, self.problems);
         match &found[..] {
             [Recognised { kind, root }] if kind.is_kubernetes() && root.span() == node.span() => {
-                manifest::admit(root, *kind, self.findings)
+                manifest::admit(root, *kind, self.problems)
             }
-            _ if self.findings.errors() > errors_before => None,
+            _ if self.problems.errors() > errors_before => None,
             _ => {
                 let message = "`apply` takes one CachePolicy or CacheTenant";
-                self.findings.error(node.key_finding(
+                self.problems.error(node.key_problem(
                     Code::WrongKind,
                     message,
                     "Give each such object a step of its own.",
@@ -247,7 +247,7 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-fn ahead_of_the_clock(timestamp: &Node, at: Instant, clock: Instant) -> Finding {
+fn ahead_of_the_clock(timestamp: &Node, at: Instant, clock: Instant) -> Problem {
     let (start, ahead) = (key::START.name, at - clock);
     let (ahead, help) = match at.next_second_in_rfc3339() {
         Some(time) => (
@@ -263,7 +263,7 @@ fn ahead_of_the_clock(timestamp: &Node, at: Instant, clock: Instant) -> Finding 
         "this is {ahead} ahead of the scenario's clock, so what it stamps does not age or expire \
          until the clock gets there"
     );
-    timestamp.finding(Code::FutureTimestamp, message, help)
+    timestamp.problem(Code::FutureTimestamp, message, help)
 }
 
 fn delete(fields: &Fields) -> Option<Action> {

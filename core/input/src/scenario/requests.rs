@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use cpol_prompt::{Fault, Tokenizer};
-use cpol_syntax::diagnostic::Findings;
+use cpol_syntax::diagnostic::Problems;
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ type WithTemplate<'a> = &'a dyn Fn(&Tokenizer, &str) -> Result<Tokenizer, Fault>
 pub struct Tokenizers<'a> {
     pub(super) find: Find<'a>,
     pub(super) with_template: WithTemplate<'a>,
-    pub(super) start: fn(Tokenizers, &Fields, &mut Findings) -> Box<dyn ReadRequests>,
+    pub(super) start: fn(Tokenizers, &Fields, &mut Problems) -> Box<dyn ReadRequests>,
 }
 
 impl<'a> Tokenizers<'a> {
@@ -82,7 +82,7 @@ impl Hash for RealTokens {
 /// The part of a Scenario's reader that handles requests. Each works at the budget's clock.
 pub(super) trait ReadRequests {
     /// Gives a segment the tokens of its body.
-    fn add(&mut self, piece: &mut Piece, body: &Node, budget: &mut Budget, findings: &mut Findings);
+    fn add(&mut self, piece: &mut Piece, body: &Node, budget: &mut Budget, problems: &mut Problems);
 
     /// A template may write the date, so a request's tokens follow the clock.
     fn bring_up_to_date(
@@ -90,7 +90,7 @@ pub(super) trait ReadRequests {
         piece: &mut Piece,
         place: &Node,
         budget: &mut Budget,
-        findings: &mut Findings,
+        problems: &mut Problems,
     );
 
     /// Does with a `promptText` what the server would.
@@ -99,7 +99,7 @@ pub(super) trait ReadRequests {
         lookup: &mut LookupStep,
         text: &Node,
         budget: &mut Budget,
-        findings: &mut Findings,
+        problems: &mut Problems,
     );
 
     fn finish(

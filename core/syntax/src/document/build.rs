@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use super::tree::{Document, NodeId, Repeat, Stored};
 use super::{Style, Tree};
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::Span;
 use crate::words::grouped;
 
@@ -45,8 +45,8 @@ impl Builder {
     /// Runs a reader, and forgets what it built if it fails.
     pub(super) fn attempt(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Result<(), Finding>,
-    ) -> Result<(), Finding> {
+        read: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
         let (nodes, documents, added) = (
             self.tree.nodes.len(),
             self.tree.documents.len(),
@@ -106,7 +106,7 @@ impl Builder {
         );
     }
 
-    pub(super) fn open(&mut self, style: Style, span: Span, anchor: usize) -> Result<(), Finding> {
+    pub(super) fn open(&mut self, style: Style, span: Span, anchor: usize) -> Result<(), Problem> {
         self.check_depth(1, span)?;
         let extent = Extent {
             nodes: 1,
@@ -124,7 +124,7 @@ impl Builder {
     }
 
     /// `end` is just past the closing bracket; a block collection ends with its last child.
-    pub(super) fn close(&mut self, end: u32) -> Result<(), Finding> {
+    pub(super) fn close(&mut self, end: u32) -> Result<(), Problem> {
         let Some(Open {
             style,
             start,
@@ -163,11 +163,11 @@ impl Builder {
         Ok(())
     }
 
-    pub(super) fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Finding> {
+    pub(super) fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Problem> {
         let Some(&(target, extent)) = self.anchors.get(&anchor) else {
             let help =
                 "An alias must come after the whole of its anchor's value, in the same document.";
-            return Err(Finding::new(
+            return Err(Problem::new(
                 Code::Syntax,
                 span,
                 "this alias has no finished anchor",
@@ -194,7 +194,7 @@ impl Builder {
             return Ok(());
         };
         let message = format!("aliases add more than the limit of {passed}");
-        Err(Finding::new(
+        Err(Problem::new(
             Code::Limit,
             span,
             message,
@@ -202,7 +202,7 @@ impl Builder {
         ))
     }
 
-    fn check_depth(&self, more: usize, span: Span) -> Result<(), Finding> {
+    fn check_depth(&self, more: usize, span: Span) -> Result<(), Problem> {
         if self.open.len() + more > limits::NESTING {
             Err(too_deep(span))
         } else {
@@ -226,7 +226,7 @@ impl Builder {
     }
 
     /// Leaves one pair for each key: the last one written, or else the first one merged.
-    fn settle_keys(&mut self, written: &[[NodeId; 2]]) -> Result<Vec<[NodeId; 2]>, Finding> {
+    fn settle_keys(&mut self, written: &[[NodeId; 2]]) -> Result<Vec<[NodeId; 2]>, Problem> {
         let tree = &self.tree;
         let mut pairs: Vec<[NodeId; 2]> = Vec::with_capacity(written.len());
         let mut positions: HashMap<&str, usize> = HashMap::with_capacity(written.len());
@@ -235,7 +235,7 @@ impl Builder {
             let (stored, name) = (tree.node(key), tree.text(key));
             if !stored.is_scalar() {
                 let message = "a key must be a name, not a list or a map";
-                return Err(Finding::new(
+                return Err(Problem::new(
                     Code::Syntax,
                     stored.span,
                     message,
@@ -271,7 +271,7 @@ impl Builder {
         for map in merged_maps {
             if !tree.node(map).is_map() {
                 let help = "Write `<<: *name`, where the anchor `&name` is on a map.";
-                return Err(Finding::new(
+                return Err(Problem::new(
                     Code::Syntax,
                     tree.node(map).span,
                     "`<<` can only merge maps",
@@ -295,12 +295,12 @@ impl Builder {
     }
 }
 
-pub(super) fn too_deep(span: Span) -> Finding {
+pub(super) fn too_deep(span: Span) -> Problem {
     let message = format!(
         "the nesting is deeper than the limit of {} levels",
         limits::NESTING
     );
-    Finding::new(
+    Problem::new(
         Code::Limit,
         span,
         message,

@@ -1,7 +1,7 @@
 //! Finds the key that lacks its `: `. YAML reads such a line as the start of a long string, and so
 //! stumbles only on a later one.
 
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::{Span, lines};
 use crate::words::quoted;
 
@@ -53,7 +53,7 @@ impl<'a> Line<'a> {
 }
 
 /// `error_at` is where in `chunk` the parser gave up.
-pub(super) fn missing(chunk: &str, base: usize, error_at: usize) -> Option<Finding> {
+pub(super) fn missing(chunk: &str, base: usize, error_at: usize) -> Option<Problem> {
     // The last line that began an entry or an item; deeper ones continue its value, if it has one.
     let mut entry: Option<Line> = None;
     // With it, the least indent of a next line that YAML cannot take as the end of a string.
@@ -67,7 +67,7 @@ pub(super) fn missing(chunk: &str, base: usize, error_at: usize) -> Option<Findi
         let is_broken = line.broken_entry().is_some();
         if let Some((first, least_indent)) = suspect {
             if is_error_line && line.indent >= least_indent {
-                return finding(first, base);
+                return problem(first, base);
             }
             if is_broken && !line.is_item && line.indent >= first.indent {
                 continue;
@@ -84,13 +84,13 @@ pub(super) fn missing(chunk: &str, base: usize, error_at: usize) -> Option<Findi
         }
     }
     let (line, _) = suspect.filter(|(line, least_indent)| *least_indent == 0 && !line.is_item)?;
-    finding(line, base)
+    problem(line, base)
 }
 
-fn finding(line: Line, base: usize) -> Option<Finding> {
+fn problem(line: Line, base: usize) -> Option<Problem> {
     let (key, value) = line.broken_entry()?;
     let start = base + line.offset;
-    Some(Finding::new(
+    Some(Problem::new(
         Code::Syntax,
         Span::new(start, start + line.content.len()),
         format!("the key {} needs a colon and a space after it", quoted(key)),

@@ -1,9 +1,9 @@
 //! Signs that a file is not the text that it should be.
 
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::Span;
 
-pub(super) fn control_character(text: &str, base: usize) -> Option<Finding> {
+pub(super) fn control_character(text: &str, base: usize) -> Option<Problem> {
     let at = text
         .bytes()
         .position(|b| b.is_ascii_control() && !b"\t\n\r".contains(&b))?;
@@ -18,7 +18,7 @@ pub(super) fn control_character(text: &str, base: usize) -> Option<Finding> {
     };
     let message =
         format!("the text holds the control character U+{byte:04X}, which YAML does not allow");
-    Some(Finding::new(
+    Some(Problem::new(
         Code::Encoding,
         Span::new(base + at, base + at + 1),
         message,

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::Style;
 use super::build::Builder;
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::{Span, lines};
 
 /// The JSON values in `chunk`, if that is all there is besides a `---` and comment lines.
@@ -43,7 +43,7 @@ pub(super) fn read(
     base: usize,
     values: &[Range<usize>],
     builder: &mut Builder,
-) -> Result<(), Finding> {
+) -> Result<(), Problem> {
     let bytes = chunk.as_bytes();
     for value in values {
         let mut at = value.start;
@@ -78,10 +78,10 @@ pub(super) fn read(
     Ok(())
 }
 
-fn text_of(token: &str, span: Span) -> Result<String, Finding> {
+fn text_of(token: &str, span: Span) -> Result<String, Problem> {
     // All else about it has been found valid.
     serde_json::from_str(token).map_err(|_| {
-        Finding::new(
+        Problem::new(
             Code::Syntax,
             span,
             "this string holds half of a surrogate pair",

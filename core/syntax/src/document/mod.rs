@@ -18,26 +18,26 @@ pub use scalar::{Scalar, is_plain_string};
 pub use tree::{Document, NodeId, Style, Tree};
 
 use crate::Value;
-use crate::diagnostic::{Code, Finding, Findings};
+use crate::diagnostic::{Code, Problem, Problems};
 use crate::source::{Sources, Span, lines};
 
 /// Reads every document. One that is broken becomes an error, and the others are still read.
-pub fn read(sources: &Sources, findings: &mut Findings) -> Tree {
+pub fn read(sources: &Sources, problems: &mut Problems) -> Tree {
     let mut builder = Builder::default();
     if sources.bytes() > limits::TEXT_BYTES {
-        findings.error(too_large());
+        problems.error(too_large());
         return builder.finish();
     }
     for (base, text) in sources.texts() {
-        if let Some(finding) = encoding::control_character(text, base) {
-            findings.error(finding);
+        if let Some(problem) = encoding::control_character(text, base) {
+            problems.error(problem);
             continue;
         }
         for (offset, chunk) in split(text) {
-            if let Err(finding) = read_chunk(chunk, base + offset, &mut builder) {
-                let is_limit = finding.code == Code::Limit;
-                findings.error(paste::cause_of_syntax_error(chunk, base + offset, finding));
-                if is_limit || findings.is_full() {
+            if let Err(problem) = read_chunk(chunk, base + offset, &mut builder) {
+                let is_limit = problem.code == Code::Limit;
+                problems.error(paste::cause_of_syntax_error(chunk, base + offset, problem));
+                if is_limit || problems.is_full() {
                     return builder.finish();
                 }
             }
@@ -46,12 +46,12 @@ pub fn read(sources: &Sources, findings: &mut Findings) -> Tree {
     builder.finish()
 }
 
-pub fn too_large() -> Finding {
+pub fn too_large() -> Problem {
     let message = format!(
         "the text is larger than the limit of {} MiB",
         limits::TEXT_BYTES >> 20
     );
-    Finding::new(
+    Problem::new(
         Code::Limit,
         Span::default(),
         message,
@@ -59,21 +59,21 @@ pub fn too_large() -> Finding {
     )
 }
 
-fn read_chunk(chunk: &str, base: usize, builder: &mut Builder) -> Result<(), Finding> {
+fn read_chunk(chunk: &str, base: usize, builder: &mut Builder) -> Result<(), Problem> {
     if let Some(values) = json::find_values(chunk) {
         return builder.attempt(|builder| json::read(chunk, base, &values, builder));
     }
     builder
         .attempt(|builder| yaml::read(chunk, base, builder))
-        .or_else(|finding| {
-            match (finding.code == Code::Syntax)
+        .or_else(|problem| {
+            match (problem.code == Code::Syntax)
                 .then(|| reflow::join_flow_lines(chunk))
                 .flatten()
             {
                 Some(joined) => builder
                     .attempt(|builder| yaml::read(&joined, base, builder))
-                    .or(Err(finding)),
-                None => Err(finding),
+                    .or(Err(problem)),
+                None => Err(problem),
             }
         })
 }
@@ -117,7 +117,7 @@ pub fn joined(texts: impl Iterator<Item = String>) -> String {
 }
 
 /// The map `{key: value}`, for holding a value that no text has to the rules for one that does.
-pub fn one_entry(key: &str, value: &Value) -> Result<Tree, Finding> {
+pub fn one_entry(key: &str, value: &Value) -> Result<Tree, Problem> {
     let (mut builder, nowhere) = (Builder::default(), Span::default());
     let style = if matches!(value, Value::Text(_)) {
         Style::Quoted

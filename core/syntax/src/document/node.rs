@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::tree::{NodeId, Stored};
 use super::{Scalar, Style, Tree};
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::Span;
 use crate::words::quoted;
 
@@ -212,31 +212,31 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// A finding about the value. It points at the key where the value is absent or takes many
+    /// A problem about the value. It points at the key where the value is absent or takes many
     /// lines.
-    pub fn finding(
+    pub fn problem(
         &self,
         code: Code,
         message: impl Into<String>,
         help: impl Into<String>,
-    ) -> Finding {
+    ) -> Problem {
         let is_block = matches!(self.style(), Style::BlockMap | Style::BlockList);
         if is_block || self.span().range().is_empty() {
-            return self.key_finding(code, message, help);
+            return self.key_problem(code, message, help);
         }
-        Finding {
+        Problem {
             path: self.path(),
-            ..Finding::new(code, self.span(), message, help)
+            ..Problem::new(code, self.span(), message, help)
         }
     }
 
-    /// A finding about the key.
-    pub fn key_finding(
+    /// A problem about the key.
+    pub fn key_problem(
         &self,
         code: Code,
         message: impl Into<String>,
         help: impl Into<String>,
-    ) -> Finding {
+    ) -> Problem {
         let first_key = || {
             self.pairs()
                 .first()
@@ -247,14 +247,14 @@ impl<'a> Node<'a> {
             .map(|key| key.span())
             .or_else(first_key)
             .unwrap_or(self.span());
-        Finding {
+        Problem {
             path: self.path(),
-            ..Finding::new(code, span, message, help)
+            ..Problem::new(code, span, message, help)
         }
     }
 
     /// An error for a required `key` that this map lacks.
-    pub fn missing(&self, key: &str, help: impl Into<String>) -> Finding {
+    pub fn missing(&self, key: &str, help: impl Into<String>) -> Problem {
         let (message, path) = (format!("`{key}` is required"), self.path());
         let path = if path.is_empty() {
             key.to_owned()
@@ -262,9 +262,9 @@ impl<'a> Node<'a> {
             format!("{path}.{key}")
         };
         let place = self.written(key).unwrap_or_else(|| self.clone());
-        Finding {
+        Problem {
             path,
-            ..place.key_finding(Code::MissingField, message, help)
+            ..place.key_problem(Code::MissingField, message, help)
         }
     }
 

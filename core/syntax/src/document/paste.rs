@@ -1,7 +1,7 @@
 //! Names the real cause of an error in text that was copied from a page, a chat or a chart.
 
 use super::colon;
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::{Sources, Span, lines};
 
 const SMART_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
@@ -10,7 +10,7 @@ const ODD_SPACES: [char; 6] = [
 ];
 
 /// The parser often stumbles lines after the damage, so the whole document is searched.
-pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) -> Finding {
+pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Problem) -> Problem {
     if error.code != Code::Syntax {
         return error;
     }
@@ -28,7 +28,7 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
             let help = "Delete this line and the closing fence; they belong to the page, not to \
                      the YAML.";
             let span = Span::new(start + indent, start + line.len());
-            Some(Finding::new(
+            Some(Problem::new(
                 Code::MarkdownFence,
                 span,
                 "this is a Markdown code fence",
@@ -36,7 +36,7 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
             ))
         } else if let Some(at) = line[..indent].find('\t').filter(|_| !is_json) {
             let span = Span::new(start + at, start + at + 1);
-            Some(Finding::new(
+            Some(Problem::new(
                 Code::TabIndent,
                 span,
                 "this line is indented with a tab",
@@ -65,7 +65,7 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Finding) ->
 }
 
 /// Rewrites an error about a key or value that was damaged on its way here.
-pub fn name_the_cause(error: &mut Finding, sources: &Sources) {
+pub fn name_the_cause(error: &mut Problem, sources: &Sources) {
     use Code::{
         InvalidDuration, InvalidName, InvalidValue, LostIndentation, NotAnObject, UnknownField,
         UnknownSegment, WrongApiVersion, WrongKind, WrongType,
@@ -87,7 +87,7 @@ pub fn name_the_cause(error: &mut Finding, sources: &Sources) {
     if is_about_text
         && let Some(cause) = template(text, start).or_else(|| odd_character(text, start))
     {
-        *error = Finding {
+        *error = Problem {
             path: std::mem::take(&mut error.path),
             ..cause
         };
@@ -95,13 +95,13 @@ pub fn name_the_cause(error: &mut Finding, sources: &Sources) {
 }
 
 /// A warning for a string that is accepted, but is not the one that its author sees.
-pub fn damaged_value(text: &str, span: Span) -> Option<Finding> {
+pub fn damaged_value(text: &str, span: Span) -> Option<Problem> {
     if text.is_ascii() {
         return None;
     }
     if text.contains(char::REPLACEMENT_CHARACTER) {
         let message = "this holds a character that could not be decoded; the file is not UTF-8";
-        return Some(Finding::new(
+        return Some(Problem::new(
             Code::Encoding,
             span,
             message,
@@ -112,16 +112,16 @@ pub fn damaged_value(text: &str, span: Span) -> Option<Finding> {
     let is_padded = text.starts_with(ODD_SPACES) || text.ends_with(ODD_SPACES);
     odd_character(text, 0)
         .filter(|_| is_wrapped || is_padded)
-        .map(|cause| Finding { span, ..cause })
+        .map(|cause| Problem { span, ..cause })
 }
 
-fn template(text: &str, start: usize) -> Option<Finding> {
+fn template(text: &str, start: usize) -> Option<Problem> {
     let open = text.find("{{")?;
     let end = text[open..]
         .find("}}")
         .map_or(text.len(), |close| open + close + 2);
     let help = "Render the chart first: `helm template CHART | cpol check -`.";
-    Some(Finding::new(
+    Some(Problem::new(
         Code::HelmTemplate,
         Span::new(start + open, start + end),
         "this is an unrendered Helm template",
@@ -129,14 +129,14 @@ fn template(text: &str, start: usize) -> Option<Finding> {
     ))
 }
 
-fn odd_character(text: &str, start: usize) -> Option<Finding> {
+fn odd_character(text: &str, start: usize) -> Option<Problem> {
     let (at, found) = text
         .char_indices()
         .find(|(_, c)| SMART_QUOTES.contains(c) || ODD_SPACES.contains(c))?;
     let span = Span::new(start + at, start + at + found.len_utf8());
     Some(if SMART_QUOTES.contains(&found) {
         let message = format!("{found} is a smart quote, which YAML takes as part of the text");
-        Finding::new(
+        Problem::new(
             Code::SmartQuotes,
             span,
             message,
@@ -147,7 +147,7 @@ fn odd_character(text: &str, start: usize) -> Option<Finding> {
             "this is a no-break space or the like (U+{:04X}), not an ordinary space",
             u32::from(found)
         );
-        Finding::new(
+        Problem::new(
             Code::NoBreakSpace,
             span,
             message,

@@ -8,11 +8,11 @@ use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
 use super::build::{Builder, too_deep};
 use super::json::quoted_length;
 use super::{Scalar, Style};
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::source::Span;
 use crate::words::grouped;
 
-pub(super) fn read(chunk: &str, base: usize, builder: &mut Builder) -> Result<(), Finding> {
+pub(super) fn read(chunk: &str, base: usize, builder: &mut Builder) -> Result<(), Problem> {
     // Punctuation that the scanner has taken without giving an event back is punctuation that it
     // holds.
     let held = Cell::new(0);
@@ -105,7 +105,7 @@ fn closing_length(rest: &str) -> usize {
     skipped + usize::from(rest[skipped..].starts_with(['}', ']']))
 }
 
-fn tagged_style(tag: &Tag, text: &str, span: Span) -> Result<Style, Finding> {
+fn tagged_style(tag: &Tag, text: &str, span: Span) -> Result<Style, Problem> {
     let name = if tag.is_yaml_core_schema() {
         tag.suffix.as_str()
     } else {
@@ -116,7 +116,7 @@ fn tagged_style(tag: &Tag, text: &str, span: Span) -> Result<Style, Finding> {
         | ("float", Scalar::Float(_))
         | ("bool", Scalar::Bool(_))
         | ("null", Scalar::Null) => Ok(Style::Plain),
-        ("int" | "float" | "bool" | "null", _) => Err(Finding::new(
+        ("int" | "float" | "bool" | "null", _) => Err(Problem::new(
             Code::Syntax,
             span,
             format!("this value is not a `!!{name}`"),
@@ -126,7 +126,7 @@ fn tagged_style(tag: &Tag, text: &str, span: Span) -> Result<Style, Finding> {
     }
 }
 
-fn syntax_error(error: &ScanError, span: Span) -> Finding {
+fn syntax_error(error: &ScanError, span: Span) -> Problem {
     let info = error.info();
     let help = match info {
         _ if info.contains("recursion limit") => return too_deep(span),
@@ -144,7 +144,7 @@ fn syntax_error(error: &ScanError, span: Span) -> Finding {
         }
         _ => "Check the indentation here and on the line before, and that each key ends in `: `.",
     };
-    Finding::new(
+    Problem::new(
         Code::Syntax,
         span,
         format!("this is not valid YAML: {info}"),
@@ -152,12 +152,12 @@ fn syntax_error(error: &ScanError, span: Span) -> Finding {
     )
 }
 
-fn flow_too_large(span: Span) -> Finding {
+fn flow_too_large(span: Span) -> Problem {
     let message = format!(
         "a bracketed value that is not JSON holds more than the limit of {} punctuation marks",
         grouped(limits::FLOW_MARKS)
     );
-    Finding::new(
+    Problem::new(
         Code::Limit,
         span,
         message,

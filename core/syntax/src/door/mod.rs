@@ -16,7 +16,7 @@ use signs::Signs;
 pub use signs::{BODY_KEYS, CSV_COLUMNS, Declared, TIME_KEYS, declared};
 
 use crate::bytes::{decode, unpack};
-use crate::diagnostic::{Code, Finding, Findings};
+use crate::diagnostic::{Code, Problem, Problems};
 use crate::source::{Sources, Span, lines};
 
 /// Enough to tell traffic or a tokenizer, which are never held whole where they are told.
@@ -77,13 +77,13 @@ impl FileKind {
     }
 
     /// The error for a file of this kind where it does not belong.
-    pub fn refusal(self, at: Span) -> Finding {
+    pub fn refusal(self, at: Span) -> Problem {
         let (what, help) = self.words();
         let code = match self {
             Self::Binary => Code::Encoding,
             _ => Code::WrongFile,
         };
-        Finding::new(code, at, format!("this file is {what}"), help)
+        Problem::new(code, at, format!("this file is {what}"), help)
     }
 }
 
@@ -95,21 +95,21 @@ fn is_template(text: &str) -> bool {
 
 /// After a reading that failed: if any file is of a kind that it does not `take`, that is all
 /// there is to say.
-pub fn name_strangers(sources: &Sources, takes: &[FileKind], findings: &mut Findings) {
-    if findings.errors() == 0 {
+pub fn name_strangers(sources: &Sources, takes: &[FileKind], problems: &mut Problems) {
+    if problems.errors() == 0 {
         return;
     }
-    let is_cut_short = findings.errors_mut().any(|error| error.code == Code::Limit);
+    let is_cut_short = problems.errors_mut().any(|error| error.code == Code::Limit);
     let stranger = |(base, text)| {
         let kind = FileKind::of(text);
         let is_own = takes.contains(&kind) || (is_cut_short && kind == FileKind::Unknown);
         (!is_own).then(|| kind.refusal(Span::new(base, base)))
     };
-    let strangers: Vec<Finding> = sources.texts().filter_map(stranger).collect();
+    let strangers: Vec<Problem> = sources.texts().filter_map(stranger).collect();
     if !strangers.is_empty() {
-        *findings = Findings::new(findings.layer);
+        *problems = Problems::new(problems.layer);
         strangers
             .into_iter()
-            .for_each(|error| findings.error(error));
+            .for_each(|error| problems.error(error));
     }
 }

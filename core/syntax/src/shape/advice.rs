@@ -3,11 +3,11 @@
 use cpol_base::clock::{Duration, DurationError};
 
 use super::{Shape, Type, is_score};
-use crate::diagnostic::{Code, Finding};
+use crate::diagnostic::{Code, Problem};
 use crate::document::{Entry, Node, Scalar, Style};
 use crate::words::{nearest, one_of, quoted, trim_zeros};
 
-pub(super) fn unknown_field(entry: &Entry, shape: &Shape) -> Finding {
+pub(super) fn unknown_field(entry: &Entry, shape: &Shape) -> Problem {
     let leaf = entry.key.rsplit('.').next().unwrap_or_default();
     let owner = shape
         .properties
@@ -22,7 +22,7 @@ pub(super) fn unknown_field(entry: &Entry, shape: &Shape) -> Finding {
             one_of(shape.names())
         ),
     };
-    entry.value.key_finding(
+    entry.value.key_problem(
         Code::UnknownField,
         format!("unknown field {}", quoted(entry.key)),
         help,
@@ -90,7 +90,7 @@ fn expectation(kind: Type) -> (&'static str, String) {
     (what, how.to_owned())
 }
 
-pub(super) fn wrong_type(node: &Node, kind: Type) -> Finding {
+pub(super) fn wrong_type(node: &Node, kind: Type) -> Problem {
     let (what, how) = expectation(kind);
     let unquoted = (node.style() == Style::Quoted).then(|| Scalar::resolve(node.text()));
     let help = match (kind, unquoted) {
@@ -99,14 +99,14 @@ pub(super) fn wrong_type(node: &Node, kind: Type) -> Finding {
         }
         _ => how,
     };
-    node.finding(
+    node.problem(
         Code::WrongType,
         format!("{} must be {what}, but is {}", node.name(), describe(node)),
         help,
     )
 }
 
-pub(super) fn not_a_string(node: &Node, kind: Type) -> Finding {
+pub(super) fn not_a_string(node: &Node, kind: Type) -> Problem {
     let message = format!(
         "{} must be a string, but YAML reads it as {}",
         node.name(),
@@ -116,13 +116,13 @@ pub(super) fn not_a_string(node: &Node, kind: Type) -> Finding {
         Type::Duration { .. } => invalid_duration(node, &DurationError::MissingUnit),
         Type::Score => {
             let value = score_meant(node.text()).unwrap_or_else(|| "0.1".to_owned());
-            node.finding(
+            node.problem(
                 Code::NeedsQuotes,
                 message,
                 format!("Put it in quotes: `\"{value}\"`."),
             )
         }
-        _ => node.finding(
+        _ => node.problem(
             Code::NeedsQuotes,
             message,
             format!(
@@ -138,7 +138,7 @@ fn score_meant(text: &str) -> Option<String> {
     Some(trim_zeros(&format!("{value:.6}")).to_owned()).filter(|tidy| is_score(tidy))
 }
 
-pub(super) fn invalid_value(node: &Node, kind: Type) -> Finding {
+pub(super) fn invalid_value(node: &Node, kind: Type) -> Problem {
     let (what, how) = expectation(kind);
     let text = node.text();
     let meant = match (kind, Scalar::resolve(&text.to_ascii_lowercase())) {
@@ -156,14 +156,14 @@ pub(super) fn invalid_value(node: &Node, kind: Type) -> Finding {
         || how.clone(),
         |meant| format!("Did you mean `{meant}`? {how}"),
     );
-    node.finding(
+    node.problem(
         Code::InvalidValue,
         format!("{} must be {what}, but is {}", node.name(), quoted(text)),
         help,
     )
 }
 
-pub(super) fn invalid_duration(node: &Node, error: &DurationError) -> Finding {
+pub(super) fn invalid_duration(node: &Node, error: &DurationError) -> Problem {
     let text = node.text();
     let fault = match error {
         DurationError::Malformed => "is not a duration".to_owned(),
@@ -178,7 +178,7 @@ pub(super) fn invalid_duration(node: &Node, error: &DurationError) -> Finding {
         }
         _ => expectation(Type::AGE).1,
     };
-    node.finding(
+    node.problem(
         Code::InvalidDuration,
         format!("{} {fault}: {}", node.name(), quoted(text)),
         help,

@@ -3,7 +3,7 @@
 use cpol_base::clock::{Duration, Instant};
 
 use super::{Property, Shape, Type, advice, read};
-use crate::diagnostic::{Code, Finding, Findings};
+use crate::diagnostic::{Code, Problem, Problems};
 use crate::document::{Node, Scalar, Style, paste};
 use crate::words::{grouped, quoted};
 
@@ -15,31 +15,31 @@ pub enum Dialect {
     Cpol,
 }
 
-pub fn check(node: &Node, kind: Type, dialect: Dialect, findings: &mut Findings) {
-    if findings.is_full() {
+pub fn check(node: &Node, kind: Type, dialect: Dialect, problems: &mut Problems) {
+    if problems.is_full() {
         return;
     }
     match kind {
         Type::Any | Type::Embedded => {}
         Type::OrMap(_) if node.is_map() => {}
-        Type::OrMap(kind) => check(node, *kind, dialect, findings),
+        Type::OrMap(kind) => check(node, *kind, dialect, problems),
         Type::List(item) if node.is_list() => {
             node.items()
-                .for_each(|node| check(&node, *item, dialect, findings));
+                .for_each(|node| check(&node, *item, dialect, problems));
         }
         Type::Map(value) if node.is_map() => {
             // A null segment length is an error; a null label or stage is not.
             let is_judged = |node: &Node| !node.is_null() || matches!(value, Type::OrMap(_));
             for node in node.entries().map(|entry| entry.value).filter(is_judged) {
-                check(&node, *value, dialect, findings);
+                check(&node, *value, dialect, problems);
             }
         }
-        Type::Object(shape) if node.is_map() => check_object(node, shape, dialect, findings),
+        Type::Object(shape) if node.is_map() => check_object(node, shape, dialect, problems),
         _ => match check_scalar(node, kind, dialect) {
-            Err(error) => findings.error(error),
+            Err(error) => problems.error(error),
             Ok(()) => {
                 if let Some(warning) = misread(node, kind, dialect) {
-                    findings.warn(Finding {
+                    problems.warn(Problem {
                         path: node.path(),
                         ..warning
                     });
@@ -49,16 +49,16 @@ pub fn check(node: &Node, kind: Type, dialect: Dialect, findings: &mut Findings)
     }
 }
 
-fn check_object(node: &Node, shape: &Shape, dialect: Dialect, findings: &mut Findings) {
+fn check_object(node: &Node, shape: &Shape, dialect: Dialect, problems: &mut Problems) {
     for entry in node.entries() {
         let value = &entry.value;
         match shape.property(entry.key) {
-            _ if findings.is_full() => return,
+            _ if problems.is_full() => return,
             // kubectl drops nulls before the cluster can object to their keys.
             None if dialect == Dialect::Kubernetes && value.is_null() => {
-                findings.warn(advice::unknown_field(&entry, shape));
+                problems.warn(advice::unknown_field(&entry, shape));
             }
-            None => findings.error(advice::unknown_field(&entry, shape)),
+            None => problems.error(advice::unknown_field(&entry, shape)),
             Some(property)
                 if property.name != entry.key && node.written(property.name).is_some() =>
             {
@@ -67,10 +67,10 @@ fn check_object(node: &Node, shape: &Shape, dialect: Dialect, findings: &mut Fin
                     value.name(),
                     property.name
                 );
-                findings.error(value.key_finding(Code::Conflict, message, "Keep one of them."));
+                problems.error(value.key_problem(Code::Conflict, message, "Keep one of them."));
             }
             Some(_) if value.is_null() => {}
-            Some(property) => check_property(value, property, dialect, findings),
+            Some(property) => check_property(value, property, dialect, problems),
         }
     }
     for property in shape
@@ -78,7 +78,7 @@ fn check_object(node: &Node, shape: &Shape, dialect: Dialect, findings: &mut Fin
         .iter()
         .filter(|known| known.is_required && node.get(known).is_none())
     {
-        findings.error(node.missing(property.name, property.help));
+        problems.error(node.missing(property.name, property.help));
     }
 }
 
@@ -86,7 +86,7 @@ pub fn check_property(
     value: &Node,
     property: &Property,
     dialect: Dialect,
-    findings: &mut Findings,
+    problems: &mut Problems,
 ) {
     let is_negative = || match (property.kind, value.scalar()) {
         (Type::Int { .. }, Some(Scalar::Int(number))) => (i64::from(i32::MIN)..0).contains(&number),
@@ -98,8 +98,8 @@ pub fn check_property(
     match property.backstop {
         Some(backstop) if is_negative() => {
             let message = format!("{} must not be negative", value.name());
-            findings.slip(
-                value.finding(
+            problems.slip(
+                value.problem(
                     Code::OutOfRange,
                     message,
                     "Remove it, or use a value of 0 or more.",
@@ -107,11 +107,11 @@ pub fn check_property(
                 backstop,
             );
         }
-        _ => check(value, property.kind, dialect, findings),
+        _ => check(value, property.kind, dialect, problems),
     }
 }
 
-fn check_scalar(node: &Node, kind: Type, dialect: Dialect) -> Result<(), Finding> {
+fn check_scalar(node: &Node, kind: Type, dialect: Dialect) -> Result<(), Problem> {
     let wrong_type = || advice::wrong_type(node, kind);
     if !node.is_scalar() || node.is_null() {
         return Err(wrong_type());
@@ -152,7 +152,7 @@ fn check_scalar(node: &Node, kind: Type, dialect: Dialect) -> Result<(), Finding
                         grouped(min),
                         grouped(max)
                     );
-                    Err(node.finding(Code::OutOfRange, message, help))
+                    Err(node.problem(Code::OutOfRange, message, help))
                 }
             }
         }
@@ -166,7 +166,7 @@ fn check_scalar(node: &Node, kind: Type, dialect: Dialect) -> Result<(), Finding
                 } else {
                     "not be negative"
                 };
-                Err(node.finding(
+                Err(node.problem(
                     Code::OutOfRange,
                     format!("{} must {bound}", node.name()),
                     "Use a duration such as `30m`.",
@@ -193,7 +193,7 @@ pub fn is_score(text: &str) -> bool {
 }
 
 /// A warning for a valid scalar that is not read as it looks.
-fn misread(node: &Node, kind: Type, dialect: Dialect) -> Option<Finding> {
+fn misread(node: &Node, kind: Type, dialect: Dialect) -> Option<Problem> {
     match (kind, dialect) {
         (Type::Text, _) if node.style() != Style::Multiline => {
             paste::damaged_value(node.text(), node.span())
@@ -209,7 +209,7 @@ fn misread(node: &Node, kind: Type, dialect: Dialect) -> Option<Finding> {
                     "{} is read as {read}: a leading zero makes it octal",
                     quoted(node.text())
                 );
-                node.finding(Code::OctalNumber, message, format!("Write `{meant}`."))
+                node.problem(Code::OctalNumber, message, format!("Write `{meant}`."))
             })
         }
         _ => None,

@@ -11,9 +11,9 @@ fn manifest(text: &str) -> String {
     let options = only(&["affinityRouting"]);
     let tuned = tune_with(text, &usual_fleet(), &chat(400, 1, false), &options);
     let manifest = recommended(&tuned).manifest.clone();
-    let (program, findings) = Program::read(&Sources::text(&manifest), Layer::Admission);
+    let (program, problems) = Program::read(&Sources::text(&manifest), Layer::Admission);
     assert_eq!(
-        (findings.errors(), program.objects.len()),
+        (problems.errors(), program.objects.len()),
         (0, 1),
         "{manifest}"
     );

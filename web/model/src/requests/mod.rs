@@ -1,15 +1,15 @@
 //! Request bodies that are pasted, dropped or picked from a log open as a Scenario.
 
-mod case;
 mod find;
+mod scenario;
 mod yaml;
 
-use case::{Case, parsed, without_scenario};
 use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario as key;
 use cpol_prompt::Json;
 use cpol_syntax::document::Node;
 pub(crate) use find::bodies_in;
+use scenario::{RequestScenario, parsed, without_scenario};
 
 use crate::keeping::Document;
 use crate::{Model, Origin};
@@ -38,19 +38,19 @@ impl Model {
             );
             return false;
         }
-        let mut case = match self.origin() {
-            _ if !manifests.is_empty() => self.case_under(manifests, None),
+        let mut scenario = match self.origin() {
+            _ if !manifests.is_empty() => self.scenario_under(manifests, None),
             // An example's policy is there to teach, and is nobody's own.
-            Origin::Example(_) => self.case_under("", None),
-            _ => self.case_in(&self.session.query.text),
+            Origin::Example(_) => self.scenario_under("", None),
+            _ => self.scenario_in(&self.session.query.text),
         };
-        if let Some((tokenizer, first)) = Case::waiting_in(&self.session.query.text)
+        if let Some((tokenizer, first)) = RequestScenario::waiting_in(&self.session.query.text)
             && bodies.len() == 1
         {
-            case.tokenizer = tokenizer;
+            scenario.tokenizer = tokenizer;
             bodies.insert(0, first);
         }
-        self.open_text(what, &case.text(&bodies), Document::default())
+        self.open_text(what, &scenario.text(&bodies), Document::default())
     }
 
     /// Two requests of the replayed log. The Replay stays, so that the way back gives the same run,
@@ -59,8 +59,8 @@ impl Model {
         let bodies: Vec<Json> = pair.iter().filter_map(|it| Json::parse(it).ok()).collect();
         let (sweep, tuning) = (self.replay.sweep.take(), self.replay.tuning.take());
         let with_pair = |text: &str| {
-            let (times, case) = (times.cloned(), self.case_in(text));
-            Case { times, ..case }.text(&bodies)
+            let (times, scenario) = (times.cloned(), self.scenario_in(text));
+            RequestScenario { times, ..scenario }.text(&bodies)
         };
         let sweep = sweep.map(|it| it.rewritten(&with_pair).into());
         let tuning = tuning.map(|it| it.rewritten(&with_pair));
@@ -69,8 +69,8 @@ impl Model {
         (self.replay.sweep, self.replay.tuning) = (sweep, tuning);
     }
 
-    fn case_under(&self, manifests: &str, tenant: Option<String>) -> Case {
-        Case {
+    fn scenario_under(&self, manifests: &str, tenant: Option<String>) -> RequestScenario {
+        RequestScenario {
             manifests: manifests.to_owned(),
             tenant,
             tokenizer: self.tokenizers.chosen().map(|kit| kit.name.clone()),
@@ -79,7 +79,7 @@ impl Model {
     }
 
     /// With all of `text` but its Scenario.
-    fn case_in(&self, text: &str) -> Case {
+    fn scenario_in(&self, text: &str) -> RequestScenario {
         let policy = &self.session.query.policy;
         let mut rest = without_scenario(text);
         // It may have shared a document with the Scenario, or have been one of its steps.
@@ -89,7 +89,7 @@ impl Model {
         {
             rest = format!("{manifest}---\n{rest}");
         }
-        self.case_under(&rest, policy.as_ref().map(|it| it.namespace.clone()))
+        self.scenario_under(&rest, policy.as_ref().map(|it| it.namespace.clone()))
     }
 }
 

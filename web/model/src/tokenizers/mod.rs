@@ -18,7 +18,7 @@ pub use download::{HOST, model_name};
 pub(crate) use opening::{PARTS, is_beside_a_tokenizer};
 use serde::{Deserialize, Serialize};
 pub use working::Toolbox;
-pub(crate) use working::{Bench, CheckJob};
+pub(crate) use working::{CheckJob, Loaded};
 
 use crate::remote::Remote;
 use crate::{File, FileId, Model, Screen, Traffic, replay};

@@ -13,14 +13,14 @@ use crate::job::{Job, Scope, Worker};
 
 /// The tokenizers that a worker has loaded, as its next job usually has the same.
 #[derive(Default)]
-pub(crate) struct Bench(RefCell<Vec<(Kit, Tokenizer)>>);
+pub(crate) struct Loaded(RefCell<Vec<(Kit, Tokenizer)>>);
 
-impl Bench {
+impl Loaded {
     /// Lets go of those that are not among `kits`.
     pub(crate) fn toolbox<'a>(&'a self, kits: &'a [Kit], scope: &'a dyn Scope) -> Toolbox<'a> {
         self.0.borrow_mut().retain(|(kit, _)| kits.contains(kit));
         Toolbox {
-            bench: self,
+            loaded: self,
             kits,
             scope,
         }
@@ -29,14 +29,14 @@ impl Bench {
 
 /// The tokenizers of one job.
 pub struct Toolbox<'a> {
-    bench: &'a Bench,
+    loaded: &'a Loaded,
     kits: &'a [Kit],
     scope: &'a dyn Scope,
 }
 
 impl Toolbox<'_> {
     fn load(&self, kit: &Kit) -> Result<Tokenizer, Fault> {
-        let mut loaded = self.bench.0.borrow_mut();
+        let mut loaded = self.loaded.0.borrow_mut();
         if let Some((_, tokenizer)) = loaded.iter().find(|(known, _)| known == kit) {
             return Ok(tokenizer.clone());
         }

@@ -1,6 +1,6 @@
 //! The line that says which tokenizer is in use, and offers another.
 
-pub(crate) mod shelf;
+pub(crate) mod store;
 
 use cpol_model::Model;
 use cpol_model::tokenizers::{Arriving, HOST, Kit, Message, model_name};
@@ -162,7 +162,7 @@ fn Choices(props: &ChoicesProps) -> Html {
         }
     };
     html! {
-        <div class="shelf">
+        <div class="kits">
             <form class="actions" {onsubmit}>
                 <TextInput label="Model's name" placeholder="owner/model" is_apart=true
                     value={(*typed).clone()} {on_input} />

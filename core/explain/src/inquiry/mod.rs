@@ -24,7 +24,7 @@ use crate::report::{AffinityPick, Lookup, ReplicaScore, RequestFacts, Response, 
 use crate::{History, Runner};
 
 /// A lookup that has run, with all that bears on it.
-pub struct Case<'a> {
+pub struct Inquiry<'a> {
     pub server: &'a Server<WireHash>,
     pub history: &'a History,
     pub request: &'a Request<'a, WireHash>,
@@ -35,7 +35,7 @@ pub struct Case<'a> {
     pub steps: Steps,
 }
 
-/// What [`Case::step`] counts.
+/// What [`Inquiry::step`] counts.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Steps {
     OfScenario,
@@ -55,7 +55,7 @@ impl Runner<'_> {
         let (server, history, payload) = (&self.server, &self.history, Some(&*step.payload));
         let steps = Steps::OfScenario;
         step.with_request(|request| {
-            Case {
+            Inquiry {
                 server,
                 history,
                 request,
@@ -69,7 +69,7 @@ impl Runner<'_> {
     }
 }
 
-impl Case<'_> {
+impl Inquiry<'_> {
     pub fn explain(&self) -> Explained {
         let index = &self.server.index;
         let mut record = Record::new(index);

@@ -5,7 +5,7 @@ use cpol_server::message::TextFault;
 use cpol_server::message::{Keys, PROBE_TENANT};
 use cpol_syntax::words::{counted, grouped, quoted, rounded};
 
-use super::Case;
+use super::Inquiry;
 
 pub(super) fn required_keys(keys: Keys<'_>) -> [(&'static str, &str); 3] {
     [
@@ -15,10 +15,10 @@ pub(super) fn required_keys(keys: Keys<'_>) -> [(&'static str, &str); 3] {
     ]
 }
 
-pub(super) fn describe(case: &Case, check: Check) -> String {
+pub(super) fn describe(inquiry: &Inquiry, check: Check) -> String {
     let (keys, policy) = (
-        case.request.keys,
-        case.server.policy(case.request.keys.tenant),
+        inquiry.request.keys,
+        inquiry.server.policy(inquiry.request.keys.tenant),
     );
     match check {
         Check::ReservedTenant => {
@@ -91,16 +91,16 @@ pub(super) fn describe(case: &Case, check: Check) -> String {
             _ => format!(
                 "{} with a recent hit rate of {} or more",
                 counted(warm, "replica"),
-                case.server.settings.tenant_hot_min_hit_rate
+                inquiry.server.settings.tenant_hot_min_hit_rate
             ),
         },
-        Check::Diagnose(code) => describe_diagnosis(case, code),
-        Check::Affinity(pick) => describe_pick(case, pick),
+        Check::Diagnose(code) => describe_diagnosis(inquiry, code),
+        Check::Affinity(pick) => describe_pick(inquiry, pick),
     }
 }
 
-fn describe_diagnosis(case: &Case, code: Option<ReasonCode>) -> String {
-    let keys = case.request.keys;
+fn describe_diagnosis(inquiry: &Inquiry, code: Option<ReasonCode>) -> String {
+    let keys = inquiry.request.keys;
     match code {
         Some(ReasonCode::UnknownTenant) => format!(
             "the index has no entry for the tenant {}",
@@ -114,14 +114,14 @@ fn describe_diagnosis(case: &Case, code: Option<ReasonCode>) -> String {
             "the model has no entry under the scheme {}",
             quoted(keys.scheme)
         ),
-        None if case.server.index.totals().entries == 0 => {
+        None if inquiry.server.index.totals().entries == 0 => {
             "the index is empty, so no key is to blame".to_owned()
         }
         None => "the tenant, model and scheme are all known".to_owned(),
     }
 }
 
-fn describe_pick(case: &Case, pick: Result<Pick, NoPick>) -> String {
+fn describe_pick(inquiry: &Inquiry, pick: Result<Pick, NoPick>) -> String {
     match pick {
         Ok(Pick {
             digest,
@@ -129,7 +129,7 @@ fn describe_pick(case: &Case, pick: Result<Pick, NoPick>) -> String {
             position,
             replica,
         }) => {
-            let name = quoted(case.server.index.replica_name(replica));
+            let name = quoted(inquiry.server.index.replica_name(replica));
             format!("0x{digest:016x} mod {serving} = {position}, which is {name}")
         }
         Err(NoPick::Disabled) => "affinityRouting is Disabled".to_owned(),

@@ -9,7 +9,7 @@ use cpol_input::parsed::Parsed;
 use cpol_input::scenario::json_of;
 use cpol_input::shapes::{scenario as key, server};
 use cpol_prompt::Json;
-use cpol_syntax::diagnostic::{Findings, Layer};
+use cpol_syntax::diagnostic::{Layer, Problems};
 use cpol_syntax::document::{joined, split};
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::source::Sources;
@@ -29,7 +29,7 @@ title: One request so far
 description: Paste or drop a second request's body to see where the two part.";
 
 pub(super) fn parsed(text: &str) -> Parsed {
-    Parsed::read(&Sources::text(text), &mut Findings::new(Layer::Resolution))
+    Parsed::read(&Sources::text(text), &mut Problems::new(Layer::Resolution))
 }
 
 /// The other documents, as they are written, if they can be read.
@@ -46,7 +46,7 @@ pub(super) fn without_scenario(text: &str) -> String {
 }
 
 /// What surrounds the requests.
-pub(super) struct Case {
+pub(super) struct RequestScenario {
     /// With no policy in it, the defaults.
     pub manifests: String,
     /// If it is `None`, the first policy's.
@@ -56,7 +56,7 @@ pub(super) struct Case {
     pub times: Option<[String; 2]>,
 }
 
-impl Case {
+impl RequestScenario {
     /// With one body, it waits for a second.
     pub(super) fn text(&self, bodies: &[Json]) -> String {
         let (mut text, manifests) = (

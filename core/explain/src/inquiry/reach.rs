@@ -12,7 +12,7 @@ use cpol_server::index::{Location, ReplicaId};
 use cpol_server::lookup::{self, Context, Dropped, Prefix};
 
 use super::miss::HOLDINGS_SEARCHED;
-use super::{Case, Record};
+use super::{Inquiry, Record};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
@@ -24,7 +24,7 @@ pub(super) enum Reach {
 }
 
 pub(super) struct Prover<'a> {
-    case: &'a Case<'a>,
+    inquiry: &'a Inquiry<'a>,
     record: &'a Record,
     place: Location,
     /// The policy in force, with `enableChainMatching` switched.
@@ -36,12 +36,12 @@ pub(super) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub(super) fn new(case: &'a Case<'a>, record: &'a Record, place: Location) -> Self {
-        let mut switched = *case.policy_in_force();
+    pub(super) fn new(inquiry: &'a Inquiry<'a>, record: &'a Record, place: Location) -> Self {
+        let mut switched = *inquiry.policy_in_force();
         switched.chain_matching = !switched.chain_matching;
         Self {
             switched,
-            case,
+            inquiry,
             record,
             place,
             other_key: OnceCell::new(),
@@ -66,26 +66,26 @@ impl<'a> Prover<'a> {
 
     fn other_key(&self) -> Option<&WireHash> {
         let resolve = || {
-            let block_size = self.case.server.settings.block_size;
+            let block_size = self.inquiry.server.settings.block_size;
             let chain_matching = self.switched.chain_matching;
-            let prefix = Prefix::resolve(self.case.request, chain_matching, block_size).ok()?;
+            let prefix = Prefix::resolve(self.inquiry.request, chain_matching, block_size).ok()?;
             prefix.hashes().first().cloned()
         };
         self.other_key.get_or_init(resolve).as_ref()
     }
 
     fn can_never_serve(&self, replica: ReplicaId) -> bool {
-        let index = &self.case.server.index;
-        let mut holdings = self.case.history.holdings(replica);
+        let index = &self.inquiry.server.index;
+        let mut holdings = self.inquiry.history.holdings(replica);
         let has_lost_entries = (holdings.by_ref().take(HOLDINGS_SEARCHED))
             .any(|(partition, it)| it.has_lost_entries && index.is_in_scope(partition, self.place));
         !has_lost_entries && holdings.next().is_none()
     }
 
     fn can_never_hold(&self, replica: ReplicaId, hash: Option<&WireHash>) -> bool {
-        let Case {
+        let Inquiry {
             server, history, ..
-        } = self.case;
+        } = self.inquiry;
         self.place
             .partition
             .zip(hash)
@@ -97,9 +97,9 @@ impl<'a> Prover<'a> {
     }
 
     fn matches_when_switched(&self, replica: ReplicaId) -> bool {
-        let Case {
+        let Inquiry {
             server, request, ..
-        } = self.case;
+        } = self.inquiry;
         let policy = &self.switched;
         // Admission refuses the two together.
         if policy.require_chain {
@@ -112,7 +112,7 @@ impl<'a> Prover<'a> {
             };
             let mut record = Record::new(&server.index);
             let answer = lookup::lookup(&context, request, &mut record);
-            self.case.history.spend(answer.work);
+            self.inquiry.history.spend(answer.work);
             record
         });
         record.gate.is_none() && record.scores[replica.index()].is_some()

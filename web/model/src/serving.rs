@@ -7,7 +7,7 @@ use crate::job::{
     BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SweepJob, TuneJob, ViewJob, Worker,
 };
 use crate::pool::StudyJob;
-use crate::tokenizers::{Bench, CheckJob, Kit, Toolbox};
+use crate::tokenizers::{CheckJob, Kit, Loaded, Toolbox};
 use crate::{File, Mix, Traffic};
 
 const WORKLOAD_SEED: u64 = 1;
@@ -33,9 +33,9 @@ pub trait Scope {
 
 /// A worker's memory: its next job usually has the same traffic and tokenizers as its last.
 #[derive(Default)]
-pub struct Desk {
+pub struct WorkerState {
     traces: Traces,
-    bench: Bench,
+    loaded: Loaded,
 }
 
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Traces {
     }
 }
 
-impl Desk {
+impl WorkerState {
     pub fn serve(&mut self, worker: Worker, job: &str, scope: &dyn Scope) -> Result<(), String> {
         match worker {
             Worker::Views => self.run::<ViewJob>(job, scope),
@@ -100,7 +100,7 @@ impl Desk {
                 post(Reply::Progress(share));
             }
         };
-        let tools = self.bench.toolbox(job.kits(), scope);
+        let tools = self.loaded.toolbox(job.kits(), scope);
         let trace = job.traffic().map_or(Ok(Trace::default()), |mix| {
             self.traces.mixed(mix, &tools, &mut |share| {
                 start = READING;

@@ -14,27 +14,31 @@ use crate::files;
 extern "C" {
     type PageHost;
 
-    #[wasm_bindgen(method, getter)]
-    fn shelf(this: &PageHost) -> Shelf;
+    #[wasm_bindgen(method, getter, js_name = tokenizerStore)]
+    fn store(this: &PageHost) -> TokenizerStore;
 
-    type Shelf;
+    type TokenizerStore;
 
     #[wasm_bindgen(method, catch)]
-    async fn list(this: &Shelf) -> Result<JsValue, JsValue>;
+    async fn list(this: &TokenizerStore) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
-    async fn keep(this: &Shelf, name: &str, files: Array) -> Result<JsValue, JsValue>;
+    async fn keep(this: &TokenizerStore, name: &str, files: Array) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
-    async fn forget(this: &Shelf, name: &str) -> Result<JsValue, JsValue>;
+    async fn forget(this: &TokenizerStore, name: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
-    async fn download(this: &Shelf, addresses: Array, tell: &JsValue) -> Result<JsValue, JsValue>;
+    async fn download(
+        this: &TokenizerStore,
+        addresses: Array,
+        tell: &JsValue,
+    ) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
-    fn cancel(this: &Shelf);
+    fn cancel(this: &TokenizerStore);
 }
 
 pub(crate) fn run(errand: Errand, host: &Host, to: Callback<Message>) {
-    let shelf = host.unchecked_ref::<PageHost>().shelf();
+    let store = host.unchecked_ref::<PageHost>().store();
     spawn_local(async move {
-        if let Some(answer) = answer(errand, &shelf, &to).await {
+        if let Some(answer) = answer(errand, &store, &to).await {
             to.emit(answer);
         }
     });
@@ -45,7 +49,7 @@ fn remembered(handles: &JsValue) -> [Option<File>; 3] {
     [0, 1, 2].map(|at| handles.get(at).dyn_into().ok().map(files::remember_one))
 }
 
-async fn answer(errand: Errand, shelf: &Shelf, to: &Callback<Message>) -> Option<Message> {
+async fn answer(errand: Errand, store: &TokenizerStore, to: &Callback<Message>) -> Option<Message> {
     Some(match errand {
         Errand::List => {
             let kit = |entry: JsValue| {
@@ -53,16 +57,16 @@ async fn answer(errand: Errand, shelf: &Shelf, to: &Callback<Message>) -> Option
                 let (name, files) = (entry.get(0).as_string()?, remembered(&entry.get(1)));
                 Some(Kit { name, files })
             };
-            let entries = Array::from(&shelf.list().await.ok()?);
+            let entries = Array::from(&store.list().await.ok()?);
             Message::Listed(entries.iter().filter_map(kit).collect())
         }
         Errand::Keep(Kit { name, files }) => {
             let handles = files.map(|file| JsValue::from(file.and_then(|it| files::handle(it.id))));
-            let has_worked = shelf.keep(&name, handles.iter().collect()).await.is_ok();
+            let has_worked = store.keep(&name, handles.iter().collect()).await.is_ok();
             Message::Stored(name, has_worked)
         }
         Errand::Forget(name) => {
-            let has_worked = shelf.forget(&name).await.is_ok();
+            let has_worked = store.forget(&name).await.is_ok();
             Message::Stored(name, has_worked)
         }
         Errand::Download(addresses) => {
@@ -73,14 +77,14 @@ async fn answer(errand: Errand, shelf: &Shelf, to: &Callback<Message>) -> Option
                 to.emit(Message::Received(bytes as u64, total));
             });
             let addresses = addresses.map(JsValue::from).iter().collect();
-            Message::Downloaded(match shelf.download(addresses, tell.as_ref()).await {
+            Message::Downloaded(match store.download(addresses, tell.as_ref()).await {
                 Ok(cancelled) if cancelled.is_undefined() => return None,
                 Ok(handles) => Ok(remembered(&handles)),
                 Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
             })
         }
         Errand::Cancel => {
-            shelf.cancel();
+            store.cancel();
             return None;
         }
     })

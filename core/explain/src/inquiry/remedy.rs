@@ -13,7 +13,7 @@ use cpol_syntax::words::{grouped, quoted};
 use super::advice::{self, NO_VALUE_HELPS};
 use super::miss::Miss;
 use super::reach::Reach;
-use super::{Case, Steps};
+use super::{Inquiry, Steps};
 use crate::report::{MissCause, Remedy};
 
 /// A live replica sends its stats every few seconds.
@@ -61,7 +61,7 @@ impl Fix {
         }
     }
 
-    pub(super) fn remedy(&self, case: &Case) -> Remedy {
+    pub(super) fn remedy(&self, inquiry: &Inquiry) -> Remedy {
         let Some(setting) = &self.change else {
             return Remedy::advice(paragraph(&[&self.note, self.fallback]));
         };
@@ -71,11 +71,11 @@ impl Fix {
         } else {
             value.to_string()
         };
-        let Some(policy) = &case.policy else {
+        let Some(policy) = &inquiry.policy else {
             return Remedy::advice(format!(
                 "No policy can govern {}, which is not a valid namespace. Send a `tenantId` that \
                  is one, and try `{field}: {shown}`.",
-                quoted(case.request.keys.tenant)
+                quoted(inquiry.request.keys.tenant)
             ));
         };
         let addition = if policy.exists {
@@ -115,28 +115,28 @@ impl Remedy {
 
 /// For a replica with no fresh entry for the start of the prompt.
 pub(super) fn for_miss(
-    case: &Case,
+    inquiry: &Inquiry,
     policy: &Policy,
     replica: ReplicaId,
     dropped: Dropped,
     miss: &Miss,
     reach: Reach,
 ) -> Fix {
-    let advice = if miss.cause == MissCause::AllCleared && case.steps == super::Steps::Requests {
+    let advice = if miss.cause == MissCause::AllCleared && inquiry.steps == super::Steps::Requests {
         "Engines do not report their blocks again to a server that has restarted."
     } else {
         advice::for_cause(miss.cause, dropped != Dropped::OutOfScope, policy.eviction)
     };
     let ttl = (miss.seen)
         .filter(|_| matches!(miss.cause, MissCause::Stale | MissCause::Sweep))
-        .and_then(|seen| next_multiple(case.server.now() - seen, Duration::SECOND));
+        .and_then(|seen| next_multiple(inquiry.server.now() - seen, Duration::SECOND));
     // Only a trial tells whether LFU would have spared the entry, and a replay gets none.
     let might_be_spared = miss.cause == MissCause::Cap
         && miss.seen.is_some()
         && policy.eviction == Eviction::Lru
-        && case.steps == Steps::OfScenario;
+        && inquiry.steps == Steps::OfScenario;
     let fix = match (ttl, reach) {
-        (Some(ttl), _) => Fix::set(Setting::ttl(ttl), ttl_caveat(case, replica)),
+        (Some(ttl), _) => Fix::set(Setting::ttl(ttl), ttl_caveat(inquiry, replica)),
         _ if might_be_spared => Fix::set(Setting::Eviction(Eviction::Lfu), ""),
         (_, Reach::OtherMatching) => {
             Fix::set(Setting::EnableChainMatching(!policy.chain_matching), "")
@@ -151,9 +151,9 @@ pub(super) fn for_miss(
     }
 }
 
-fn ttl_caveat(case: &Case, replica: ReplicaId) -> Cow<'static, str> {
-    let silence = (case.history.last_heard(replica))
-        .map(|heard| case.server.now() - heard)
+fn ttl_caveat(inquiry: &Inquiry, replica: ReplicaId) -> Cow<'static, str> {
+    let silence = (inquiry.history.last_heard(replica))
+        .map(|heard| inquiry.server.now() - heard)
         .filter(|silence| *silence >= SUSPECT_SILENCE);
     match silence {
         Some(silence) => format!(
@@ -166,10 +166,10 @@ fn ttl_caveat(case: &Case, replica: ReplicaId) -> Cow<'static, str> {
 }
 
 /// For a replica that a gate or a floor dropped, or whose run adds up to nothing.
-pub(super) fn for_drop(case: &Case, dropped: Dropped, scored: Option<&Scored>) -> Fix {
+pub(super) fn for_drop(inquiry: &Inquiry, dropped: Dropped, scored: Option<&Scored>) -> Fix {
     let is_everywhere = scored.is_some_and(|scored| scored.factors.distinguishing == 0.0);
     match dropped {
-        Dropped::Gate(check) => open_gate(case, check),
+        Dropped::Gate(check) => open_gate(inquiry, check),
         Dropped::TooFewTokens { matched, .. } => {
             let note = if is_everywhere {
                 "That passes the floor but does not help: every replica holds these tokens, so \
@@ -204,9 +204,9 @@ fn next_multiple(duration: Duration, unit: Duration) -> Option<Duration> {
     (duration.0 / unit.0 + 1).checked_mul(unit.0).map(Duration)
 }
 
-fn open_gate(case: &Case, check: Check) -> Fix {
+fn open_gate(inquiry: &Inquiry, check: Check) -> Fix {
     let resolves_as_chain =
-        || Prefix::resolve(case.request, true, case.server.settings.block_size).is_ok();
+        || Prefix::resolve(inquiry.request, true, inquiry.server.settings.block_size).is_ok();
     match check {
         Check::ReservedTenant => {
             Fix::advice("Send another `tenantId`; the server keeps this one for its own probe.")

@@ -10,7 +10,7 @@ use cpol_syntax::words::{counted, grouped, quoted, rounded};
 use super::miss::{Detective, Miss};
 use super::reach::Prover;
 use super::remedy::{self, Fix};
-use super::{Case, Claim, Record, check, strip};
+use super::{Claim, Inquiry, Record, check, strip};
 use crate::Patch;
 use crate::report::{
     BlockState, BlockStretch, Candidate, MatchedRun, MissCause, Remedy, ScoreFactors,
@@ -24,32 +24,34 @@ struct Advice {
 }
 
 impl Advice {
-    fn of(case: &Case, fix: Fix) -> Self {
-        let patch = (fix.change.as_ref().zip(case.policy.as_ref())).map(|(setting, policy)| {
+    fn of(inquiry: &Inquiry, fix: Fix) -> Self {
+        let patch = (fix.change.as_ref().zip(inquiry.policy.as_ref())).map(|(setting, policy)| {
             Arc::new(Patch {
                 policy: policy.clone(),
                 settings: vec![setting.clone()],
             })
         });
-        let remedy = fix.remedy(case);
+        let remedy = fix.remedy(inquiry);
         Self { fix, remedy, patch }
     }
 }
 
 pub(super) fn describe_all(
-    case: &Case,
+    inquiry: &Inquiry,
     record: &Record,
     answer: &Answer,
 ) -> (Vec<Candidate>, Vec<Claim>) {
-    let mut strips = strip::strips(case, record);
+    let mut strips = strip::strips(inquiry, record);
     let (place, policy) = (
-        case.server.index.locate(case.request.keys),
-        case.policy_in_force(),
+        inquiry.server.index.locate(inquiry.request.keys),
+        inquiry.policy_in_force(),
     );
-    let mut detective = Detective::new(case, record, place);
-    let prover = Prover::new(case, record, place);
+    let mut detective = Detective::new(inquiry, record, place);
+    let prover = Prover::new(inquiry, record, place);
     let segments = Segments {
-        shorthand: case.payload.and_then(|payload| payload.shorthand.as_ref()),
+        shorthand: inquiry
+            .payload
+            .and_then(|payload| payload.shorthand.as_ref()),
         ends: OnceCell::new(),
     };
     let mut ranks = vec![0; record.candidates.len()];
@@ -74,7 +76,7 @@ pub(super) fn describe_all(
         let mut miss = first_unmatched.map(|block| detective.investigate(replica, block));
         let parting = miss.as_mut().and_then(|miss| miss.parting.take());
         let (brief, why) = match (dropped, scored) {
-            (Some(dropped), _) => describe_drop(case, record, dropped, miss.as_ref()),
+            (Some(dropped), _) => describe_drop(inquiry, record, dropped, miss.as_ref()),
             (None, scored) => describe_survivor(record, scored, ranks[replica.index()]),
         };
         let further = (miss.as_ref().zip(first_unmatched))
@@ -83,15 +85,15 @@ pub(super) fn describe_all(
             let fix = match miss.as_ref().filter(|_| scored.is_none()) {
                 Some(miss) => {
                     let reach = prover.reach(replica, dropped);
-                    remedy::for_miss(case, policy, replica, dropped, miss, reach)
+                    remedy::for_miss(inquiry, policy, replica, dropped, miss, reach)
                 }
-                None => remedy::for_drop(case, dropped, scored),
+                None => remedy::for_drop(inquiry, dropped, scored),
             };
             last_advice.take_if(|last| last.fix != fix);
-            let advice = last_advice.get_or_insert_with(|| Advice::of(case, fix));
+            let advice = last_advice.get_or_insert_with(|| Advice::of(inquiry, fix));
             claims.extend(advice.patch.clone().map(|patch| Claim {
                 patch,
-                step: case.step,
+                step: inquiry.step,
                 position,
                 dropped,
                 is_guess: advice.fix.is_guess,
@@ -100,7 +102,7 @@ pub(super) fn describe_all(
             advice.remedy.clone()
         });
         candidates.push(Candidate {
-            replica_id: case.server.index.replica_name(replica).to_owned(),
+            replica_id: inquiry.server.index.replica_name(replica).to_owned(),
             dropped_at: dropped.map(|dropped| dropped.stage()),
             brief,
             why: [why, further.unwrap_or_default()].concat(),
@@ -162,7 +164,7 @@ fn describe_survivor(record: &Record, scored: Option<&Scored>, rank: usize) -> (
 }
 
 fn describe_drop(
-    case: &Case,
+    inquiry: &Inquiry,
     record: &Record,
     dropped: Dropped,
     miss: Option<&Miss>,
@@ -176,7 +178,7 @@ fn describe_drop(
     match dropped {
         Dropped::Gate(check) => (
             format!("stopped at {}", check.stage()),
-            check::describe(case, check),
+            check::describe(inquiry, check),
         ),
         Dropped::OutOfScope => (
             brief.to_owned(),

@@ -3,12 +3,12 @@
 use cpol_server::lookup::{Answer, Check, ReasonCode, Stage};
 use cpol_syntax::words::{capitalised, counted, grouped, quoted};
 
-use super::{Case, Record, check};
+use super::{Inquiry, Record, check};
 
-pub(super) fn sentence(case: &Case, record: &Record, answer: &Answer) -> String {
+pub(super) fn sentence(inquiry: &Inquiry, record: &Record, answer: &Answer) -> String {
     let top = answer.offers.first();
     let name = top
-        .map(|top| quoted(case.server.index.replica_name(top.replica)))
+        .map(|top| quoted(inquiry.server.index.replica_name(top.replica)))
         .unwrap_or_default();
     let offered = answer.offers.len();
     let are = if offered == 1 { "is" } else { "are" };
@@ -44,7 +44,7 @@ pub(super) fn sentence(case: &Case, record: &Record, answer: &Answer) -> String 
         }
         ReasonCode::AffinityHint => format!(
             "{}. Affinity picks {name} by hashing the prompt, not by what it holds.",
-            no_match(case, record)
+            no_match(inquiry, record)
         ),
         _ => {
             let diagnosis = record
@@ -52,19 +52,19 @@ pub(super) fn sentence(case: &Case, record: &Record, answer: &Answer) -> String 
                 .iter()
                 .find(|(check, _)| matches!(check, Check::Diagnose(Some(_))));
             let reason = diagnosis.map_or_else(
-                || no_match(case, record),
-                |(check, _)| capitalised(&check::describe(case, *check)),
+                || no_match(inquiry, record),
+                |(check, _)| capitalised(&check::describe(inquiry, *check)),
             );
             format!("{reason}. No replica is offered, so the gateway routes by itself.")
         }
     }
 }
 
-fn no_match(case: &Case, record: &Record) -> String {
+fn no_match(inquiry: &Inquiry, record: &Record) -> String {
     if let Some(gate) = record.gate {
-        return capitalised(&check::describe(case, gate));
+        return capitalised(&check::describe(inquiry, gate));
     }
-    let policy = case.server.policy(case.request.keys.tenant);
+    let policy = inquiry.server.policy(inquiry.request.keys.tenant);
     match record
         .drops
         .iter()

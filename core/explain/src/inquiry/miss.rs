@@ -8,7 +8,7 @@ use cpol_server::index::{Cause, Location, PartitionId, ReplicaId};
 use cpol_syntax::words::{grouped, quoted};
 use hashbrown::HashMap;
 
-use super::{Case, Record, Steps};
+use super::{Inquiry, Record, Steps};
 use crate::history::{Holding, Removal};
 use crate::report::MissCause;
 
@@ -40,7 +40,7 @@ impl Miss {
 }
 
 pub(super) struct Detective<'a> {
-    case: &'a Case<'a>,
+    inquiry: &'a Inquiry<'a>,
     record: &'a Record,
     place: Location,
     ttl: Duration,
@@ -50,13 +50,13 @@ pub(super) struct Detective<'a> {
 }
 
 impl<'a> Detective<'a> {
-    pub(super) fn new(case: &'a Case<'a>, record: &'a Record, place: Location) -> Self {
+    pub(super) fn new(inquiry: &'a Inquiry<'a>, record: &'a Record, place: Location) -> Self {
         Self {
-            case,
+            inquiry,
             record,
             place,
-            ttl: case.policy_in_force().ttl,
-            known_tokens: case.payload.map_or(0, Payload::known_token_count),
+            ttl: inquiry.policy_in_force().ttl,
+            known_tokens: inquiry.payload.map_or(0, Payload::known_token_count),
             first_blocks: HashMap::new(),
         }
     }
@@ -81,12 +81,12 @@ impl<'a> Detective<'a> {
     }
 
     fn never_reported(&self, replica: ReplicaId, block: usize) -> Miss {
-        let Case {
+        let Inquiry {
             server,
             history,
             step,
             ..
-        } = *self.case;
+        } = *self.inquiry;
         let clause = "it has never reported that block".to_owned();
         let mut miss = Miss::new(MissCause::NotReported, "not cached", clause);
         if let Some(requests) = history.requests.as_ref().filter(|_| self.record.is_chain)
@@ -98,9 +98,12 @@ impl<'a> Detective<'a> {
     }
 
     fn fate_of(&self, partition: PartitionId, replica: ReplicaId, hash: &WireHash) -> Option<Miss> {
-        let server = self.case.server;
+        let server = self.inquiry.server;
         let Some(entry) = server.index.entry(partition, replica, hash) else {
-            return Some(self.removed(self.case.history.removal(partition, replica, hash)?, "it"));
+            return Some(self.removed(
+                self.inquiry.history.removal(partition, replica, hash)?,
+                "it",
+            ));
         };
         let seen = server.index.batch(entry).seen;
         let (age, ttl) = (server.now() - seen, self.ttl);
@@ -116,8 +119,8 @@ impl<'a> Detective<'a> {
     }
 
     fn removed(&self, removal: Removal, what: &str) -> Miss {
-        let server = self.case.server;
-        let noun = match self.case.steps {
+        let server = self.inquiry.server;
+        let noun = match self.inquiry.steps {
             Steps::OfScenario => "step",
             Steps::Requests => "request",
         };
@@ -153,7 +156,7 @@ impl<'a> Detective<'a> {
                 "a PREFIX_EVICTED event".to_owned(),
             ),
             // No engine of a replay sends that event.
-            Cause::AllCleared if self.case.steps == Steps::Requests => (
+            Cause::AllCleared if self.inquiry.steps == Steps::Requests => (
                 MissCause::AllCleared,
                 "lost with the server",
                 "the server's restart".to_owned(),
@@ -179,14 +182,17 @@ impl<'a> Detective<'a> {
         &self,
         replica: ReplicaId,
     ) -> impl Iterator<Item = (PartitionId, &'a Holding)> + Clone + use<'a> {
-        self.case.history.holdings(replica).take(HOLDINGS_SEARCHED)
+        self.inquiry
+            .history
+            .holdings(replica)
+            .take(HOLDINGS_SEARCHED)
     }
 
     fn held_elsewhere(&self, replica: ReplicaId, hash: &WireHash) -> Option<Miss> {
-        let index = &self.case.server.index;
+        let index = &self.inquiry.server.index;
         let (partition, _) = self
             .holdings(replica)
-            .inspect(|_| self.case.history.spend(work::PROBE))
+            .inspect(|_| self.inquiry.history.spend(work::PROBE))
             .find(|(partition, _)| index.entry(*partition, replica, hash).is_some())?;
         self.difference(partition, "it holds this prompt")
     }
@@ -194,8 +200,8 @@ impl<'a> Detective<'a> {
     /// Names the first key in which the partition differs from the request.
     fn difference(&self, partition: PartitionId, lead: &str) -> Option<Miss> {
         let (theirs, asked) = (
-            self.case.server.index.partition_key(partition),
-            self.case.request.keys,
+            self.inquiry.server.index.partition_key(partition),
+            self.inquiry.request.keys,
         );
         let keys = [
             (
@@ -221,7 +227,7 @@ impl<'a> Detective<'a> {
         let compared = keys
             .iter()
             .map(|(.., theirs, asked)| theirs.len().min(asked.len()));
-        (self.case.history).spend(compared.sum::<usize>() as u64 / work::NAME_BYTES);
+        (self.inquiry.history).spend(compared.sum::<usize>() as u64 / work::NAME_BYTES);
         let (cause, noun, theirs, asked) = keys
             .into_iter()
             .find(|(.., theirs, asked)| theirs != asked)?;
@@ -249,13 +255,13 @@ impl<'a> Detective<'a> {
     }
 
     fn other_block_size(&mut self, replica: ReplicaId) -> Option<Miss> {
-        let Case {
+        let Inquiry {
             server,
             request,
             payload,
             history,
             ..
-        } = *self.case;
+        } = *self.inquiry;
         let (partition, holding) = self
             .holdings(replica)
             .find(|(partition, _)| Some(*partition) == self.place.partition)?;
@@ -304,7 +310,7 @@ impl<'a> Detective<'a> {
 
     /// For a replica that does not serve the scope and never had the prompt: what it has instead.
     fn outside_scope(&self, replica: ReplicaId) -> Option<Miss> {
-        let index = &self.case.server.index;
+        let index = &self.inquiry.server.index;
         if index.serves(self.place, replica) {
             return None;
         }

@@ -3,7 +3,7 @@
 use cpol_base::cost::work;
 use hashbrown::HashMap;
 
-use super::{Case, Record};
+use super::{Inquiry, Record};
 use crate::report::{BlockState, BlockStretch};
 
 #[derive(Clone, Default)]
@@ -25,13 +25,13 @@ impl Strip {
 }
 
 /// By replica id. It visits the entries that exist, not every block of every replica.
-pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
+pub(super) fn strips(inquiry: &Inquiry, record: &Record) -> Vec<Vec<BlockStretch>> {
     if record.serving().is_none() {
         return vec![Vec::new(); record.candidates.len()];
     }
     let (index, ttl) = (
-        &case.server.index,
-        case.server.policy(case.request.keys.tenant).ttl,
+        &inquiry.server.index,
+        inquiry.server.policy(inquiry.request.keys.tenant).ttl,
     );
     let mut strips = vec![Strip::default(); record.candidates.len()];
     let mut shortest_run = usize::MAX;
@@ -45,7 +45,7 @@ pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
         shortest_run = shortest_run.min(strip.blocks);
         *ending.entry(strip.blocks as u32).or_default() += 1;
     }
-    if let Some(partition) = index.locate(case.request.keys).partition {
+    if let Some(partition) = index.locate(inquiry.request.keys).partition {
         let mut running = strips.len();
         for (block, hash) in record.hashes.iter().enumerate().skip(shortest_run) {
             running -= ending.get(&(block as u32)).map_or(0, |runs| *runs as usize);
@@ -53,7 +53,9 @@ pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
             if holders == running {
                 continue;
             }
-            case.history.spend(holders as u64 * work::BLOCK_OF_A_STRIP);
+            inquiry
+                .history
+                .spend(holders as u64 * work::BLOCK_OF_A_STRIP);
             for batch in index
                 .holders(partition, hash)
                 .map(|entry| index.batch(entry))
@@ -63,7 +65,7 @@ pub(super) fn strips(case: &Case, record: &Record) -> Vec<Vec<BlockStretch>> {
                     strip.extend_to(block, BlockState::Missing);
                     strip.extend_to(
                         block + 1,
-                        if case.server.now() - batch.seen < ttl {
+                        if inquiry.server.now() - batch.seen < ttl {
                             BlockState::Stranded
                         } else {
                             BlockState::Stale

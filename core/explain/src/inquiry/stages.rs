@@ -5,11 +5,11 @@ use cpol_server::lookup::{Check, Stage, State};
 use cpol_syntax::words::grouped;
 
 use super::check::{self, required_keys};
-use super::{Case, Record};
+use super::{Inquiry, Record};
 use crate::report::{Compared, Phase, StageResult};
 
-pub(super) fn describe(case: &Case, record: &Record) -> Vec<StageResult> {
-    let policy = case.server.policy(case.request.keys.tenant);
+pub(super) fn describe(inquiry: &Inquiry, record: &Record) -> Vec<StageResult> {
+    let policy = inquiry.server.policy(inquiry.request.keys.tenant);
     let mut gates = vec![
         (Stage::ReservedTenant, "reservedTenant"),
         (Stage::Timeout, "deadline"),
@@ -26,10 +26,10 @@ pub(super) fn describe(case: &Case, record: &Record) -> Vec<StageResult> {
     let mut stages: Vec<StageResult> = gates
         .iter()
         .enumerate()
-        .map(|(at, (id, label))| result(case, *id, Phase::Request, label, record.checks.get(at)))
+        .map(|(at, (id, label))| result(inquiry, *id, Phase::Request, label, record.checks.get(at)))
         .collect();
 
-    stages.extend(filters(case, record));
+    stages.extend(filters(inquiry, record));
 
     let floor = |name: &str, floor: String| {
         if floor == "0" {
@@ -67,7 +67,7 @@ pub(super) fn describe(case: &Case, record: &Record) -> Vec<StageResult> {
     ];
     stages.extend(later.map(|(id, phase, label)| {
         result(
-            case,
+            inquiry,
             id,
             phase,
             &label,
@@ -80,14 +80,14 @@ pub(super) fn describe(case: &Case, record: &Record) -> Vec<StageResult> {
 
 /// `check` is `None` for a stage that was not reached.
 fn result(
-    case: &Case,
+    inquiry: &Inquiry,
     id: Stage,
     phase: Phase,
     label: &str,
     check: Option<&(Check, State)>,
 ) -> StageResult {
     let (detail, values) = match check {
-        Some((check, _)) => (check::describe(case, *check), values(case, *check)),
+        Some((check, _)) => (check::describe(inquiry, *check), values(inquiry, *check)),
         None => ("not reached".to_owned(), Vec::new()),
     };
     StageResult {
@@ -101,8 +101,11 @@ fn result(
 }
 
 /// The three replica stages that one check stands for.
-fn filters(case: &Case, record: &Record) -> Vec<StageResult> {
-    let (policy, mut stages) = (case.server.policy(case.request.keys.tenant), Vec::new());
+fn filters(inquiry: &Inquiry, record: &Record) -> Vec<StageResult> {
+    let (policy, mut stages) = (
+        inquiry.server.policy(inquiry.request.keys.tenant),
+        Vec::new(),
+    );
     let mut left = record.candidates.len();
     let ttl = ("ttl", Compared::Text(policy.ttl.to_string()));
     let filters = [
@@ -119,7 +122,7 @@ fn filters(case: &Case, record: &Record) -> Vec<StageResult> {
         (Stage::Freshness, "reported it within the TTL", ttl),
     ];
     for (id, test, value) in filters {
-        let mut stage = result(case, id, Phase::Replica, id.as_str(), None);
+        let mut stage = result(inquiry, id, Phase::Replica, id.as_str(), None);
         if record.gate.is_none() && (left > 0 || id == Stage::Scope) {
             let dropped = record
                 .candidates
@@ -149,10 +152,10 @@ fn count(number: usize) -> Compared {
     Compared::Int(number as i64)
 }
 
-fn values(case: &Case, check: Check) -> Vec<(&'static str, Compared)> {
+fn values(inquiry: &Inquiry, check: Check) -> Vec<(&'static str, Compared)> {
     let (keys, policy) = (
-        case.request.keys,
-        case.server.policy(case.request.keys.tenant),
+        inquiry.request.keys,
+        inquiry.server.policy(inquiry.request.keys.tenant),
     );
     let text = |text: &str| Compared::Text(text.to_owned());
     let durations = |named: &[(&'static str, Option<Duration>)]| -> Vec<_> {
@@ -197,7 +200,7 @@ fn values(case: &Case, check: Check) -> Vec<(&'static str, Compared)> {
         }
         Check::Diagnose(_) => vec![(
             "entries",
-            Compared::Int(case.server.index.totals().entries as i64),
+            Compared::Int(inquiry.server.index.totals().entries as i64),
         )],
         Check::Affinity(Err(_)) => Vec::new(),
         Check::Affinity(Ok(pick)) => vec![
