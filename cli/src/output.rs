@@ -205,7 +205,7 @@ impl Output {
     }
 
     /// Prints `result` as JSON, or else its diagnostics and then what `human` makes of it. Under
-    /// `--strict`, a warning among them makes its `ok` false and the exit status 1. Returns its `ok`.
+    /// `--strict`, a warning among them makes the exit status 1, and `ok` false in JSON.
     pub(crate) fn present<R: Report>(
         &mut self,
         mut result: R,

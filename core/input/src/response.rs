@@ -3,21 +3,11 @@
 use cpol_server::message::Tier;
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::{Fields, wire_enum};
-use cpol_syntax::shape::{Property, Shape, Type, property};
 
 use crate::scenario::Expected;
-use crate::shapes::scenario::{ADAPTER, REPLICA_ID, TIER, TIERS};
-
-const HELP: &str = "As in the server's response. Absent: 0.";
-static SCORE: Property = property("score", Type::WireFloat, HELP);
-static MATCHED_TOKENS: Property = property("matchedTokens", Type::INT32, HELP);
-static HIT_PROB: Property = property("estimatedCacheHitProb", Type::WireFloat, HELP);
-static OFFER_SHAPE: Shape = Shape::wire(&[&REPLICA_ID, &SCORE, &MATCHED_TOKENS, &HIT_PROB, &TIER]);
-pub static REPLICA_SCORES: Property = property(
-    "replicaScores",
-    Type::List(&Type::Object(&OFFER_SHAPE)),
-    "The replicas offered, as grpcurl prints them.",
-);
+use crate::shapes::scenario::{
+    ADAPTER, HIT_PROB, MATCHED_TOKENS, REPLICA_ID, REPLICA_SCORES, SCORE, TIER, TIERS,
+};
 
 /// Two offers are spelt alike only if they are equal, as each `f32` has a shortest decimal of its
 /// own.

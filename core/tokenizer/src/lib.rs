@@ -5,18 +5,19 @@
 //! - An encoder gives the tokens of the `tokenizers` crate, and encodes a repeated part only once.
 //! - Without the feature `encoder` there are only templates, which are a fraction of the size.
 
-#[cfg(feature = "encoder")]
 mod encoder;
 #[cfg(feature = "encoder")]
 mod files;
+#[cfg(feature = "encoder")]
+mod library;
 mod template;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use cpol_prompt::{Fault, Tokenizer};
 #[cfg(feature = "encoder")]
 pub use files::{Files, load};
+use library::{shortened, survive};
 pub use template::ChatTemplate;
 
 /// Many templates fail without these.
@@ -30,19 +31,4 @@ pub fn with_template(tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fau
     }
     let template = ChatTemplate::new(text, &named)?;
     Ok(tokenizer.clone().with_template(Arc::new(template)))
-}
-
-/// The last resort against a library's panic. Wasm cannot unwind, so known causes are vetted.
-fn survive<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err("the library that runs it gave up".to_owned()))
-}
-
-/// A library's message may repeat any amount of its input.
-fn shortened(message: &str) -> String {
-    const CHARACTERS: usize = 500;
-    match message.char_indices().nth(CHARACTERS) {
-        Some((end, _)) => format!("{}…", &message[..end]),
-        None => message.to_owned(),
-    }
 }

@@ -12,8 +12,8 @@ use cpol_syntax::words::{counted, is_unprintable, trim_zeros};
 use hashbrown::HashMap;
 
 use crate::prompt_reader::block_size_refusal;
+use crate::refusal::Refusal;
 use crate::report::SharedTrace;
-use crate::row::Refusal;
 use crate::{Origin, Reading, Schedule, Terms, Trace};
 
 /// A log gets an id for each `block_size` tokens. Times become milliseconds from the first

@@ -12,6 +12,7 @@ mod ids;
 mod log;
 mod prefix_set;
 mod prompt_reader;
+mod refusal;
 pub mod report;
 mod row;
 mod scan;

@@ -8,10 +8,9 @@ use cpol_syntax::door::FileKind;
 use cpol_syntax::words::grouped;
 
 use crate::log::{Listener, LogFile, estimate_note};
+use crate::refusal::{Position, Refusal};
 use crate::report::{Parted, Prompts};
-use crate::row::Refusal;
 use crate::scan::Scanner;
-use crate::split::Position;
 
 /// Hears the prompts, some at a time and in order.
 pub type PromptSink<'a> = &'a mut dyn FnMut(Vec<TokenizedPrompt>);

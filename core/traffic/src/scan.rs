@@ -6,8 +6,8 @@ use cpol_syntax::door::{FileKind, HEAD_BYTES};
 use cpol_syntax::source::Span;
 
 use crate::decode::{Decoder, Fault};
-use crate::row::Refusal;
-use crate::split::{Outcome, Position, Sink, Splitter};
+use crate::refusal::{Position, Refusal};
+use crate::split::{Outcome, Sink, Splitter};
 
 #[derive(Default)]
 pub(crate) struct Scanner {

@@ -10,7 +10,7 @@ use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
 use cpol_syntax::words::quoted;
 
 use crate::ids::Ids;
-use crate::row::FORMAT;
+use crate::refusal::FORMAT;
 use crate::trace::{Part, Recording, Row};
 use crate::{Format, Reading, Terms, Trace};
 

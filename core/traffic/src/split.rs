@@ -3,12 +3,10 @@
 use cpol_base::limits;
 use serde::de::IgnoredAny;
 
-use crate::row::Refusal;
+use crate::refusal::{Position, Refusal};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// A line and a column, from 1.
-pub(crate) type Position = (u32, u32);
 pub(crate) type Outcome = Result<(), (Position, Refusal)>;
 /// Hears each row's text and where it starts.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8], Position) -> Outcome;

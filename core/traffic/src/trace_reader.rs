@@ -7,9 +7,10 @@ use cpol_syntax::door::FileKind;
 
 use crate::log::entry::holds_request;
 use crate::log::recorder::Recorder;
-use crate::row::{self, Refusal, Written};
+use crate::refusal::{Position, Refusal};
+use crate::row::{self, Written};
 use crate::scan::{self, Scanner};
-use crate::split::{Outcome, Position};
+use crate::split::Outcome;
 use crate::trace::Builder;
 use crate::{Format, Trace};
 

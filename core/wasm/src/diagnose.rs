@@ -19,6 +19,6 @@ impl Exports {
     }
 
     pub fn diagnose(self) -> Result<JsValue, JsValue> {
-        crate::to_js(&cpol_core::diagnose(&self.0))
+        crate::convert::to_js(&cpol_core::diagnose(&self.0))
     }
 }

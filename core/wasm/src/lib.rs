@@ -1,5 +1,6 @@
 //! The JavaScript API. It only converts, and uses nothing but the stable interface.
 
+mod convert;
 pub mod diagnose;
 pub mod prompts;
 pub mod tune;
@@ -7,21 +8,14 @@ pub mod tune;
 use cpol_core::report::Lookup;
 use cpol_core::{Source, Trace, TraceReader};
 use js_sys::{Array, JSON, Reflect};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
+
+use crate::convert::{source, to_js};
 
 /// A panic would otherwise show only as `unreachable executed`.
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
-}
-
-fn to_js(result: &impl Serialize) -> Result<JsValue, JsValue> {
-    Ok(result.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
-}
-
-fn source(bytes: &[u8]) -> [Source; 1] {
-    [Source::from_bytes("", bytes)]
 }
 
 #[wasm_bindgen]
@@ -128,4 +122,9 @@ pub fn sweep(
         &values,
         &mut |_| {},
     ))
+}
+
+#[wasm_bindgen(js_name = shareTrace)]
+pub fn share_trace(trace: TraceInput, block_size: usize) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::share_trace(&trace.finish(), block_size))
 }

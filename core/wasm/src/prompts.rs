@@ -3,7 +3,7 @@
 use js_sys::{JSON, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use crate::{TraceInput, to_js};
+use crate::convert::to_js;
 
 #[wasm_bindgen]
 pub struct Tokenizer(pub(crate) cpol_core::Tokenizer);
@@ -52,9 +52,4 @@ impl Tokenizer {
     ) -> Result<JsValue, JsValue> {
         to_js(&self.0.part(earlier, later, block_size))
     }
-}
-
-#[wasm_bindgen(js_name = shareTrace)]
-pub fn share_trace(trace: TraceInput, block_size: usize) -> Result<JsValue, JsValue> {
-    to_js(&cpol_core::share_trace(&trace.finish(), block_size))
 }

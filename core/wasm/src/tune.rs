@@ -4,7 +4,8 @@ use cpol_core::TuneOptions;
 use cpol_core::report::Objective;
 use wasm_bindgen::prelude::*;
 
-use crate::{TraceInput, source, to_js};
+use crate::TraceInput;
+use crate::convert::{source, to_js};
 
 #[wasm_bindgen]
 #[expect(

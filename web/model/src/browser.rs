@@ -1,19 +1,7 @@
 //! All that the model asks of the world outside it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::job::Worker;
-
-/// Tells one of the user's files from the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FileId(pub usize);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct File {
-    pub id: FileId,
-    pub name: String,
-    pub bytes: u64,
-}
+use crate::{File, FileId};
 
 /// What was sent to the clipboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,58 +14,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Mix;
-use crate::pool::Subject;
-pub use crate::serving::{Scope, WorkerState};
+pub use crate::serving::WorkerState;
+pub use crate::tokenizers::Scope;
 use crate::tokenizers::{Kit, Toolbox};
-
-/// One for each type of job, so that none holds up or cancels another. A study has a pool of
-/// them, numbered from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Worker {
-    Views,
-    Bands,
-    Replays,
-    Requests,
-    Tokenizers,
-    Shares,
-    Diagnoses,
-    Sweeps(usize),
-    Tunings(usize),
-}
-
-impl Worker {
-    const TYPES: &[(&str, Self)] = &[
-        ("views", Self::Views),
-        ("bands", Self::Bands),
-        ("replays", Self::Replays),
-        ("requests", Self::Requests),
-        ("tokenizers", Self::Tokenizers),
-        ("shares", Self::Shares),
-        ("diagnoses", Self::Diagnoses),
-        ("sweeps", Self::Sweeps(0)),
-        ("tunings", Self::Tunings(0)),
-    ];
-
-    pub(crate) fn numbered(self, number: usize) -> Self {
-        match self {
-            Self::Sweeps(_) => Self::Sweeps(number),
-            Self::Tunings(_) => Self::Tunings(number),
-            single => single,
-        }
-    }
-
-    /// The name of its type.
-    pub fn as_str(self) -> &'static str {
-        let found = Self::TYPES.iter().find(|(_, it)| *it == self.numbered(0));
-        found.map_or("", |(name, _)| name)
-    }
-
-    /// The first of that type.
-    pub fn from_name(name: &str) -> Option<Self> {
-        let found = Self::TYPES.iter().find(|(it, _)| *it == name);
-        found.map(|(_, worker)| *worker)
-    }
-}
+pub use crate::worker::Worker;
 
 pub trait Job: Serialize + DeserializeOwned {
     const WORKER: Worker;
@@ -82,6 +34,16 @@ pub trait Job: Serialize + DeserializeOwned {
 
     /// `trace` is the one that [`Self::traffic`] names. `progress` hears the share that is done.
     fn run(&self, trace: &Trace, tools: &Toolbox, progress: &mut dyn FnMut(f64)) -> Self::Output;
+}
+
+/// What is studied, and how.
+pub(crate) trait Subject: Clone + Serialize + DeserializeOwned {
+    const WORKER: Worker;
+    type Report: Serialize + DeserializeOwned;
+
+    /// The text and the traffic.
+    fn input(&self) -> (&str, &Mix);
+    fn next(&self, trace: &Trace, finished: &[Finished]) -> Step<Self::Report>;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

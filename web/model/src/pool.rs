@@ -3,26 +3,15 @@
 use cpol_fleet::Plan;
 use cpol_fleet::study::{Batch, Experiment, Finished, Measured, Step};
 use cpol_traffic::Trace;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::job::{Job, Worker, sources};
+use crate::job::{Job, Subject, Worker, sources};
 use crate::remote::Remote;
 use crate::tokenizers::Toolbox;
 use crate::{Browser, Mix};
 
 /// Each holds its own copy of the program and of the trace.
 const MOST_WORKERS: usize = 8;
-
-/// What is studied, and how.
-pub(crate) trait Subject: Clone + Serialize + DeserializeOwned {
-    const WORKER: Worker;
-    type Report: Serialize + DeserializeOwned;
-
-    /// The text and the traffic.
-    fn input(&self) -> (&str, &Mix);
-    fn next(&self, trace: &Trace, finished: &[Finished]) -> Step<Self::Report>;
-}
 
 #[derive(Serialize, Deserialize)]
 enum Order {

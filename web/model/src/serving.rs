@@ -1,35 +1,19 @@
 //! A worker's side of its jobs.
 
-use cpol_prompt::{Fault, Tokenizer};
 use cpol_traffic::Trace;
 
 use crate::job::{
     BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SweepJob, TuneJob, ViewJob, Worker,
 };
 use crate::pool::StudyJob;
-use crate::tokenizers::{CheckJob, Kit, Loaded, Toolbox};
-use crate::{File, Mix, Traffic};
+use crate::tokenizers::{CheckJob, Kit, Loaded, Scope, Toolbox};
+use crate::{Mix, Traffic};
 
 const WORKLOAD_SEED: u64 = 1;
 /// The share of a job between two reports of progress.
 const PROGRESS_STEP: f64 = 0.02;
 /// The share of a job that goes to a file which is slow to read, as a log is.
 const READING: f64 = 0.8;
-
-/// What a job needs of the worker that it runs in.
-pub trait Scope {
-    /// `progress` hears the share that is read, if reading takes long.
-    fn read_trace(
-        &self,
-        file: &File,
-        tokenizer: Tokenizer,
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Trace, String>;
-    /// It may put off the loading, and its faults, until the tokenizer is used.
-    fn tokenizer(&self, kit: &Kit) -> Result<Tokenizer, Fault>;
-    fn with_template(&self, tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fault>;
-    fn post(&self, reply: &str);
-}
 
 /// A worker's memory: its next job usually has the same traffic and tokenizers as its last.
 #[derive(Default)]

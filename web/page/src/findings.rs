@@ -168,7 +168,9 @@ fn body(diagnosis: &Diagnosis, part: DiagnosisPart, to: &Callback<Message>) -> H
             }
             if replicas.is_some() || !replays.is_empty() {
                 <div class="actions">
-                    if replicas.is_some() { {opener("Edit all your replicas", DiagnosisPart::Replicas)} }
+                    if replicas.is_some() {
+                        {opener("Edit all your replicas", DiagnosisPart::Replicas)}
+                    }
                     for (at, replay) in replays.iter().take(MOST_SHOWN).enumerate() {
                         {opener(&format!("Replay {}", replay.backend), DiagnosisPart::Replay(at))}
                     }

@@ -20,15 +20,14 @@ mod replay;
 mod results;
 mod store;
 mod theme;
+mod to;
 mod tokenizer;
 mod workers;
 
 use cpol_ui::Host;
 use page::{Page, PageProps};
+use to::To;
 use wasm_bindgen::prelude::*;
-
-/// Where a component sends what the user does to the page as a whole.
-type To = yew::Callback<cpol_model::Message>;
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -7,7 +7,7 @@ use cpol_syntax::write::{to_value, typed};
 use serde::{Deserialize, Serialize};
 use serde_yaml::Value as Yaml;
 
-use crate::analysis::Reading;
+use crate::reading::Reading;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Borrowed {

@@ -12,6 +12,7 @@ pub mod cards;
 pub mod edit;
 pub mod link;
 mod query;
+mod reading;
 mod run;
 mod session;
 mod undo;

@@ -1,5 +1,6 @@
 //! The playground's workers. `web/glue/worker.ts` hands each its jobs, one at a time.
 
+mod blob;
 mod tokens;
 
 use std::cell::RefCell;
@@ -11,7 +12,9 @@ use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_traffic::{Trace, trace_reader};
 use tokens::IS_MISSED;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync};
+use web_sys::{Blob, DedicatedWorkerGlobalScope};
+
+use crate::blob::bytes_of;
 
 const PIECE_BYTES: f64 = 1e6;
 /// A file that is read in less time has no share in a job's progress.
@@ -28,11 +31,6 @@ fn main() {
 struct WorkerScope {
     /// Each at its id.
     files: js_sys::Array,
-}
-
-fn bytes_of(blob: &Blob) -> Result<js_sys::Uint8Array, JsValue> {
-    let buffer = FileReaderSync::new()?.read_as_array_buffer(blob)?;
-    Ok(js_sys::Uint8Array::new(&buffer))
 }
 
 impl WorkerScope {

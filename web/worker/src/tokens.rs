@@ -87,7 +87,7 @@ impl Lazy {
     fn load(&self) -> Result<Handle, Fault> {
         let module = module()?;
         let [tokenizer, config, template] = self.files.each_ref().map(|file| {
-            let bytes = file.as_ref().map(crate::bytes_of).transpose();
+            let bytes = file.as_ref().map(crate::blob::bytes_of).transpose();
             bytes.map(|bytes| bytes.map(JsValue::from)).map_err(|_| {
                 Fault::new(
                     "the tokenizer's files have changed or gone since they were opened",

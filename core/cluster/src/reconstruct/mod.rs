@@ -1,5 +1,6 @@
 //! The texts that a diagnosis opens as: a case for each finding, the replica table, and Replays.
 
+mod effect;
 mod plot;
 mod stage;
 mod write;
@@ -7,28 +8,14 @@ mod write;
 use std::collections::BTreeSet;
 
 use cpol_base::limits::REPLICAS;
-use cpol_input::manifest::Object;
 use cpol_input::shapes::{replay, scenario as key};
-use cpol_server::lookup::ReasonCode;
 use cpol_syntax::write::{block, map};
 use serde_yaml::Value as Yaml;
 
-use crate::cluster::{Cluster, Pod};
+use crate::cluster::Cluster;
 use crate::report::BackendReplay;
+pub(crate) use effect::Effect;
 pub(crate) use plot::reconstruction;
-
-/// What a case is to show.
-pub(crate) enum Effect<'a> {
-    Expiry,
-    Cap,
-    Quota,
-    WrongKey { code: ReasonCode, model: &'a str },
-    Timeout,
-    Restart,
-    Starved(Vec<&'a Pod>),
-    Dead(Vec<&'a Pod>),
-    Ungoverned(&'a Object),
-}
 
 /// A Scenario has each id once, so the main tenant's keep theirs.
 pub(crate) fn replica_table(cluster: &Cluster) -> Option<String> {

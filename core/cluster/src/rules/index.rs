@@ -7,7 +7,7 @@ use cpol_input::manifest::Object;
 use cpol_server::Settings;
 use cpol_syntax::words::{counted, grouped, nearest, quoted};
 
-use super::{Found, listed, percent};
+use super::found::{Found, listed, percent};
 use crate::cluster::{Cluster, Listing, Pod, Tenant};
 use crate::interval::sum;
 use crate::reconstruct::Effect;

@@ -4,7 +4,7 @@ use cpol_base::clock::Duration;
 use cpol_server::lookup::ReasonCode;
 use cpol_syntax::words::{counted, grouped, quoted};
 
-use super::{Found, percent};
+use super::found::{Found, percent};
 use crate::cluster::Cluster;
 use crate::interval::{Counts, Interval};
 use crate::reconstruct::Effect;

@@ -8,39 +8,22 @@ mod reach;
 mod remedy;
 mod stages;
 mod strip;
+mod subject;
 mod summary;
 
 use cpol_base::cost::work;
-use cpol_input::scenario::{Form, LookupStep, Payload};
+use cpol_input::scenario::{Form, LookupStep};
 use cpol_input::store::PolicyRef;
 use cpol_server::hash::WireHash;
 use cpol_server::lookup::{self, Answer, Check};
 use cpol_server::message::Request;
 use cpol_server::{Policy, Server};
 
+use crate::Runner;
 use crate::proof::Claim;
 use crate::record::Record;
 use crate::report::{AffinityPick, Lookup, ReplicaScore, RequestFacts, Response, Segment};
-use crate::{History, Runner};
-
-/// A lookup that has run, with all that bears on it.
-pub struct Inquiry<'a> {
-    pub server: &'a Server<WireHash>,
-    pub history: &'a History,
-    pub request: &'a Request<'a, WireHash>,
-    /// The prompt behind the request's hashes, if it is known.
-    pub payload: Option<&'a Payload>,
-    pub policy: Option<PolicyRef>,
-    pub step: usize,
-    pub steps: Steps,
-}
-
-/// What [`Inquiry::step`] counts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Steps {
-    OfScenario,
-    Requests,
-}
+pub use subject::{Inquiry, Steps};
 
 pub struct Explained {
     pub lookup: Lookup,

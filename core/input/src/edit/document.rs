@@ -6,7 +6,7 @@ use crate::store::PolicyRef;
 use cpol_syntax::write::{block, map};
 use serde_yaml::Value as Yaml;
 
-use super::path::Target;
+use super::target::Target;
 use crate::parsed::Parsed;
 use crate::program::Program;
 use cpol_syntax::diagnostic::{Layer, Problems};

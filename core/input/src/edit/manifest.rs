@@ -12,7 +12,8 @@ use cpol_syntax::source::Sources;
 use cpol_syntax::write::{block, map, to_value};
 
 use super::document::empty_policy;
-use super::path::{Target, Writing, find_policy, with_root, write_policy};
+use super::path::{Writing, find_policy, with_root, write_policy};
+use super::target::Target;
 use cpol_syntax::Value;
 
 const REFUSED: &str = "Fix the policy's errors first; the cluster would refuse it.";

@@ -3,8 +3,8 @@
 mod document;
 mod manifest;
 mod path;
+mod target;
 
 pub use manifest::{changed_manifest, manifest, with_values};
-pub use path::{
-    Hop, Target, Writing, at_path, find_policy, has_scenario, with_root, write, write_policy,
-};
+pub use path::{Hop, Writing, at_path, find_policy, has_scenario, with_root, write, write_policy};
+pub use target::Target;

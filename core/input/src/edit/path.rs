@@ -16,17 +16,12 @@ use serde::{Deserialize, Serialize};
 use serde_yaml::Value as Yaml;
 
 use super::document::with_new;
+use super::target::Target;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Hop {
     Key(String),
     Item(usize),
-}
-
-#[derive(Clone, Copy)]
-pub enum Target<'a> {
-    Only(Kind),
-    Policy(&'a PolicyRef),
 }
 
 pub fn find_policy<'t>(parsed: &'t Parsed, policy: &PolicyRef) -> Option<Node<'t>> {

@@ -79,6 +79,7 @@ fn row(field: Field) -> Row {
     const TOKENS: &[&str] = &["0", "64", "512", "1024", "2048", "4096"];
     const SCORES: &[&str] = &["0", "0.1", "100", "500", "2000", "8000"];
     const TTLS: &[&str] = &["5m", "10m", "20m", "30m", "45m", "1h", "2h"];
+    const SWITCH: &[&str] = &[key::ENABLED, key::DISABLED];
     const FLAGS: &[&str] = &["true", "false"];
     let (property, stage, shown_in, usual_values): (_, _, _, &[&str]) = match field {
         Field::MinimumPrefixTokens =>
@@ -94,7 +95,7 @@ fn row(field: Field) -> Row {
         Field::LookupTimeoutMs =>
             (&key::LOOKUP_TIMEOUT_MS, Stage::Timeout, (Answering, 2), &["0", "5", "20"]),
         Field::AffinityRouting =>
-            (&key::AFFINITY_ROUTING, Stage::Affinity, (Answering, 1), &[key::ENABLED, key::DISABLED]),
+            (&key::AFFINITY_ROUTING, Stage::Affinity, (Answering, 1), SWITCH),
         Field::EnableChainMatching =>
             (&key::ENABLE_CHAIN_MATCHING, Stage::Input, (Strategy, 1), FLAGS),
         Field::RequireChain =>

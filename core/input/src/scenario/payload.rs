@@ -8,7 +8,7 @@ use cpol_server::lookup::MAX_TOKEN_IDS;
 use cpol_server::message::{Blocks, Tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::requests::RealTokens;
+use super::real_tokens::RealTokens;
 
 const LONG_BLOCKS: u64 = 10_000;
 const MANY_BLOCKS: u64 = 2_000_000;

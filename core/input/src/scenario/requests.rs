@@ -1,7 +1,6 @@
 //! What a Scenario knows of its real requests. The work is behind these traits, so that a build
 //! which never calls [`Tokenizers::new`], as the embed's first download does not, links none of it.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use cpol_prompt::{Fault, Tokenizer};
@@ -54,28 +53,6 @@ impl Wants {
             tokenizer: scenario.text(&key::TOKENIZER).trim().to_owned(),
             has_template: scenario.get(&key::CHAT_TEMPLATE).is_some(),
         })
-    }
-}
-
-/// A request's tokens at one time.
-#[derive(Debug)]
-pub struct RealTokens {
-    /// Among those of its Scenario.
-    pub(super) number: usize,
-    pub(super) ids: Vec<u32>,
-}
-
-impl PartialEq for RealTokens {
-    fn eq(&self, other: &Self) -> bool {
-        self.number == other.number
-    }
-}
-
-impl Eq for RealTokens {}
-
-impl Hash for RealTokens {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.number.hash(state);
     }
 }
 

@@ -386,11 +386,22 @@ pub static EXPECT_SHAPE: Shape = Shape::wire(&[
     &REASON_CODE,
     &EXPECTED_REPLICAS,
     &DROPPED_AT,
-    &crate::response::REPLICA_SCORES,
+    &REPLICA_SCORES,
     &ADAPTER,
     &property("lookupLatencyUs", Type::INT64, UNUSED),
     &property("tokenIds", TOKEN_IDS.kind, UNUSED),
 ]);
+
+const AS_ANSWERED: &str = "As in the server's response. Absent: 0.";
+pub static SCORE: Property = property("score", Type::WireFloat, AS_ANSWERED);
+pub static MATCHED_TOKENS: Property = property("matchedTokens", Type::INT32, AS_ANSWERED);
+pub static HIT_PROB: Property = property("estimatedCacheHitProb", Type::WireFloat, AS_ANSWERED);
+static OFFER_SHAPE: Shape = Shape::wire(&[&REPLICA_ID, &SCORE, &MATCHED_TOKENS, &HIT_PROB, &TIER]);
+pub static REPLICA_SCORES: Property = property(
+    "replicaScores",
+    Type::List(&Type::Object(&OFFER_SHAPE)),
+    "The replicas offered, as grpcurl prints them.",
+);
 
 /// The fields that a `prompt` stands for.
 pub static WIRE_FIELDS: [&Property; 4] = [&PREFIX_HASH, &HASHES, &COUNTS, &TOKEN_IDS];

@@ -6,6 +6,8 @@
 mod diagnosis;
 mod excerpt;
 mod fix;
+mod pair;
+mod prefix;
 mod probe;
 mod suspects;
 mod text;
@@ -14,54 +16,12 @@ mod words;
 
 use cpol_base::clock::Instant;
 pub(crate) use diagnosis::Diagnosis;
+pub use prefix::common_prefix;
 
 use crate::report::{Parting, PartingCause};
-use crate::request::Prompt;
 use crate::{Fault, Request, Tokenized, Tokenizer};
-
-/// A request, and the time that its template is told.
-#[derive(Clone, Copy, Debug)]
-pub struct Sent<'a> {
-    pub request: &'a Request,
-    pub now: Instant,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
-    pub request: &'a Request,
-    pub now: Instant,
-    pub text: &'a str,
-    pub ids: &'a [u32],
-}
-
-impl<'a> Side<'a> {
-    pub(crate) fn new(sent: Sent<'a>, tokenized: &'a Tokenized) -> Self {
-        Self {
-            request: sent.request,
-            now: sent.now,
-            text: &tokenized.text,
-            ids: &tokenized.ids,
-        }
-    }
-
-    fn has_text(&self) -> bool {
-        !matches!(self.request.prompt(), Prompt::Ids(_))
-    }
-
-    fn has_special_tokens(&self) -> bool {
-        matches!(self.request.prompt(), Prompt::Text(_))
-    }
-}
-
-pub(crate) struct Pair<'a> {
-    tokenizer: &'a Tokenizer,
-    earlier: Side<'a>,
-    later: Side<'a>,
-    /// In tokens.
-    shared: usize,
-    /// The first byte at which the texts differ.
-    offset: usize,
-}
+pub use pair::Sent;
+pub(crate) use pair::{Pair, Side};
 
 impl<'a> Pair<'a> {
     pub(crate) fn new(tokenizer: &'a Tokenizer, earlier: Side<'a>, later: Side<'a>) -> Self {
@@ -90,15 +50,6 @@ impl<'a> Pair<'a> {
         let ids = (self.tokenizer.encoder()).encode(&healed[..end], later.has_special_tokens())?;
         Ok(common_prefix(earlier.ids, &ids).saturating_sub(self.shared))
     }
-}
-
-pub fn common_prefix<T: PartialEq>(first: &[T], second: &[T]) -> usize {
-    // Slices compare far faster than their items do.
-    const STRIDE: usize = 64;
-    let strides = first.chunks_exact(STRIDE).zip(second.chunks_exact(STRIDE));
-    let done = STRIDE * strides.take_while(|(ours, theirs)| ours == theirs).count();
-    let rest = first[done..].iter().zip(&second[done..]);
-    done + rest.take_while(|(ours, theirs)| ours == theirs).count()
 }
 
 /// A fault is that of the first request that has one.

@@ -2,7 +2,8 @@
 
 use cpol_syntax::words::quoted;
 
-use super::{expected, list, object, optional_text, required_text, tool};
+use super::fields::{expected, list, object, optional_text, required_text};
+use super::tool;
 use crate::{Fault, Json};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,12 +1,14 @@
 //! The body of a chat or completions call, checked, and rewritten as vLLM does before it
 //! looks at the template.
 
+mod fields;
 mod message;
 mod tool;
 
 pub use message::Message;
 
 use crate::{Fault, Json};
+use fields::{expected, list, object};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
@@ -145,52 +147,4 @@ fn completion(prompt: &Json) -> Result<Prompt, Fault> {
         },
         other => Err(expected("a string or a list of token ids", other)),
     }
-}
-
-fn expected(kind: &str, found: &Json) -> Fault {
-    Fault::new(
-        format!("expected {kind}, found {}", found.kind()),
-        format!("Write {kind} here, as the OpenAI API takes it."),
-    )
-}
-
-fn object(value: &Json) -> Result<&Json, Fault> {
-    match value {
-        Json::Object(_) => Ok(value),
-        other => Err(expected("an object", other)),
-    }
-}
-
-fn list<T>(
-    parent: &Json,
-    key: &str,
-    read: fn(&Json) -> Result<T, Fault>,
-) -> Result<Option<Vec<T>>, Fault> {
-    let item = |(at, item)| read(item).map_err(|fault| fault.within(&format!("{key}[{at}]")));
-    match parent.given(key) {
-        None => Ok(None),
-        Some(Json::List(items)) => (items.iter().enumerate().map(item))
-            .collect::<Result<_, _>>()
-            .map(Some),
-        Some(other) => Err(expected("a list", other).within(key)),
-    }
-}
-
-fn optional_text<'a>(parent: &'a Json, key: &str) -> Result<Option<&'a str>, Fault> {
-    let text = |value: &'a Json| {
-        let text = value.as_str();
-        text.ok_or_else(|| expected("a string", value).within(key))
-    };
-    parent.given(key).map(text).transpose()
-}
-
-fn required_text<'a>(parent: &'a Json, key: &str) -> Result<&'a str, Fault> {
-    optional_text(parent, key)?.ok_or_else(|| missing(key))
-}
-
-fn missing(key: &str) -> Fault {
-    Fault::new(
-        format!("`{key}` is missing"),
-        format!("Add `{key}`, as the OpenAI API takes it."),
-    )
 }

@@ -1,6 +1,6 @@
 //! Tools and calls of them.
 
-use super::{expected, missing, object, optional_text, required_text};
+use super::fields::{expected, missing, object, optional_text, required_text};
 use crate::{Fault, Json};
 
 fn function(parent: &Json, read: fn(&Json) -> Result<Json, Fault>) -> Result<Json, Fault> {

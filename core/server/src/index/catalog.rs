@@ -6,29 +6,12 @@ use std::sync::Arc;
 use cpol_base::clock::{Duration, Instant};
 use hashbrown::HashMap;
 
+use super::ids::{PartitionId, ReplicaId};
 use super::queue::Queue;
 use super::table::Table;
 use crate::Eviction;
 use crate::message::{Keys, Load};
 
-/// Declares an id that counts from 0, in the order in which the index first hears each name.
-macro_rules! id {
-    ($name:ident) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub(super) u32);
-
-        impl $name {
-            /// Its place in a table that has a row for each.
-            #[inline]
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    };
-}
-
-id!(ReplicaId);
-id!(PartitionId);
 pub(super) type TenantId = u32;
 pub(super) type ModelId = u32;
 pub(super) type ScopeId = u32;

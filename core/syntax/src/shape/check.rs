@@ -176,20 +176,11 @@ fn check_scalar(node: &Node, kind: Type, dialect: Dialect) -> Result<(), Problem
         },
         Type::Timestamp => require(Instant::parse_rfc3339(string()?).is_some()),
         Type::Base64 => require(read::base64(node).is_some()),
-        Type::Score => require(is_score(string()?)),
+        Type::Score => require(read::is_score(string()?)),
         Type::Choice(names) => require(names.contains(&text)),
         Type::WireEnum(names) => require(read::wire_enum(node, names).is_some()),
         _ => Err(wrong_type()),
     }
-}
-
-/// `^(0|[1-9][0-9]{0,7})(\.[0-9]{1,6})?$`
-pub fn is_score(text: &str) -> bool {
-    let are_digits = |part: &str, most| {
-        (1..=most).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit())
-    };
-    let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    are_digits(whole, 8) && are_digits(fraction, 6) && (whole == "0" || !whole.starts_with('0'))
 }
 
 /// A warning for a valid scalar that is not read as it looks.

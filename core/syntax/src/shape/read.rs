@@ -18,6 +18,15 @@ pub fn int(text: &str) -> Option<i64> {
     })
 }
 
+/// `^(0|[1-9][0-9]{0,7})(\.[0-9]{1,6})?$`
+pub fn is_score(text: &str) -> bool {
+    let are_digits = |part: &str, most| {
+        (1..=most).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit())
+    };
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
+    are_digits(whole, 8) && are_digits(fraction, 6) && (whole == "0" || !whole.starts_with('0'))
+}
+
 /// Rounded once, straight from the digits to `f32`, as the server's decoder does.
 pub fn float(text: &str) -> Option<f32> {
     match (text, Scalar::resolve(text)) {

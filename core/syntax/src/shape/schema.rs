@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Dialect, Property, Shape, Type, snake_case};
+use super::description::snake_case;
+use super::{Dialect, Property, Shape, Type};
 
 const DURATION: &str = r"^[-+]?(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$";
 const SCORE: &str = r"^(0|[1-9][0-9]{0,7})(\.[0-9]{1,6})?$";

@@ -24,8 +24,6 @@ use crate::{shortened, survive};
 
 /// The library takes some fifty times as much memory.
 const TEXT_BYTES: usize = 16 << 20;
-/// In a frame, it stands for the text's own tokens.
-const TEXT: u32 = u32::MAX;
 
 pub(crate) struct ModelEncoder {
     /// It has no post-processor, which would move the tokens' places.
@@ -135,11 +133,11 @@ impl ModelEncoder {
             return Err(too_long(format!("{} tokens", grouped(PROMPT_TOKENS))));
         }
         let frame = &self.frames[usize::from(special)];
-        if frame == &[TEXT] {
+        if frame == &[reading::TEXT] {
             return Ok(own);
         }
         let expand = |&id| {
-            if id == TEXT {
+            if id == reading::TEXT {
                 own.clone()
             } else {
                 vec![added(id)]

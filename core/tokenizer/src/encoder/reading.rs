@@ -13,7 +13,8 @@ use tokenizers::{
     Tokenizer,
 };
 
-use super::TEXT;
+/// In a frame, it stands for the text's own tokens.
+pub(super) const TEXT: u32 = u32::MAX;
 
 fn part<'a, T: Deserialize<'a>>(json: &'a Value, key: &str) -> Result<T> {
     T::deserialize(&json[key]).map_err(|error| format!("in `{key}`, {error}").into())

@@ -11,7 +11,8 @@ use indexmap::IndexMap;
 use minijinja::value::{DynObject, Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{Error, ErrorKind, State, Value};
 
-use super::{invalid, python};
+use super::invalid;
+use super::python::printing;
 
 /// Of one value, and of the output.
 pub(super) const BYTES: usize = 16 << 20;
@@ -150,7 +151,7 @@ impl Object for Weighed {
     }
 
     fn render(self: &Arc<Self>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&python::text(&Value::from_dyn_object(self.inner.clone())))
+        f.write_str(&printing::text(&Value::from_dyn_object(self.inner.clone())))
     }
 }
 

@@ -7,8 +7,8 @@ use cpol_prompt::{Fault, Json, Request};
 use cpol_syntax::door::{BODY_KEYS, TIME_KEYS};
 use cpol_syntax::words::quoted;
 
+use crate::refusal::Position;
 use crate::row::without_position;
-use crate::split::Position;
 use crate::time::Time;
 
 /// What a row says besides its request.

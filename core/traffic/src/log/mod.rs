@@ -10,8 +10,8 @@ use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{counted, grouped};
 use entry::{Entry, Facts};
 
-use crate::row::Refusal;
-use crate::split::{Outcome, Position};
+use crate::refusal::{Position, Refusal};
+use crate::split::Outcome;
 
 const BATCH_ROWS: usize = 512;
 const BATCH_BYTES: usize = 4 << 20;

@@ -15,8 +15,8 @@ use cpol_syntax::words::{counted, grouped, one_of};
 use super::entry::Facts;
 use super::{Count, Listener, LogFile, estimate_note};
 use crate::Format;
-use crate::row::Refusal;
-use crate::split::{Outcome, Position};
+use crate::refusal::{Position, Refusal};
+use crate::split::Outcome;
 use crate::trace::{Builder, Recording};
 
 const ASSUMED_OUTPUT_TOKENS: u32 = 256;

@@ -3,11 +3,14 @@
 //! Only [`Message::Download`] asks anything of another host. A worker tries each tokenizer before
 //! it is used or kept.
 
+mod check;
 mod download;
 mod keeping;
+mod kit;
 mod opening;
 mod working;
 
+pub(crate) use check::CheckJob;
 use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario::TOKENIZER;
 use cpol_session::edit::{Edit, Entry, Place};
@@ -16,41 +19,12 @@ use cpol_syntax::words::quoted;
 use cpol_traffic::Format;
 pub use download::{HOST, model_name};
 pub(crate) use opening::{PARTS, is_beside_a_tokenizer};
-use serde::{Deserialize, Serialize};
-pub use working::Toolbox;
-pub(crate) use working::{CheckJob, Loaded};
+pub(crate) use working::Loaded;
+pub use working::{Scope, Toolbox};
 
 use crate::remote::Remote;
 use crate::{File, FileId, Model, Screen, Traffic, replay};
-
-/// A tokenizer's files. Its name tells it from any other.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Kit {
-    pub name: String,
-    /// `tokenizer.json`, and perhaps `tokenizer_config.json` and `chat_template.jinja`.
-    pub files: [Option<File>; 3],
-}
-
-impl Kit {
-    pub fn bytes(&self) -> u64 {
-        self.files.iter().flatten().map(|file| file.bytes).sum()
-    }
-}
-
-/// What the browser is asked to do. Each is answered with the message that it names.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Errand {
-    /// [`Message::Listed`].
-    List,
-    /// [`Message::Stored`].
-    Keep(Kit),
-    /// [`Message::Stored`].
-    Forget(String),
-    /// [`Message::Received`] any number of times, and then [`Message::Downloaded`].
-    Download([String; 3]),
-    /// The download says no more.
-    Cancel,
-}
+pub use kit::{Errand, Kit};
 
 #[derive(Clone, Debug)]
 pub enum Message {

@@ -5,11 +5,24 @@ use std::cell::RefCell;
 use cpol_input::scenario::Tokenizers;
 use cpol_prompt::{Fault, Tokenizer};
 use cpol_traffic::Trace;
-use serde::{Deserialize, Serialize};
 
 use super::Kit;
 use crate::File;
-use crate::job::{Job, Scope, Worker};
+
+/// What a job needs of the worker that it runs in.
+pub trait Scope {
+    /// `progress` hears the share that is read, if reading takes long.
+    fn read_trace(
+        &self,
+        file: &File,
+        tokenizer: Tokenizer,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Trace, String>;
+    /// It may put off the loading, and its faults, until the tokenizer is used.
+    fn tokenizer(&self, kit: &Kit) -> Result<Tokenizer, Fault>;
+    fn with_template(&self, tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fault>;
+    fn post(&self, reply: &str);
+}
 
 /// The tokenizers that a worker has loaded, as its next job usually has the same.
 #[derive(Default)]
@@ -35,7 +48,7 @@ pub struct Toolbox<'a> {
 }
 
 impl Toolbox<'_> {
-    fn load(&self, kit: &Kit) -> Result<Tokenizer, Fault> {
+    pub(super) fn load(&self, kit: &Kit) -> Result<Tokenizer, Fault> {
         let mut loaded = self.loaded.0.borrow_mut();
         if let Some((_, tokenizer)) = loaded.iter().find(|(known, _)| known == kit) {
             return Ok(tokenizer.clone());
@@ -64,23 +77,5 @@ impl Toolbox<'_> {
         let with_template =
             |tokenizer: &Tokenizer, text: &str| self.scope.with_template(tokenizer, text);
         work(Tokenizers::new(&find, &with_template))
-    }
-}
-
-/// Tries a tokenizer's files.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct CheckJob(pub Kit);
-
-impl Job for CheckJob {
-    const WORKER: Worker = Worker::Tokenizers;
-    type Output = Option<Fault>;
-
-    fn kits(&self) -> &[Kit] {
-        std::slice::from_ref(&self.0)
-    }
-
-    fn run(&self, _: &Trace, tools: &Toolbox, _: &mut dyn FnMut(f64)) -> Option<Fault> {
-        let tokenizer = tools.load(&self.0);
-        (tokenizer.and_then(|it| it.encoder().encode("Hello, world.", true))).err()
     }
 }

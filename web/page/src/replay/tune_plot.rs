@@ -1,6 +1,5 @@
 //! A tuning's trials, as reuse against time to first token.
 
-use cpol_fleet::report::Ttft;
 use cpol_fleet::{percent, time};
 use cpol_model::replay::{TuneMessage, Tuning};
 use cpol_tune::report::{Objective, Trial};
@@ -8,19 +7,11 @@ use cpol_ui::widgets::{self, send};
 use yew::prelude::*;
 
 use super::plot::{as_percent, ceiling};
-use super::tune_trials::described;
+use super::tune_trials::{described, micros};
 
 /// A policy that sends all to one pod would flatten the rest, so those that are more than so many
 /// times as slow as the fastest sit on the top edge.
 const TALLEST: f64 = 2.0;
-
-pub(super) fn micros(objective: Objective, ttft: Ttft) -> u64 {
-    if objective == Objective::P90 {
-        ttft.p90
-    } else {
-        ttft.mean
-    }
-}
 
 struct Frame {
     most_reuse: f64,

@@ -1,14 +1,14 @@
 //! One of a tuning's trials, with the way to apply it and to go back.
 
+use cpol_fleet::report::Ttft;
 use cpol_fleet::{percent, time};
 use cpol_model::replay::{TuneMessage, Tuning};
 use cpol_session::Action;
+use cpol_tune::report::Objective;
 use cpol_tune::report::Trial;
 use cpol_ui::Act;
 use cpol_ui::widgets::{Select, send, when};
 use yew::prelude::*;
-
-use super::tune_plot::micros;
 
 const ROUGH: &str = "A rough trial, with coarser blocks. Apply it and run it for exact figures.";
 
@@ -81,5 +81,13 @@ pub(super) fn Trials(props: &TrialsProps) -> Html {
             </div>
             <Select label="Trial" value={at.to_string()} {options} {on_pick} />
         </div>
+    }
+}
+
+pub(super) fn micros(objective: Objective, ttft: Ttft) -> u64 {
+    if objective == Objective::P90 {
+        ttft.p90
+    } else {
+        ttft.mean
     }
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::is_governing;
 use super::{Difference, Inputs};
-use crate::analysis::{Analysis, Reading};
+use crate::analysis::Analysis;
+use crate::reading::Reading;
 
 const MOST_SHOWN: usize = 50;
 

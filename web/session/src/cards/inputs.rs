@@ -12,7 +12,7 @@ use cpol_syntax::words::counted;
 use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::Reading;
+use crate::reading::Reading;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Input {

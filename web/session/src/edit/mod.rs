@@ -3,6 +3,7 @@
 mod expect;
 mod names;
 mod place;
+mod scenario;
 
 use std::rc::Rc;
 
@@ -14,17 +15,14 @@ use cpol_input::shapes::{replay, scenario as key};
 use cpol_input::store::PolicyRef;
 use cpol_sim::replica_name;
 use cpol_syntax::Value;
-use cpol_syntax::document::Node;
 use cpol_syntax::write::{map, typed};
 pub use names::Named;
 pub use place::Place;
 use serde_yaml::Value as Yaml;
 
 use crate::cards::Lanes;
+use scenario::{CANNOT, SCENARIO, read};
 
-const CANNOT: &str = "The text has a syntax error or an anchor in the way of this change. Make \
-     it in the YAML instead.";
-const SCENARIO: Target = Target::Only(Kind::Scenario);
 /// Past the last item of any list.
 const END: usize = usize::MAX;
 
@@ -191,10 +189,6 @@ fn policy_value(field: Field, entered: &str) -> Writing {
         .ok()
         .filter(|_| matches!(field.value_of("0"), Value::Int(_)));
     Writing::Value(decimal.map_or_else(|| Yaml::from(&field.value_of(entered)), Yaml::from))
-}
-
-fn read<R>(text: &str, look: impl FnOnce(&Node) -> Option<R>) -> Option<R> {
-    with_root(text, SCENARIO, |_, root| look(&root?))
 }
 
 fn write(text: &str, place: &Place, writing: &Writing) -> Option<String> {

@@ -1,21 +1,23 @@
 //! Where Jinja under Python and `transformers` differs from minijinja.
 
+mod arguments;
 mod filters;
 mod json;
 mod methods;
 mod operators;
-mod printing;
+pub(super) mod printing;
 mod signatures;
 mod time;
 
-use minijinja::value::{DynObject, ValueKind, ValueOrKwargs};
+use minijinja::value::{ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, Value};
 pub(super) use operators::{
     DICT_METHODS, add, attribute, concatenate, item, looped, order, remainder,
 };
-pub(super) use printing::text;
+use printing::text;
 pub(super) use signatures::alias;
 
+use self::arguments::{as_text, bind, bind_with_none, no_generator};
 pub(super) use self::time::strftime;
 use super::bounds::{self, Form, Weight};
 use super::{Refusal, invalid};
@@ -65,46 +67,4 @@ fn namespace(defaults: Option<ValueOrKwargs>) -> Result<Value, Error> {
         Weight::of(&value)?;
     }
     minijinja::functions::namespace(defaults)
-}
-
-/// Python's arguments, given by position or by name. None counts as absent.
-fn bind<const N: usize>(names: [&str; N], given: &[Value]) -> Result<[Option<Value>; N], Error> {
-    Ok(bind_with_none(names, given)?.map(|value| value.filter(|value| !value.is_none())))
-}
-
-fn bind_with_none<const N: usize>(
-    names: [&str; N],
-    given: &[Value],
-) -> Result<[Option<Value>; N], Error> {
-    let (positional, named) = match given {
-        [rest @ .., last] if last.is_kwargs() => (rest, last.as_object()),
-        _ => (given, None),
-    };
-    if positional.len() > N {
-        return Err(minijinja::ErrorKind::TooManyArguments.into());
-    }
-    let mut bound: [_; N] = std::array::from_fn(|at| positional.get(at).cloned());
-    for (key, value) in named
-        .and_then(DynObject::try_iter_pairs)
-        .into_iter()
-        .flatten()
-    {
-        let at = names.iter().position(|name| key.as_str() == Some(name));
-        bound[at.ok_or_else(|| invalid(format!("there is no argument `{key}`")))?] = Some(value);
-    }
-    Ok(bound)
-}
-
-fn no_generator<'a>(value: &'a Value, action: &str) -> Result<&'a Value, Error> {
-    if Form::of(value) == Form::Generator {
-        return Err(invalid(format!(
-            "it cannot {action} a generator without `| list`"
-        )));
-    }
-    Ok(value)
-}
-
-fn as_text(value: &Value) -> Result<&str, Error> {
-    let wrong = || invalid(format!("expected a string, found {}", value.kind()));
-    value.as_str().ok_or_else(wrong)
 }
