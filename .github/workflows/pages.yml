@@ -21,20 +21,20 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/configure-pages@v5
+      - uses: actions/checkout@v7
+      - uses: actions/configure-pages@v6
         id: pages
       # ./dev gets Hugo through it.
-      - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/cache@v4
+      - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/cache@v6
         with:
           path: ~/.cache/cpol
           key: tools-${{ hashFiles('scripts/tools.sh') }}
       - run: ./dev docs --baseURL "$BASE_URL/"
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
         id: deploy

@@ -19,8 +19,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          # The oldest supported image, since the command needs the glibc that it was built with.
+          - {os: ubuntu-24.04, target: x86_64-unknown-linux-gnu}
+          - {os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu}
           - {os: macos-latest, target: aarch64-apple-darwin}
           - {os: macos-latest, target: x86_64-apple-darwin}
           - {os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe}
@@ -29,7 +30,7 @@ jobs:
       TARGET: ${{ matrix.target }}
       COMMAND: cpol${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - run: cargo +stable build --release --locked --package cpol --target "$TARGET"
       - name: Test and pack it
@@ -37,7 +38,7 @@ jobs:
           cp "target/$TARGET/release/$COMMAND" .
           "./$COMMAND" test scenarios
           tar -czf "cpol-$TARGET.tar.gz" "$COMMAND" LICENSE
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: cpol-${{ matrix.target }}
           path: cpol-*.tar.gz
@@ -50,7 +51,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: |
