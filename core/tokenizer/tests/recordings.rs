@@ -1,5 +1,6 @@
 //! What Python's Jinja and vLLM itself gave.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use cpol_base::clock::Instant;
@@ -8,22 +9,32 @@ use cpol_tokenizer::with_template;
 
 use crate::smollm2;
 
-/// `jinja/record.py` writes each case's `text`, which is null where Jinja fails.
+/// `jinja/record.py` writes each case's `text`, or else what Jinja `raises`. For those that raise,
+/// `jinja/faults.tsv` has cpol's words for the same cause.
 #[test]
 fn templates_give_what_pythons_jinja_gives() {
     let request = Request::parse(include_str!("jinja/request.json")).unwrap();
     let now = Instant::parse_rfc3339("2027-01-03T15:04:05.000678Z").unwrap();
+    let faults = include_str!("jinja/faults.tsv").lines();
+    let mut faults: BTreeMap<_, _> = faults.map(|it| it.split_once('\t').unwrap()).collect();
     let mut wrong = Vec::new();
     for line in include_str!("jinja/cases.jsonl").lines() {
         let case = Json::parse(line).unwrap();
-        let [template, expected] = ["template", "text"].map(|key| case.get(key).unwrap().as_str());
-        let text = with_template(&Tokenizer::estimate(), template.unwrap())
-            .and_then(|tokenizer| tokenizer.text(&request, now));
-        if text.as_deref().ok() != expected {
-            wrong.push(format!("{line}\n  gave {text:?}"));
+        let [template, recorded] = ["template", "text"].map(|key| case.get(key).unwrap().as_str());
+        let template = template.unwrap();
+        let expected = recorded.map(str::to_owned).ok_or_else(|| {
+            let cause = faults.remove(template).unwrap_or("(not in faults.tsv)");
+            format!("the chat template fails: {cause} at line 1")
+        });
+        let text = with_template(&Tokenizer::estimate(), template)
+            .and_then(|tokenizer| tokenizer.text(&request, now))
+            .map_err(|fault| fault.message);
+        if text != expected {
+            wrong.push(format!("{line}\n  gave {text:?}\n  not {expected:?}"));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(faults.is_empty(), "no case raises for {faults:?}");
 }
 
 /// The recordings repeat the words of templates that are their makers' work, so they are not here.

@@ -1,4 +1,7 @@
-"""Fills in each case's `text` with Python's Jinja, set up as `transformers` does. Needs jinja2."""
+"""Fills in each case's `text`, or what it `raises`, with Jinja as `transformers` sets it up.
+
+Needs jinja2.
+"""
 
 import json
 from datetime import datetime
@@ -25,8 +28,10 @@ variables = {"messages": request["messages"], "tools": None, **request["chat_tem
 cases = [json.loads(line) for line in (here / "cases.jsonl").open()]
 with (here / "cases.jsonl").open("w") as out:
     for case in cases:
+        case.pop("raises", None)
         try:
             case["text"] = environment.from_string(case["template"]).render(variables)
-        except Exception:
+        except Exception as error:
             case["text"] = None
+            case["raises"] = f"{type(error).__name__}: {error}"
         print(json.dumps(case), file=out)
