@@ -3,18 +3,18 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use cpol_hub::{FILES, Hub};
+use cpol_hub::FILES;
 use cpol_prompt::{Fault, Tokenizer};
 use cpol_syntax::words::quoted;
-use cpol_tokenizer::Files;
+use cpol_tokenizer::{Files, with_template};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::{disarmed, to_stderr};
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
-    /// A model's name on Hugging Face, which is downloaded once, or a folder with its
-    /// tokenizer.json. Without one, tokens are estimated
+    /// A model on Hugging Face, as NAME or NAME@REVISION, which is downloaded once, or a folder
+    /// with its tokenizer.json. Without one, tokens are estimated
     #[arg(long, value_name = "NAME|FOLDER")]
     tokenizer: Option<String>,
 }
@@ -74,10 +74,10 @@ fn from_disk(name: &str, path: &Path) -> Result<Tokenizer, Fault> {
 }
 
 fn from_hub(name: &str) -> Result<Tokenizer, Fault> {
-    let (hub, mut bar) = (Hub::from_env(), None);
-    let fetched = hub.fetch(name, &mut |file, bytes, total| {
+    let mut bar = None;
+    let fetched = cpol_hub::fetch(name, &mut |host, file, bytes, total| {
         let bar = bar.get_or_insert_with(|| {
-            let host = disarmed(hub.host());
+            let host = disarmed(host);
             to_stderr(format_args!(
                 "Downloading the tokenizer of {name} from {host}"
             ));
@@ -89,9 +89,17 @@ fn from_hub(name: &str) -> Result<Tokenizer, Fault> {
         bar.set_position(bytes);
     });
     bar.inspect(ProgressBar::finish_and_clear);
-    let fetched = fetched.map_err(|error| Fault::new(error.reason(), error.help()))?;
+    let fetched = fetched.map_err(|error| Fault::new(error.reason, error.help))?;
     let tokenizer = load(name, fetched.files())?;
-    if let Err(error) = fetched.keep() {
+    for file in fetched.unknown() {
+        to_stderr(format_args!(
+            "Going without {file}: offline, the cache does not say whether {name} has one."
+        ));
+    }
+    // One that does not parse may be cut short. It fails on use, unless a Scenario replaces it.
+    let template = fetched.files()[2].map(String::from_utf8_lossy);
+    let is_sound = template.is_none_or(|text| with_template(&tokenizer, &text).is_ok());
+    if is_sound && let Err(error) = fetched.keep() {
         let folder = fetched.folder().display().to_string();
         to_stderr(disarmed(&format!(
             "The tokenizer could not be kept in {folder} ({error}). Set HF_HUB_CACHE to a folder \

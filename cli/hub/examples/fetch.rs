@@ -2,7 +2,7 @@
 
 fn main() -> Result<(), String> {
     let name = std::env::args().nth(1).ok_or("name a model")?;
-    let fetched = cpol_hub::Hub::from_env().fetch(&name, &mut |_, _, _| {});
+    let fetched = cpol_hub::fetch(&name, &mut |_, _, _, _| {});
     let fetched = fetched.map_err(|error| format!("{name}: {error}"))?;
     fetched.keep().map_err(|error| error.to_string())?;
     println!("{}", fetched.folder().display());

@@ -1,83 +1,85 @@
-//! One model's folder in the cache: `blobs/ETAG`, linked from `snapshots/REVISION/FILE`, with
-//! `refs/main` naming the revision and `.no_exist/REVISION/FILE` for what the model lacks.
+//! One revision of a model in the shared cache.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub(crate) struct Repository(PathBuf);
+use hf_hub::{CacheRepo, Repo, RepoType};
 
-/// Whether a revision or an etag is safe as a file's name.
-pub(crate) fn is_plain(name: &str) -> bool {
-    (1..=128).contains(&name.len())
-        && (name.bytes()).all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+use crate::vetting::{flaw, is_commit};
+use crate::{FILES, Found, settings};
+
+pub(crate) struct Cache {
+    pub folder: PathBuf,
+    /// What the revision stands for, if the cache knows.
+    pub commit: Option<String>,
+    repo: CacheRepo,
 }
 
-impl Repository {
-    pub(crate) fn new(cache: &Path, model: &str) -> Self {
-        Self(cache.join(format!("models--{}", model.replace('/', "--"))))
+impl Cache {
+    pub(crate) fn new(model: &str, revision: &str) -> Self {
+        let repo = Repo::with_revision(model.to_owned(), RepoType::Model, revision.to_owned());
+        let cache = hf_hub::Cache::new(settings::cache());
+        let (folder, repo) = (cache.path().join(repo.folder_name()), cache.repo(repo));
+        let snapshot = repo.get(".");
+        let named = (snapshot.as_ref()).and_then(|path| path.file_name()?.to_str());
+        let commit = Some(named.unwrap_or(revision).to_owned()).filter(|it| is_commit(it));
+        Self {
+            folder,
+            commit,
+            repo,
+        }
     }
 
-    pub(crate) fn revision(&self) -> Option<String> {
-        let text = fs::read_to_string(self.0.join("refs/main")).ok()?;
-        Some(text.trim().to_owned()).filter(|revision| is_plain(revision))
+    pub(crate) fn snapshot(&self, commit: &str) -> PathBuf {
+        self.repo.pointer_path(commit)
     }
 
-    pub(crate) fn set_revision_if_none(&self, revision: &str) -> io::Result<()> {
-        match self.revision() {
+    /// How Python's client marks a file that the model lacks.
+    fn absence(&self, commit: &str, file: &str) -> PathBuf {
+        self.folder.join(".no_exist").join(commit).join(file)
+    }
+
+    pub(crate) fn pin(&self, commit: &str) -> io::Result<()> {
+        match self.commit {
             Some(_) => Ok(()),
-            None => write_whole(&self.0.join("refs/main"), revision.as_bytes()),
+            None => self.repo.create_ref(commit),
         }
     }
 
-    pub(crate) fn snapshot(&self, revision: &str) -> PathBuf {
-        self.0.join("snapshots").join(revision)
-    }
-
-    pub(crate) fn read(&self, revision: &str, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.snapshot(revision).join(name)).ok()
-    }
-
-    fn absence(&self, revision: &str, name: &str) -> PathBuf {
-        self.0.join(".no_exist").join(revision).join(name)
-    }
-
-    pub(crate) fn is_absent(&self, revision: &str, name: &str) -> bool {
-        self.absence(revision, name).exists()
-    }
-
-    pub(crate) fn mark_absent(&self, revision: &str, name: &str) -> io::Result<()> {
-        write_whole(&self.absence(revision, name), &[])
-    }
-
-    pub(crate) fn write(
-        &self,
-        revision: &str,
-        name: &str,
-        etag: &str,
-        bytes: &[u8],
-    ) -> io::Result<()> {
-        let file = self.snapshot(revision).join(name);
-        #[cfg(unix)]
-        {
-            write_whole(&self.0.join("blobs").join(etag), bytes)?;
-            let blob = Path::new("../../blobs").join(etag);
-            if put(&file, |link| std::os::unix::fs::symlink(blob, link)).is_ok() {
-                return Ok(());
+    /// Removes the file if it is bad.
+    pub(crate) fn read(&self, file: &str) -> Found {
+        let Some(commit) = &self.commit else {
+            return Found::Unknown;
+        };
+        let path = self.snapshot(commit).join(file);
+        match fs::read(&path) {
+            Ok(bytes) if flaw(file, &bytes).is_none() => Found::Cached(Some(bytes)),
+            Ok(_) => {
+                // Other clients would link to the blob again. A read-only cache has to keep both.
+                let target = fs::read_link(&path).unwrap_or_default();
+                if let Some(blob) = target.file_name() {
+                    _ = fs::remove_file(self.folder.join("blobs").join(blob));
+                }
+                _ = fs::remove_file(path);
+                Found::Unknown
             }
+            Err(_) if file != FILES[0] && self.absence(commit, file).exists() => {
+                Found::Cached(None)
+            }
+            Err(_) => Found::Unknown,
         }
-        // Without links the snapshot holds the file itself, as it does for other clients.
-        write_whole(&file, bytes)
     }
-}
 
-fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    put(path, |partial| fs::write(partial, bytes))
-}
-
-/// Makes a file under another name first, so that no other process reads half of it.
-fn put(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    let partial = path.with_added_extension(format!("{}.incomplete", std::process::id()));
-    let outcome = make(&partial).and_then(|()| fs::rename(&partial, path));
-    outcome.inspect_err(|_| drop(fs::remove_file(&partial)))
+    /// Writes under another name first, so that no other process reads half of a file.
+    pub(crate) fn write(&self, commit: &str, file: &str, bytes: Option<&[u8]>) -> io::Result<()> {
+        let path = match bytes {
+            Some(_) => self.snapshot(commit).join(file),
+            None => self.absence(commit, file),
+        };
+        fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
+        let partial = path.with_added_extension(format!("{}.incomplete", std::process::id()));
+        fs::write(&partial, bytes.unwrap_or_default())
+            .and_then(|()| fs::rename(&partial, path))
+            .inspect_err(|_| drop(fs::remove_file(&partial)))
+    }
 }

@@ -1,20 +1,20 @@
 //! Fetches a model's tokenizer, and keeps it in the cache that Hugging Face's own clients use.
 //!
 //! - What the cache has is never asked for again, and a revision that it holds is never moved.
+//! - A file is absent only if the hub has said "not found". Any other failure is an error.
 //! - The access token goes to the endpoint alone, and not to where that redirects.
-//! - Nothing is cached until the caller has found it usable.
+//! - Nothing is cached until the caller has found it usable, and a bad file there is removed.
 
 mod cache;
-mod error;
-mod http;
+mod download;
 mod settings;
+mod vetting;
 
-use std::io;
+use std::path::PathBuf;
+use std::{fmt, io};
 
-use cache::Repository;
-pub use error::Error;
-use http::{Client, Download};
-pub use settings::Hub;
+use cache::Cache;
+use download::Hub;
 
 /// The first is required, and the others are not.
 pub const FILES: [&str; 3] = [
@@ -23,112 +23,112 @@ pub const FILES: [&str; 3] = [
     "chat_template.jinja",
 ];
 
-/// Hears a file's name, the bytes that have come, and how many will.
-pub type Progress<'a> = &'a mut dyn FnMut(&str, u64, Option<u64>);
+/// Hears the host, a file's name, the bytes that have come, and how many will.
+pub type Progress<'a> = &'a mut dyn FnMut(&str, &str, u64, Option<u64>);
 
-/// Whether the hub could have a model of this name: `name` or `owner/name`.
-pub fn is_model_name(name: &str) -> bool {
-    let is_part = |part: &str| {
-        (1..=96).contains(&part.len())
-            && !part.starts_with(['.', '-'])
-            && !part.ends_with(['.', '-'])
-            && (part.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
-    };
-    name.splitn(2, '/').all(is_part) && !name.contains("--") && !name.contains("..")
+#[derive(Debug)]
+pub struct Error {
+    /// A clause, to follow one that has named the model.
+    pub reason: String,
+    pub help: String,
 }
 
+impl Error {
+    fn new(reason: impl Into<String>, way_out: &str) -> Self {
+        Self {
+            reason: reason.into(),
+            help: format!("{way_out}, or give a folder that holds its tokenizer.json."),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}. {}", self.reason, self.help)
+    }
+}
+
+/// A file's bytes, or `None` if the model has no such file.
+type Content = Option<Vec<u8>>;
+
 enum Found {
-    Cached(Vec<u8>),
-    Downloaded(Download),
-    /// The hub has just said that the model has no such file.
-    NewlyAbsent,
-    Absent,
+    Cached(Content),
+    Downloaded(Content),
+    Unknown,
 }
 
 /// A model's files, in the order of [`FILES`].
 pub struct Fetched {
-    repository: Repository,
-    revision: String,
+    cache: Cache,
+    commit: String,
     files: [Found; 3],
 }
 
 impl Fetched {
     pub fn files(&self) -> [Option<&[u8]>; 3] {
         self.files.each_ref().map(|found| match found {
-            Found::Cached(bytes) | Found::Downloaded(Download { bytes, .. }) => Some(&bytes[..]),
-            Found::NewlyAbsent | Found::Absent => None,
+            Found::Cached(content) | Found::Downloaded(content) => content.as_deref(),
+            Found::Unknown => None,
         })
     }
 
+    /// The files that the model may have, but that offline mode forbids asking for.
+    pub fn unknown(&self) -> impl Iterator<Item = &'static str> {
+        let files = FILES.into_iter().zip(&self.files);
+        files.filter_map(|(file, found)| matches!(found, Found::Unknown).then_some(file))
+    }
+
     /// Where the files are, or will be once they are kept.
-    pub fn folder(&self) -> std::path::PathBuf {
-        self.repository.snapshot(&self.revision)
+    pub fn folder(&self) -> PathBuf {
+        self.cache.snapshot(&self.commit)
     }
 
     /// Adds what was downloaded to the cache.
     pub fn keep(&self) -> io::Result<()> {
-        let Self {
-            repository,
-            revision,
-            files,
-        } = self;
         // The required file goes last, so that an interrupted run leaves nothing that looks whole.
-        for (name, found) in FILES.iter().zip(files).rev() {
-            match found {
-                Found::Downloaded(file) => {
-                    repository.write(revision, name, &file.etag, &file.bytes)?;
-                }
-                Found::NewlyAbsent => repository.mark_absent(revision, name)?,
-                Found::Cached(_) | Found::Absent => {}
+        for (file, found) in FILES.iter().zip(&self.files).rev() {
+            if let Found::Downloaded(content) = found {
+                self.cache.write(&self.commit, file, content.as_deref())?;
             }
         }
-        repository.set_revision_if_none(revision)
+        self.cache.pin(&self.commit)
     }
 }
 
-impl Hub {
-    /// From the cache where it can be, and otherwise from the hub.
-    pub fn fetch(&self, model: &str, progress: Progress) -> Result<Fetched, Error> {
-        if !is_model_name(model) {
-            return Err(Error::NotAName);
-        }
-        let repository = Repository::new(&self.cache, model);
-        let known = repository.revision();
-        let cached = FILES.map(|name| {
-            let revision = known.as_ref()?;
-            let bytes = repository.read(revision, name).map(Found::Cached);
-            bytes.or_else(|| (repository.is_absent(revision, name)).then_some(Found::Absent))
-        });
-        let [tokenizer, config, template] = cached;
-        let client = Client::new(self, model, known.as_deref().unwrap_or("main"));
-        let tokenizer = match tokenizer {
-            Some(cached @ Found::Cached(_)) => cached,
-            _ if self.is_offline => return Err(Error::Offline(self.cache.clone())),
-            _ => Found::Downloaded(client.get(FILES[0], progress)?.ok_or(Error::NoTokenizer)?),
-        };
-        let mut may_ask = !self.is_offline;
-        let mut optional = |cached, name| match cached {
-            Some(found) => Ok(found),
-            None if !may_ask => Ok(Found::Absent),
-            None => match client.get(name, progress) {
-                Ok(file) => Ok(file.map_or(Found::NewlyAbsent, Found::Downloaded)),
-                // Another client filled the cache, and took the files that it needed.
-                Err(_) if matches!(tokenizer, Found::Cached(_)) => {
-                    may_ask = false;
-                    Ok(Found::Absent)
-                }
-                Err(error) => Err(error),
-            },
-        };
-        let (config, template) = (optional(config, FILES[1])?, optional(template, FILES[2])?);
-        let revision = match &tokenizer {
-            Found::Downloaded(file) if known.is_none() => file.revision.clone(),
-            _ => known.clone().unwrap_or_default(),
-        };
-        Ok(Fetched {
-            repository,
-            revision,
-            files: [tokenizer, config, template],
-        })
+/// The files of `NAME` or `NAME@REVISION`: from the cache where it can be, or else from the hub.
+pub fn fetch(name: &str, progress: Progress) -> Result<Fetched, Error> {
+    let (model, revision) = name.split_once('@').unwrap_or((name, "main"));
+    if !vetting::is_name(model, revision) {
+        let way_out = "Name a model as owner/name or owner/name@revision";
+        return Err(Error::new("there is no such folder", way_out));
     }
+    let cache = Cache::new(model, revision);
+    let mut files = FILES.map(|file| cache.read(file));
+    let is_usable = matches!(files[0], Found::Cached(_));
+    let is_whole = files.iter().all(|found| matches!(found, Found::Cached(_)));
+    let commit = match (cache.commit.clone(), settings::is_offline()) {
+        (Some(commit), is_offline) if is_whole || (is_offline && is_usable) => commit,
+        (_, true) => {
+            let folder = cache.folder.display();
+            return Err(Error::new(
+                format!("it is not in {folder}, and offline mode is on"),
+                "Unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE to download it",
+            ));
+        }
+        (known, false) => {
+            let hub = Hub::new(model);
+            let commit = known.map_or_else(|| hub.commit(revision), Ok)?;
+            for (file, found) in FILES.into_iter().zip(&mut files) {
+                if matches!(found, Found::Unknown) {
+                    *found = Found::Downloaded(hub.download(&commit, file, progress)?);
+                }
+            }
+            commit
+        }
+    };
+    Ok(Fetched {
+        cache,
+        commit,
+        files,
+    })
 }

@@ -18,8 +18,7 @@ const HELLO: &str = r#"{"messages": [{"role": "user", "content": "Hello"}]}"#;
 
 /// It is downloaded once, into the user's Hugging Face cache.
 static SMOLLM2: LazyLock<cpol_hub::Fetched> = LazyLock::new(|| {
-    let hub = cpol_hub::Hub::from_env();
-    let fetched = hub.fetch("HuggingFaceTB/SmolLM2-135M-Instruct", &mut |_, _, _| {});
+    let fetched = cpol_hub::fetch("HuggingFaceTB/SmolLM2-135M-Instruct", &mut |_, _, _, _| {});
     let fetched = fetched.unwrap_or_else(|error| panic!("SmolLM2's tokenizer: {error}"));
     fetched.keep().unwrap();
     fetched
