@@ -3,8 +3,6 @@ import { execSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
 
-import { packForGzip } from "./wasm/pack.mjs";
-
 if (!existsSync("node_modules/esbuild")) execSync("npm ci --no-audit --no-fund", { stdio: "inherit" });
 const { build } = await import("esbuild");
 
@@ -15,10 +13,6 @@ const external = ["./cpol-page.js", "./cpol-worker.js", "./cpol-tokens.js", "./e
 const modules = { ...common, outdir, format: "esm", external };
 const glue = (...names) => names.map((name) => `web/glue/${name}.ts`);
 const bindings = (name) => resolve(outdir, `cpol-${name}.js`);
-
-if (process.env.TRUNK_PROFILE === "release") {
-  for (const name of ["element", "requests", "page", "worker"]) packForGzip(resolve(outdir, `cpol-${name}_bg.wasm`), bindings(name));
-}
 
 /** The embed's bindings go into the file that imports them, which saves a round trip. */
 const embedBindings = { name: "bindings", setup: ({ onResolve }) => onResolve({ filter: /cpol-(element|requests)\.js$/ }, ({ path }) => ({ path: resolve(outdir, path) })) };
