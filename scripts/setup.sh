@@ -19,8 +19,8 @@ can_use() {
     release) has curl && has tar ;;
     apt) has apt-get && [ "$EUID" = 0 ] ;;
     rustup) has rustup ;;
-    # These come through Rust, Node and Trunk, which are checked for by themselves.
-    cargo | playwright | trunk) true ;;
+    # These come through Rust and Node, which are checked for by themselves.
+    cargo | playwright) true ;;
   esac
 }
 
@@ -28,7 +28,6 @@ from_rustup() { RUSTUP_MAX_RETRIES=0 rustup "$@"; }
 from_conda_toolchain() { micromamba create -y -q -p "$CACHE/toolchain" -c conda-forge "$@"; }
 from_apt() { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"; }
 from_playwright() { need_packages && npx playwright install chromium; }
-from_trunk() { say "Trunk will fetch it"; }
 
 # from_conda COMMAND[,COMMAND...] PACKAGE...
 from_conda() {
@@ -39,11 +38,16 @@ from_conda() {
 
 # from_release COMMAND REPOSITORY TAG/STEM: its makers' own build for this platform.
 from_release() {
-  local folder="$CACHE/release/$1" machine system=unknown-linux-musl
+  local folder="$CACHE/release/$1" machine platform
   machine=$(uname -m)
-  [ "$(uname -s)" != Darwin ] || system=apple-darwin
+  case "$1 $(uname -s)" in
+    "wasm-opt Darwin") platform=$machine-macos ;;
+    wasm-opt*) platform=$machine-linux ;;
+    *Darwin) platform=${machine/arm64/aarch64}-apple-darwin ;;
+    *) platform=$machine-unknown-linux-musl ;;
+  esac
   rm -rf "$folder" && mkdir -p "$folder" &&
-    curl -fsL --connect-timeout 5 "$RELEASES/$2/releases/download/$3-${machine/arm64/aarch64}-$system.tar.gz" |
+    curl -fsL --connect-timeout 5 "$RELEASES/$2/releases/download/$3-$platform.tar.gz" |
     tar -xzf - -C "$folder" 2>/dev/null &&
     ln -sf "$(find "$folder" -type f -name "$1")" "$CACHE/bin/$1" && "$CACHE/bin/$1" --version
 }

@@ -9,6 +9,7 @@ RUST=1.95
 NODE=20.19
 TRUNK=0.21.14
 WASM_PACK=0.14.0
+BINARYEN=121
 # Must equal the wasm-bindgen version in Cargo.toml.
 BINDGEN=0.2.129
 # What Docsy needs, in the tests.
@@ -62,7 +63,10 @@ sources_bindgen() {
 about_bindgen() { echo "wasm-bindgen $BINDGEN exactly (the crate wasm-bindgen-cli)"; }
 
 has_wasm_opt() { has wasm-opt; }
-sources_wasm_opt() { echo "conda wasm-opt binaryen=121"; echo trunk; }
+sources_wasm_opt() {
+  echo "conda wasm-opt binaryen=$BINARYEN"
+  echo "release wasm-opt WebAssembly/binaryen version_$BINARYEN/binaryen-version_$BINARYEN"
+}
 about_wasm_opt() { echo "wasm-opt (binaryen)"; }
 
 has_wasm_pack() { is_at_least $WASM_PACK wasm-pack --version; }

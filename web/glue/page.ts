@@ -1,4 +1,5 @@
 // Starts the playground, or says why it cannot.
+import { showPending } from "./pending.js";
 import { shelf } from "./tokenizers.js";
 
 async function start(root: Element): Promise<void> {
@@ -10,6 +11,8 @@ async function start(root: Element): Promise<void> {
     shelf,
   });
 }
+
+if (IS_SERVING) void showPending();
 
 const [app, status] = [document.getElementById("app"), document.getElementById("loading")];
 if (app && status) {

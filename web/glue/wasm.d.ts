@@ -2,6 +2,7 @@
 
 /** Set by scripts/bundle.mjs. */
 declare const EMBED_STYLES: string;
+declare const IS_SERVING: boolean;
 /** The names of the examples that have real requests. */
 declare const REQUEST_EXAMPLES: string[];
 declare const PARTING_STYLES: string;
