@@ -221,7 +221,7 @@ fn with_storage_full_a_text_is_held_until_there_is_room() {
 #[test]
 fn released_drafts_open_whole() {
     let stored: Value = serde_json::from_slice(
-        &std::fs::read(repository().join("tests/release/stored.json")).unwrap(),
+        &std::fs::read(repository().join("tests/release/de15983/stored.json")).unwrap(),
     )
     .unwrap();
     for (key, json) in stored["drafts"].as_object().unwrap() {

@@ -1,9 +1,8 @@
 //! A program written against the release. Most of it is checked by compiling.
 
 use std::collections::BTreeMap;
-use std::fmt::{Debug, Display};
+use std::fmt::Debug;
 use std::hash::Hash;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use cpol_core::report::{
     AffinityPick, Analysis, BlockState, BlockStretch, Candidate, Checked, Compared, Diff,
@@ -14,38 +13,8 @@ use cpol_core::report::{
     Tier, Value, ValueSource,
 };
 use cpol_core::{Code, Diagnostic, ReasonCode, Severity, Source, Stage, Trace, TraceReader};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-fn is_plain<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static>() {}
-fn is_data<T: Clone + Debug + PartialEq + Serialize + DeserializeOwned>() {}
-fn is_name<T: Copy + Ord + Hash + Display>() {}
-
-/// Each struct, with the type of each of its fields.
-macro_rules! structs {
-    ($($name:ty { $($field:ident: $type:ty),+ $(,)? })+) => {$(
-        is_plain::<$name>();
-        is_data::<$name>();
-        $(let _: fn($name) -> $type = |it| it.$field;)+
-    )+};
-}
-
-/// Each enum, with its variants in order and their names in JSON.
-macro_rules! names {
-    ($($name:ident { $($variant:ident = $text:literal),+ $(,)? })+) => {$(
-        is_plain::<$name>();
-        is_data::<$name>();
-        is_name::<$name>();
-        const _: (&[$name], &[&str], &str) = ($name::ALL, $name::NAMES, $name::ALL[0].as_str());
-        assert!([$($name::$variant),+].is_sorted());
-        for (variant, text) in [$(($name::$variant, $text)),+] {
-            assert_eq!((variant.as_str(), $name::from_name(text)), (text, Some(variant)));
-            assert_eq!(serde_json::json!(variant), text);
-            assert_eq!(variant.to_string(), text);
-            assert!($name::ALL.contains(&variant) && $name::NAMES.contains(&text));
-        }
-    )+};
-}
+use crate::shapes::{is_data, is_name, is_plain, names, structs};
 
 const _: fn() = || {
     structs! {

@@ -1,0 +1,29 @@
+// Scripts written against the released command still work. See ../release/README.md.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { parseAllDocuments } from "yaml";
+
+import { root } from "../support/fixtures.js";
+import { assertKept, csvColumns, jsonLines, pinned, withoutNewNotes } from "../support/release.js";
+
+const RELEASE = "6335e94";
+/** What a script can take from standard output, by its format. */
+const READERS = {
+  json: JSON.parse,
+  jsonl: jsonLines,
+  csv: csvColumns,
+  yaml: (text) => parseAllDocuments(text).map((document) => document.toJS()),
+  annotations: (text) => text.match(/^::\w+ file=[^,]+,line=\d+/gm),
+};
+
+for (const { line, stdin, status, ...printed } of jsonLines(pinned(RELEASE, "command.jsonl"))) {
+  test(`cpol ${line}`, () => {
+    const [cwd, input] = [join(root, "tests/release", RELEASE, "inputs"), stdin && pinned(RELEASE, `inputs/${stdin}`)];
+    const ran = spawnSync(join(root, "target/release/cpol"), line.split(" "), { cwd, input, encoding: "utf8" });
+    assert.equal(ran.status, status, ran.stderr);
+    for (const [format, released] of Object.entries(printed)) assertKept(released, withoutNewNotes(released, READERS[format](ran.stdout)));
+  });
+}

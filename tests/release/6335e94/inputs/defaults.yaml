@@ -1,0 +1,2 @@
+apiVersion: cpol/v2
+kind: Replay
