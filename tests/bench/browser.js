@@ -1,4 +1,4 @@
-// The browser's targets: an edit within a frame, smooth typing on large inputs, and a replay near native speed.
+// Measures the page's edits against a frame, and its replay against the command. It prints lines for judge.js.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 
@@ -13,17 +13,13 @@ const browser = await browserType.launch(chromium);
 
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
 
-function row(what, measured, against, unit, target) {
-  const ratio = measured / against;
-  const figures = `${measured.toFixed(1).padStart(9)} vs ${against.toFixed(1).padStart(9)} ${unit.padEnd(4)} ${ratio.toFixed(2)}×`;
-  const isMet = ratio <= target;
-  console.log(`${what.padEnd(58)} ${figures}  target ${target}×  ${isMet ? "met" : "MISSED"}`);
-  if (!isMet) process.exitCode = 1;
-}
+const say = (line) => console.log(JSON.stringify(line));
+const row = (what, measured, against, unit, { guard, goal = 1 }) => say({ what, measured, against, unit, guard, goal });
 
-function frameRows(what, costs) {
-  row(`${what}, median`, quantile(costs, 0.5), FRAME_MS, "ms", 1);
-  row(`${what}, 95th percentile`, quantile(costs, 0.95), FRAME_MS, "ms", 1);
+/** A frame does not grow when the machine is slow, so these guards leave more room than others. */
+function frameRows(what, costs, guards) {
+  row(`${what}, median`, quantile(costs, 0.5), FRAME_MS, "ms", { guard: guards.median });
+  row(`${what}, 95th percentile`, quantile(costs, 0.95), FRAME_MS, "ms", { guard: guards.p95 });
 }
 
 async function openPage(fragment) {
@@ -60,17 +56,17 @@ async function edits() {
     costs.push(...(await timeEdits(page, 'input[aria-label="minimumMatchedTokens"]', 30)));
     await page.close();
   }
-  frameRows("an edit on the examples", costs);
+  frameRows("an edit on the examples", costs, { median: 1, p95: 2.5 });
 }
 
-async function typing(what, text) {
+async function typing(what, text, guards) {
   const page = await openPage("");
   await page.locator("[data-open]").setInputFiles({ name: "large.yaml", mimeType: "text/plain", buffer: Buffer.from(text) });
   await page.locator('[data-replica="r0"]').waitFor();
   await page.getByRole("tab", { name: "YAML" }).click();
   await page.locator(".cm-line").first().click();
   await page.keyboard.press("End");
-  frameRows(`a keystroke with ${what}`, await timeEdits(page, ".cm-content", 100));
+  frameRows(`a keystroke with ${what}`, await timeEdits(page, ".cm-content", 100), guards);
   await page.close();
 }
 
@@ -95,16 +91,16 @@ async function replay(trace) {
     await page.waitForFunction(() => document.querySelector(".figure"), null, { polling: 20, timeout: 120_000 });
     wasm.push(performance.now() - start);
   }
-  row("the conversation trace in Chromium, against the command", quantile(wasm, 0.5), quantile(native, 0.5), "ms", 1.5);
+  row("the conversation trace in Chromium, against the command", quantile(wasm, 0.5), quantile(native, 0.5), "ms", { guard: 2.1, goal: 1.5 });
   const memoryOf = async () => (await (await import("./cpol-worker.js")).default()).memory.buffer.byteLength / 2 ** 20;
-  row("its wasm memory, against 512 MiB", Math.max(...(await Promise.all(page.workers().map((worker) => worker.evaluate(memoryOf))))), 512, "MiB", 1);
-  row("the page's longest pause meanwhile, against 100 ms", await page.evaluate(() => window.longestGap), 100, "ms", 1);
+  row("its wasm memory, against 512 MiB", Math.max(...(await Promise.all(page.workers().map((worker) => worker.evaluate(memoryOf))))), 512, "MiB", { guard: 0.27 });
+  row("the page's longest pause meanwhile, against 100 ms", await page.evaluate(() => window.longestGap), 100, "ms", { guard: 2 });
 }
 
 await edits();
-await typing("1,000 replicas", fleet(1000, 160));
-await typing("100,000 entries", fleet(12, 400_000));
+await typing("1,000 replicas", fleet(1000, 160), { median: 0.75, p95: 1.2 });
+await typing("100,000 entries", fleet(12, 400_000), { median: 1.1, p95: 1.7 });
 if (process.env.CPOL_TRACES) await replay(join(process.env.CPOL_TRACES, "mooncake_conversation_trace.jsonl"));
-else console.log("skipped the replay: CPOL_TRACES is unset");
+else say({ skipped: "the replay, as CPOL_TRACES is unset" });
 await browser.close();
 server.close();

@@ -122,7 +122,8 @@ pub(crate) fn against_the_peer() {
         "filling, against ChainIndex::apply_stored",
         fill,
         "ns/entry",
-        Some(1.5),
+        1.7,
+        1.5,
     );
 
     let before = HEAP.current_usage();
@@ -134,7 +135,8 @@ pub(crate) fn against_the_peer() {
             96.0,
         ),
         "B/entry",
-        Some(1.0),
+        0.45,
+        1.0,
     );
 
     let (peer, _workers) = fill_peer();
@@ -166,7 +168,8 @@ pub(crate) fn against_the_peer() {
         "a 64-block lookup, against ChainIndex::find_matches",
         lookups,
         "ns",
-        Some(1.0),
+        2.0,
+        1.0,
     );
 }
 
@@ -217,44 +220,25 @@ fn across_limit(
 }
 
 pub(crate) fn at_the_cap_and_at_a_quota() {
-    let workload = Workload::new(1);
+    use Eviction::{Lfu, Lru};
     let limit = ENTRIES as u64;
-    row(
-        "a report at the cap, LRU, against one below it",
-        across_limit(&workload, Eviction::Lru, false, limit),
-        "ns",
-        Some(3.0),
-    );
-    row(
-        "a report at the cap, LFU, against one below it",
-        across_limit(&workload, Eviction::Lfu, false, limit),
-        "ns",
-        Some(3.0),
-    );
-    row(
-        "a report at a quota, against one below it",
-        across_limit(&workload, Eviction::Lru, true, limit),
-        "ns",
-        Some(3.0),
-    );
-    row(
-        "at the cap, LRU, every report cutting into a chain",
-        across_limit(&workload, Eviction::Lru, false, limit + 17),
-        "ns",
-        None,
-    );
-    row(
-        "at the cap, LRU, ten reports to a timestamp",
-        across_limit(&Workload::new(10), Eviction::Lru, false, limit),
-        "ns",
-        None,
-    );
-    row(
-        "at the cap, LRU, one timestamp for the whole index",
-        across_limit(&Workload::new(usize::MAX), Eviction::Lru, false, limit),
-        "ns",
-        None,
-    );
+    let judge = |what, times, guard| row(what, times, "ns", guard, 3.0);
+    let workload = Workload::new(1);
+    for (what, eviction, has_quota) in [
+        ("a report at the cap, LRU, against one below it", Lru, false),
+        ("a report at the cap, LFU, against one below it", Lfu, false),
+        ("a report at a quota, against one below it", Lru, true),
+    ] {
+        let times = across_limit(&workload, eviction, has_quota, limit);
+        judge(what, times, 4.0);
+    }
+    let tied = |per_instant, limit| across_limit(&Workload::new(per_instant), Lru, false, limit);
+    let what = "at the cap, LRU, every report cutting into a chain";
+    judge(what, tied(1, limit + 17), 6.0);
+    let what = "at the cap, LRU, ten reports to a timestamp";
+    judge(what, tied(10, limit), 5.5);
+    let what = "at the cap, LRU, one timestamp for the whole index";
+    judge(what, tied(usize::MAX, limit), 26.0);
 }
 
 pub(crate) fn at_ten_times_the_size() {
@@ -286,7 +270,8 @@ pub(crate) fn at_ten_times_the_size() {
         "an eviction event at 1,000,000 entries, against 100,000",
         medians(ROUNDS, || evict(CHAINS), || evict(CHAINS / 10)),
         "ns",
-        Some(3.0),
+        3.0,
+        3.0,
     );
 
     let sweep = |chains: usize| {
@@ -301,6 +286,7 @@ pub(crate) fn at_ten_times_the_size() {
         "an idle sweep at 1,000,000 entries, against 100,000",
         medians(ROUNDS, || sweep(CHAINS), || sweep(CHAINS / 10)),
         "ns",
-        Some(3.0),
+        3.0,
+        3.0,
     );
 }

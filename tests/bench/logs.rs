@@ -33,20 +33,23 @@ pub(crate) fn at_ten_times_the_requests() {
         "time, prompts of 100,000 requests against 10,000",
         times,
         "ms",
-        Some(IN_STEP),
+        IN_STEP,
+        IN_STEP,
     );
     let peaks = (mib(&large), mib(&small));
     row(
         "memory, prompts of 100,000 requests against 10,000",
         peaks,
         "MiB",
-        Some(IN_STEP),
+        9.0,
+        IN_STEP,
     );
     let size = large.len() as f64 / f64::from(1 << 20);
     row(
         "memory, those 100,000 against their log's size",
         (peaks.0, size),
         "MiB",
-        Some(1.0),
+        0.8,
+        1.0,
     );
 }

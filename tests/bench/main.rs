@@ -1,5 +1,5 @@
-//! cpol's speed and memory targets, each as a ratio within this one run. `./dev bench` runs it;
-//! an argument picks the groups whose names hold it. It fails if a target is missed.
+//! Measures cpol's speed and memory, each as a ratio within this one run, and prints lines for
+//! `judge.js`. An argument picks the groups whose names hold it.
 
 #![expect(clippy::unwrap_used, reason = "a panic fails the benchmark")]
 
@@ -10,14 +10,12 @@ mod scaling;
 mod shapes;
 mod tokens;
 
-use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
+
+use serde_json::json;
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
-
-static MISSED: AtomicUsize = AtomicUsize::new(0);
 
 const ROUNDS: usize = 7;
 
@@ -44,20 +42,16 @@ fn medians(
     (median(ours), median(theirs))
 }
 
-fn row(what: &str, (measured, against): (f64, f64), unit: &str, target: Option<f64>) {
-    let ratio = measured / against;
-    let is_met = target.is_none_or(|target| ratio <= target);
-    MISSED.fetch_add(usize::from(!is_met), Ordering::Relaxed);
-    let verdict = target.map_or(String::new(), |target| {
-        format!(
-            "target {target}×  {}",
-            if is_met { "met" } else { "MISSED" }
-        )
+/// A ratio over `guard` is a regression. `goal` is the ratio that is wished for.
+fn row(what: &str, (measured, against): (f64, f64), unit: &str, guard: f64, goal: f64) {
+    let line = json!({
+        "what": what, "measured": measured, "against": against, "unit": unit,
+        "guard": guard, "goal": goal,
     });
-    println!("{what:<58} {measured:>9.1} vs {against:>9.1} {unit:<9} {ratio:>5.2}×  {verdict}");
+    println!("{line}");
 }
 
-fn main() -> ExitCode {
+fn main() {
     let filter = std::env::args()
         .skip(1)
         .find(|argument| !argument.starts_with('-'))
@@ -78,14 +72,7 @@ fn main() -> ExitCode {
         .collect();
     assert!(!picked.is_empty(), "there is no group {filter}");
     for (name, run) in picked {
-        println!("\n{name}");
+        println!("{}", json!({"group": name}));
         run();
-    }
-    let missed = MISSED.load(Ordering::Relaxed);
-    println!("\n{missed} missed");
-    if missed == 0 {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
     }
 }

@@ -1,6 +1,7 @@
 """What the benchmarks of the whole command share."""
 
 import collections
+import json
 import os
 import subprocess
 import sys
@@ -21,9 +22,7 @@ def measure(*command, stdout=subprocess.DEVNULL, env=None):
     return Cost(usage.ru_utime + usage.ru_stime, mib, time.monotonic() - start)
 
 
-def row(what, measured, against, unit, target):
-    ratio = measured / against
-    verdict = "met" if ratio <= target else "MISSED"
-    figures = f"{measured:9.1f} vs {against:9.1f} {unit:<9} {ratio:5.2f}×"
-    print(f"{what:<58} {figures}  target {target:.3g}×  {verdict}", flush=True)
-    return ratio <= target
+def row(what: str, measured: float, against: float, unit: str, guard: float, goal: float) -> None:
+    """Prints a line for judge.js."""
+    figures = {"measured": measured, "against": against, "unit": unit}
+    print(json.dumps({"what": what, **figures, "guard": guard, "goal": goal}), flush=True)

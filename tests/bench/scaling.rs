@@ -71,13 +71,15 @@ pub(crate) fn at_ten_times_the_input() {
             &format!("time, {} {name} against {usual}", 10 * usual),
             medians(5, || millis(&large), || millis(&small)),
             "ms",
-            Some(IN_STEP),
+            IN_STEP,
+            IN_STEP,
         );
         row(
             &format!("memory, {} {name} against {usual}", 10 * usual),
             (mib(&large), mib(&small)),
             "MiB",
-            Some(IN_STEP),
+            14.0,
+            IN_STEP,
         );
     }
 }

@@ -12,7 +12,7 @@ use crate::{HEAP, medians, row, seconds};
 const CHATS: u64 = 100;
 const TURNS: u64 = 8;
 /// Three times as fast.
-const TARGET: f64 = 0.333;
+const GOAL: f64 = 0.333;
 /// What the encoder may remember.
 const MEMO_MIB: f64 = 128.0;
 
@@ -89,7 +89,7 @@ pub(crate) fn against_the_library() {
         };
         let times = medians(3, afresh, || millis(threads, log.len(), theirs));
         let what = format!("time, 800 chat requests against tokenizers, {words}");
-        row(&what, times, "ms", Some(TARGET));
+        row(&what, times, "ms", 0.1, GOAL);
     }
 
     let before = HEAP.current_usage();
@@ -98,5 +98,5 @@ pub(crate) fn against_the_library() {
     }
     let kept = HEAP.current_usage().saturating_sub(before) as f64 / f64::from(1 << 20);
     let what = "memory, after 3,000,000 different texts against its bound";
-    row(what, (kept, MEMO_MIB), "MiB", Some(1.0));
+    row(what, (kept, MEMO_MIB), "MiB", 1.0, 1.0);
 }
