@@ -14,12 +14,11 @@ mod text;
 mod view;
 mod words;
 
-use cpol_base::clock::Instant;
 pub(crate) use diagnosis::Diagnosis;
 pub use prefix::common_prefix;
 
 use crate::report::{Parting, PartingCause};
-use crate::{Fault, Request, Tokenized, Tokenizer};
+use crate::{Fault, Tokenizer};
 pub use pair::Sent;
 pub(crate) use pair::{Pair, Side};
 
