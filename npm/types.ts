@@ -42,7 +42,7 @@ verdict: Verdict,
  */
 assumptions: string,
 /**
- * What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+ * What to say wherever a time is shown.
  */
 timeCaveat: string | null,
 /**
@@ -58,7 +58,7 @@ roundRobinReusedTokens: number,
  */
 roundRobinLoadedTokens: number,
 /**
- * The times to first token then. Absent in `cpol/v1`.
+ * The times to first token then.
  */
 roundRobinTtftMicros: Ttft | null,
 /**
@@ -397,7 +397,7 @@ replicas: string | null,
 replays: Array<BackendReplay>, };
 
 /**
- * A finding, with its place and a way out.
+ * A problem, with its place and a way out.
  */
 export type Diagnostic = {
 /**
@@ -505,7 +505,7 @@ export type DroppingStage = "reservedTenant" | "timeout" | "requireChain" | "inp
 
 /**
  * What routing did to the time to first token, against round-robin. It is `mixed` if the mean
- * and the 99th percentile disagree, and `unknown` in `cpol/v1`, which has no times.
+ * and the 99th percentile disagree. No replay gives `unknown`.
  */
 export type Effect = "helped" | "hurt" | "mixed" | "negligible" | "unknown";
 
@@ -994,7 +994,7 @@ roundRobinReusedTokens: number,
  */
 idealReusedTokens: number,
 /**
- * Of its requests. Absent if it has none, and in `cpol/v1`.
+ * Of its requests. Absent if it has none.
  */
 meanTtftMicros: number | null,
 /**
@@ -1022,7 +1022,7 @@ evictions: Evictions,
  */
 tellingRequest: number | null,
 /**
- * That of its request with the longest time to first token. Absent in `cpol/v1`.
+ * That of its request with the longest time to first token.
  */
 slowestRequest: number | null, };
 
@@ -1198,7 +1198,7 @@ condition: Condition,
  */
 requests: number,
 /**
- * How long those that it served waited to be admitted. Absent in `cpol/v1`.
+ * How long those that it served waited to be admitted.
  */
 meanWaitMicros: number | null,
 /**
@@ -1500,7 +1500,7 @@ export type StoredObject =
 | { kind: "CacheTenant", namespace: string, name: string, spec: CacheTenantSpec };
 
 /**
- * A replay's totals. Those that may be absent are not in `cpol/v1`.
+ * A replay's totals. Only `tenants` is ever absent.
  */
 export type Summary = {
 /**
@@ -1540,7 +1540,7 @@ reasonCodes: Partial<Record<ReasonCode, number>>,
  */
 requestsByReplica: Record<string, number>,
 /**
- * The most after any report and its evictions; in `cpol/v1`, after any request.
+ * The most after any report and its evictions.
  */
 peakEntries: number,
 /**
@@ -1569,7 +1569,7 @@ reuse: number,
  */
 loaded: number,
 /**
- * Absent in `cpol/v1`.
+ * The times to first token.
  */
 ttftMicros: Ttft | null,
 /**
@@ -1630,7 +1630,7 @@ verdict: Verdict | null,
  */
 roundRobinReuse: number | null,
 /**
- * The times to first token then. Absent in `cpol/v1`.
+ * The times to first token then.
  */
 roundRobinTtftMicros: Ttft | null,
 /**
@@ -1638,7 +1638,7 @@ roundRobinTtftMicros: Ttft | null,
  */
 assumptions: string | null,
 /**
- * What to say wherever a time is shown. Absent in `cpol/v1`, which has none.
+ * What to say wherever a time is shown.
  */
 timeCaveat: string | null,
 /**

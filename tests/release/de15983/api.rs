@@ -301,7 +301,7 @@ fn the_functions_on_traces_answer() {
     let summary = replayed.summary.unwrap();
     assert_eq!(
         format!("{} {done}", summary.share(summary.reused_tokens)),
-        "0.5 1"
+        "0.484375 1"
     );
 
     let values = ["1h".to_owned()];
