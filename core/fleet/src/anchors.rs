@@ -27,7 +27,7 @@ pub(crate) fn said_at(anchor: &Diagnostic, code: Code, message: String, help: &s
 }
 
 impl Anchors {
-    pub(crate) fn stopped(&self, overrun: Overrun) -> Stopped {
+    pub(crate) fn error(&self, overrun: Overrun) -> Diagnostic {
         let (anchor, message, help) = match overrun {
             Overrun::Clock => (
                 &self.replicas,
@@ -55,6 +55,6 @@ impl Anchors {
                 "Raise `fleet.cacheTokens`, or replay a shorter stretch of the trace.",
             ),
         };
-        Box::new(said_at(anchor, Code::Limit, message, help))
+        said_at(anchor, Code::Limit, message, help)
     }
 }

@@ -80,13 +80,13 @@ impl Plan {
             rules[tenant].policy = *policy;
         }
         let outcome = self.sim().run(Some(rules), &mut (), progress);
-        outcome.map_err(|overrun| self.anchors.stopped(overrun))
+        outcome.map_err(|overrun| self.anchors.error(overrun).into())
     }
 
     /// Replays the trace round-robin on the same fleet.
     pub fn baseline(&self, progress: &mut dyn FnMut(f64)) -> Result<Outcome, Stopped> {
         let outcome = self.sim().run(None, &mut (), progress);
-        outcome.map_err(|overrun| self.anchors.stopped(overrun))
+        outcome.map_err(|overrun| self.anchors.error(overrun).into())
     }
 }
 

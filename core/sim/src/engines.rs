@@ -14,8 +14,8 @@ use crate::engine::Engine;
 use crate::{Change, Endpoint, Overrun, Pod, Probe, Routing, STATS_MICROS, Simulation};
 
 pub(crate) struct Engines<H> {
-    /// By tenant and number. One that has stopped is `None`.
-    engines: Vec<Vec<Option<Box<Engine<H>>>>>,
+    /// Then by number. One that has stopped is `None`.
+    by_tenant: Vec<Vec<Option<Box<Engine<H>>>>>,
     step_ends: BinaryHeap<Reverse<(i64, Pod)>>,
     /// Those that may be idle and have work.
     stirred: Vec<Pod>,
@@ -31,7 +31,7 @@ impl<H: BlockHash> Engines<H> {
             (0..sim.fleet.replicas).map(engine).collect()
         };
         Self {
-            engines: (0..sim.traffic.tenants().len()).map(fleet).collect(),
+            by_tenant: (0..sim.traffic.tenants().len()).map(fleet).collect(),
             step_ends: BinaryHeap::new(),
             stirred: Vec::new(),
             micros: -1,
@@ -41,7 +41,7 @@ impl<H: BlockHash> Engines<H> {
     }
 
     fn live(&self, tenant: usize) -> impl Iterator<Item = (usize, &Engine<H>)> {
-        let engines = self.engines[tenant].iter().enumerate();
+        let engines = self.by_tenant[tenant].iter().enumerate();
         engines.filter_map(|(replica, engine)| Some((replica, engine.as_deref()?)))
     }
 
@@ -53,7 +53,7 @@ impl<H: BlockHash> Engines<H> {
     fn run_steps<P: Probe<Hash = H>>(&mut self, stop: i64, plane: &mut ControlPlane<P>) {
         while self.micros < stop && !self.is_over(plane) {
             for pod @ (tenant, replica) in self.stirred.drain(..) {
-                if let Some(engine) = self.engines[tenant][replica]
+                if let Some(engine) = self.by_tenant[tenant][replica]
                     .as_mut()
                     .filter(|it| it.can_start())
                 {
@@ -69,7 +69,7 @@ impl<H: BlockHash> Engines<H> {
                 && end == self.micros
             {
                 self.step_ends.pop();
-                if let Some(engine) = &mut self.engines[tenant][replica] {
+                if let Some(engine) = &mut self.by_tenant[tenant][replica] {
                     self.unfinished -= engine.end_step(pod, end, plane);
                     self.stirred.push(pod);
                 }
@@ -79,7 +79,7 @@ impl<H: BlockHash> Engines<H> {
     }
 
     fn report_stats<P: Probe>(&self, plane: &mut ControlPlane<P>) {
-        for tenant in 0..self.engines.len() {
+        for tenant in 0..self.by_tenant.len() {
             for (replica, engine) in self.live(tenant) {
                 plane.report_stats((tenant, replica), engine.unfinished());
             }
@@ -104,7 +104,7 @@ impl<H: BlockHash> Engines<H> {
                 .collect();
         }
         let replica = plane.route(&prompt, routing);
-        if let Some(engine) = &mut self.engines[tenant][replica] {
+        if let Some(engine) = &mut self.by_tenant[tenant][replica] {
             engine.enqueue(request);
             self.stirred.push((tenant, replica));
             self.unfinished += 1;
@@ -115,7 +115,7 @@ impl<H: BlockHash> Engines<H> {
         let Some(tenant) = change.tenant else {
             return plane.restart_server();
         };
-        let (engines, mut unanswered) = (&mut self.engines[tenant], Vec::new());
+        let (engines, mut unanswered) = (&mut self.by_tenant[tenant], Vec::new());
         for engine in change
             .stopping
             .iter()

@@ -12,7 +12,7 @@ use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
 use serde::{Deserialize, Serialize};
 
-use crate::files::Text;
+use crate::files::Incoming;
 use crate::job::{Job, Worker};
 use crate::keeping::{Document, fingerprint};
 use crate::remote::Remote;
@@ -112,12 +112,12 @@ impl Model {
     }
 
     /// Whether they are manifests that join the findings on screen.
-    pub(crate) fn are_for_the_findings(&self, texts: &[Text]) -> bool {
+    pub(crate) fn are_for_the_findings(&self, texts: &[Incoming]) -> bool {
         self.diagnosis_part().is_some() && texts.iter().all(|it| bears_on_a_diagnosis(&it.text))
     }
 
     /// Says whether it did.
-    pub(crate) fn take_exports(&mut self, texts: &[Text]) -> bool {
+    pub(crate) fn take_exports(&mut self, texts: &[Incoming]) -> bool {
         let is_shown = self.diagnosis_part().is_some();
         let (cluster, own) = (&mut self.cluster, &self.session.query.text);
         cluster.discard_refused();
@@ -141,7 +141,7 @@ impl Model {
         if lends_policy && !brings_policy {
             cluster.add(OWN_TEXT, own);
         }
-        for Text { name, text, .. } in texts {
+        for Incoming { name, text, .. } in texts {
             cluster.add(name, text);
         }
         self.is_reference = false;

@@ -32,7 +32,7 @@ impl Arrival {
 }
 
 /// A file's whole text, or a paste.
-pub(crate) struct Text {
+pub(crate) struct Incoming {
     pub name: String,
     pub kind: FileKind,
     pub text: String,
@@ -105,12 +105,12 @@ impl Model {
     }
 
     fn open_arrivals(&mut self, all: &[Arrival], names: &str) {
-        let text = |it: &Arrival| Text {
+        let text = |it: &Arrival| Incoming {
             name: it.file.name.clone(),
             kind: it.kind,
             text: text_of(&it.bytes),
         };
-        let texts: Vec<Text> = all.iter().filter(|it| it.is_text()).map(text).collect();
+        let texts: Vec<Incoming> = all.iter().filter(|it| it.is_text()).map(text).collect();
         let document = |text: &str| Document {
             origin: Origin::Draft(DraftId::opened()),
             fingerprint: Some(fingerprint(text)),
@@ -129,14 +129,14 @@ impl Model {
     /// Says whether it did. `call` gives a name its words, and `document` is for manifests.
     pub(crate) fn open_texts(
         &mut self,
-        texts: &[Text],
+        texts: &[Incoming],
         call: impl Fn(&str) -> String,
         document: impl Fn(&str) -> Document,
     ) -> bool {
         use FileKind::{ClusterObjects, Empty, Export, Manifest, Message, OtherObjects, Requests};
         let has = |kinds: &[FileKind]| texts.iter().any(|it| kinds.contains(&it.kind));
         let are_exports = has(&[Export, ClusterObjects]) && !has(&[Requests]);
-        let belongs = |it: &&Text| match it.kind {
+        let belongs = |it: &&Incoming| match it.kind {
             Manifest | Requests => true,
             Export | ClusterObjects | Message => are_exports,
             OtherObjects | Empty => are_exports || has(&[Manifest]),
@@ -151,7 +151,7 @@ impl Model {
             return self.take_exports(texts);
         }
         let mut bodies = Vec::new();
-        for Text { name, text, .. } in texts.iter().filter(|it| it.kind == Requests) {
+        for Incoming { name, text, .. } in texts.iter().filter(|it| it.kind == Requests) {
             match bodies_in(text) {
                 Ok(found) => bodies.extend(found),
                 Err(fault) => {

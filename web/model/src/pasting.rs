@@ -3,7 +3,7 @@
 use cpol_syntax::door::{Declared, FileKind, declared};
 
 use crate::Model;
-use crate::files::Text;
+use crate::files::Incoming;
 use crate::keeping::Document;
 use crate::requests::bodies_in;
 
@@ -52,7 +52,7 @@ impl Model {
             FileKind::Log => FileKind::Requests,
             kind => kind,
         };
-        let pasted = Text {
+        let pasted = Incoming {
             name: "pasted".to_owned(),
             kind,
             text,

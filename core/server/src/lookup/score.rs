@@ -1,6 +1,6 @@
 //! The score: five factors, multiplied in `f32` from left to right as the server does.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use cpol_base::clock::Duration;
 
@@ -48,7 +48,7 @@ pub(super) fn rank<H: BlockHash>(
     let (ttl, settings) = (context.policy.ttl, context.settings);
     let serving = context.index.serving_count(admitted.place);
     let tightness = slo_coefficient(settings, admitted.request.ttft_ms);
-    all.sort_by(|a, b| b.run.matched_tokens.cmp(&a.run.matched_tokens));
+    all.sort_by_key(|it| Reverse(it.run.matched_tokens));
     for at in 0..all.len() {
         let run = all[at].run;
         let matching = if admitted.prefix.is_chain() {

@@ -79,11 +79,11 @@ impl<'a> Iterator for Keys<'a> {
                 match first {
                     '{' => {
                         (self.row, self.depth) =
-                            (self.row + u32::from(self.depth == 0), self.depth + 1)
+                            (self.row + u32::from(self.depth == 0), self.depth + 1);
                     }
                     '}' => self.depth = self.depth.saturating_sub(1),
                     '#' if before.is_none_or(|it| it.is_ascii_whitespace()) => {
-                        _ = self.pass(is_line_end)
+                        _ = self.pass(is_line_end);
                     }
                     _ => {}
                 }

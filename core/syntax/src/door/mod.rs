@@ -108,8 +108,8 @@ pub fn name_strangers(sources: &Sources, takes: &[FileKind], problems: &mut Prob
     let strangers: Vec<Problem> = sources.texts().filter_map(stranger).collect();
     if !strangers.is_empty() {
         *problems = Problems::new(problems.layer);
-        strangers
-            .into_iter()
-            .for_each(|error| problems.error(error));
+        for error in strangers {
+            problems.error(error);
+        }
     }
 }
