@@ -54,7 +54,8 @@ from_release() {
 
 # from_cargo CRATE VERSION [FLAG...]. An unoptimised build of a tool is ready in a third of the time.
 from_cargo() {
-  CARGO_PROFILE_DEV_DEBUG=0 cargo install "$1" --version "$2" --locked --debug --force --quiet --root "$CACHE" "${@:3}"
+  CARGO_PROFILE_DEV_DEBUG=0 CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false CARGO_PROFILE_DEV_OVERFLOW_CHECKS=false \
+    cargo install "$1" --version "$2" --locked --debug --force --quiet --root "$CACHE" "${@:3}"
 }
 
 open_sources() {
