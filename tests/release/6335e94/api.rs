@@ -143,10 +143,11 @@ const _: fn() = || {
 };
 
 /// The signatures. `results.rs` calls these functions.
-const _: fn(&[Source], Trace, &[u8], Option<&[u8]>) = |sources, trace, bytes, file| {
+const _: fn(&[Source], Trace, &[u8]) = |sources, trace, bytes| {
     fn is_shared<T: Clone + Debug + Send + Sync>() {}
     let _ = (is_shared::<Tokenizer>, is_shared::<TuneOptions>);
 
+    let file = Some(bytes);
     let _: Result<Tokenizer, Box<Diagnostic>> = Tokenizer::from_files("name", bytes, file, file);
     let tokenizer: Tokenizer = Tokenizer::estimate();
     let _: Prompts = tokenizer.prompts(&[("name", bytes)], 16_usize);
