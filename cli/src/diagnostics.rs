@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use cpol_core::{Diagnostic, Severity, Source};
+use cpol_core::{Code, Diagnostic, Severity, Source};
 use cpol_syntax::words::printable;
 
 use crate::safe_text::disarmed;
@@ -35,7 +35,9 @@ fn render(diagnostic: &Diagnostic, line: Option<&str>) -> String {
     };
     let (number, column) = (diagnostic.line as usize, diagnostic.column as usize);
     let (file, message) = (disarmed(&diagnostic.file), disarmed(&diagnostic.message));
+    // No line is at fault in a file of the wrong kind, and a log's may be private.
     let line: Option<String> = line
+        .filter(|_| diagnostic.code != Code::WrongFile)
         .filter(|line| !line.is_empty() && line.len() <= LONGEST_LINE)
         .map(|line| {
             line.chars()

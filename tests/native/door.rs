@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use cpol_core::{Code, Diagnostic, Source, Tokenizer};
+use cpol_syntax::bytes::{decoded, text_of, unpacked};
 use cpol_syntax::door::FileKind::{
     self, Archive, ChatTemplate, ClusterObjects, Empty, Export, LfsPointer, Log, Manifest, Message,
     ModelConfig, OtherObjects, Requests, TokenizerConfig, Trace, Unknown, WebPage,
@@ -101,6 +102,11 @@ pub(crate) fn samples() -> Vec<(FileKind, String)> {
             LfsPointer,
             "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n",
         ),
+        (
+            Unknown,
+            "patches:\n- target:\n    kind: CachePolicy\n- target: {kind: CachePolicy}",
+        ),
+        (Manifest, "--- {kind: CachePolicy}"),
         (Unknown, "apiVersion: v2\nname: chart\nversion: 1.0.0"),
         (
             Unknown,
@@ -129,7 +135,7 @@ fn a_file_keeps_its_kind_however_it_was_saved() {
             gzip(&utf16(&text)),
         ];
         assert_eq!(
-            saved.map(|it| FileKind::of_bytes(&it, true)),
+            saved.map(|it| FileKind::of(&text_of(&it))),
             [kind; 5],
             "{text}"
         );
@@ -146,7 +152,7 @@ fn a_gzipped_manifest_is_read_whole_or_not_at_all() {
     let cut = &packed[..packed.len() - 12];
     assert!(check(cut).diagnostics[0].message.contains("cut short"));
     assert_eq!(
-        [true, false].map(|is_whole| FileKind::of_bytes(cut, is_whole)),
+        [true, false].map(|is_whole| FileKind::of(&decoded(&unpacked(cut, is_whole)))),
         [Archive, Manifest]
     );
 }

@@ -43,9 +43,19 @@ export function loadRequestsEngine(): Promise<RequestsEngine> {
   return requestsEngine;
 }
 
-async function fetchBytes(url: URL, what: string): Promise<Uint8Array> {
+/** Unlike `Blob.text`, this follows a byte order mark. */
+function textOf(blob: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => { resolve(reader.result as string); };
+    reader.onerror = () => { reject(new Error("Could not read the scenario.")); };
+    reader.readAsText(blob, "utf-8");
+  });
+}
+
+async function fetchText(url: URL, what: string): Promise<string> {
   const response = await fetch(url).catch(() => undefined);
-  if (response?.ok) return new Uint8Array(await response.arrayBuffer());
+  if (response?.ok) return textOf(await response.blob());
   const isOurs = (address: string): boolean => address === url.href || address === url.origin;
   const reason = response ? `the server answered ${String(response.status)}` : await blame(isOurs, "the request failed");
   throw new Error(`Could not load ${what} from ${url.href}: ${reason}.`);
@@ -58,16 +68,16 @@ function dedent(text: string): string {
   return `${lines.map((line) => line.slice(indent)).join("\n")}\n`;
 }
 
-export async function loadScenario(element: Element): Promise<Uint8Array> {
+export async function loadScenario(element: Element): Promise<string> {
   const name = ["src", "example"].find((attribute) => element.hasAttribute(attribute));
   if (name === undefined) {
     const inline = element.querySelector('script[type="text/yaml"]')?.textContent;
-    if (inline?.trim()) return new TextEncoder().encode(dedent(inline));
+    if (inline?.trim()) return dedent(inline);
     throw new Error('Give <cpol-playground> a src, an example, or a child <script type="text/yaml">.');
   }
   const value = element.getAttribute(name)?.trim();
   // An empty address would fetch the host page itself.
   if (!value) throw new Error(`The ${name} of <cpol-playground> is empty. Name a scenario in it, or remove it.`);
-  if (name === "src") return fetchBytes(new URL(value, document.baseURI), "the scenario");
-  return fetchBytes(new URL(`scenarios/${encodeURIComponent(value)}.yaml`, (await loadBindings()).folder), "the example");
+  if (name === "src") return fetchText(new URL(value, document.baseURI), "the scenario");
+  return fetchText(new URL(`scenarios/${encodeURIComponent(value)}.yaml`, (await loadBindings()).folder), "the example");
 }

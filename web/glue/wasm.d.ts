@@ -34,7 +34,7 @@ declare module "*/cpol-element.js" {
   export function mount(
     root: Element,
     host: Host,
-    source: Uint8Array,
+    text: string,
     knobs: string | null,
     lookup: string | null,
     edited: string | undefined,

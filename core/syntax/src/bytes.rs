@@ -8,27 +8,30 @@ use flate2::read::MultiGzDecoder;
 
 pub const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
 
-/// The error has what came before the gzip data stopped or went wrong. It goes no further than it
-/// takes to tell that the file is past the limit.
-pub(crate) fn unpack(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Vec<u8>> {
+/// `bytes` are all of a file if `is_whole`, or else its first. Damaged gzip data stays packed, so
+/// that a part of a file never passes for all of it. It goes no further than it takes to tell that
+/// the file is past the limit.
+pub fn unpacked(bytes: &[u8], is_whole: bool) -> Cow<'_, [u8]> {
     if !bytes.starts_with(&GZIP_MARK) {
-        return Ok(bytes.into());
+        return bytes.into();
     }
     let mut unpacked = Vec::new();
     let mut reader = MultiGzDecoder::new(bytes).take(limits::FILE_BYTES as u64 + 2);
     match reader.read_to_end(&mut unpacked) {
-        Ok(_) => Ok(unpacked.into()),
-        Err(_) => Err(unpacked),
+        Err(_) if is_whole => bytes.into(),
+        _ => unpacked.into(),
     }
 }
 
 /// UTF-8, unless a byte order mark says UTF-16. Like kubectl, it replaces what it cannot decode; a
 /// value that is changed by this gets a warning later.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+///
+/// The page and the embed have the browser do this, by the same standard, as the library's tables
+/// would add 175 KB to their download.
+pub fn decoded(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
-/// Damaged gzip data stays packed, so that a part of a file never passes for all of it.
-pub fn text_of(bytes: &[u8]) -> String {
-    decode(&unpack(bytes).unwrap_or(bytes.into())).into_owned()
+pub fn text_of(file: &[u8]) -> String {
+    decoded(&unpacked(file, true))
 }

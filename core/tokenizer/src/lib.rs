@@ -5,10 +5,10 @@
 //! - An encoder gives the tokens of the `tokenizers` crate, and encodes a repeated part only once.
 //! - Without the feature `encoder` there are only templates, which are a fraction of the size.
 
+#[cfg(feature = "encoder")]
 mod encoder;
 #[cfg(feature = "encoder")]
 mod files;
-#[cfg(feature = "encoder")]
 mod library;
 mod template;
 

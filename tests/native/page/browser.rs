@@ -11,6 +11,7 @@ use cpol_model::{Area, Browser, Copied, Example, File, FileId, Message, Model};
 use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_session::Action;
 use cpol_session::edit::Edit;
+use cpol_syntax::bytes::{decoded, unpacked};
 
 type Storage = RefCell<BTreeMap<String, String>>;
 
@@ -108,12 +109,13 @@ impl Browser for Window {
 
     fn read(&self, files: Vec<(File, u64)>) {
         let head = |(file, most): (File, u64)| {
-            let bytes = self.files.borrow()[file.id.0]
+            let bytes: Vec<u8> = self.files.borrow()[file.id.0]
                 .iter()
                 .copied()
                 .take(most as usize)
                 .collect();
-            (file, Some(bytes))
+            let text = decoded(&unpacked(&bytes, most >= file.bytes));
+            (file, Some(cpol_model::Contents { bytes, text }))
         };
         self.answer(Message::FilesRead(files.into_iter().map(head).collect()));
     }

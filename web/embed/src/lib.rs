@@ -45,7 +45,7 @@ impl Mounted {
 pub fn mount(
     root: web_sys::Element,
     host: Host,
-    source: &[u8],
+    text: String,
     knobs: Option<String>,
     lookup: Option<String>,
     edited: Option<String>,
@@ -53,7 +53,7 @@ pub fn mount(
 ) -> Mounted {
     let props = EmbedProps {
         host,
-        text: cpol_syntax::bytes::text_of(source),
+        text,
         options: Options {
             knobs,
             lookup,

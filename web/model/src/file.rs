@@ -12,3 +12,11 @@ pub struct File {
     pub name: String,
     pub bytes: u64,
 }
+
+/// As much of a file as was asked for.
+#[derive(Clone, Debug)]
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    /// Those, unpacked and decoded.
+    pub text: String,
+}

@@ -2,7 +2,6 @@
 
 use cpol_base::limits;
 use cpol_session::edit::has_scenario;
-use cpol_syntax::bytes::text_of;
 use cpol_syntax::document::{joined, too_large};
 use cpol_syntax::door::{FileKind, HEAD_BYTES};
 use cpol_syntax::words::quoted;
@@ -11,13 +10,14 @@ use crate::drafts::Stored;
 use crate::keeping::{Document, fingerprint};
 use crate::requests::bodies_in;
 use crate::tokenizers::{PARTS, is_beside_a_tokenizer};
-use crate::{DraftId, File, Model, Origin, Traffic};
+use crate::{Contents, DraftId, File, Model, Origin, Traffic};
 
 /// A file with as much of it as was read.
 pub(crate) struct Arrival {
     pub file: File,
     pub kind: FileKind,
     pub bytes: Vec<u8>,
+    pub text: String,
 }
 
 impl Arrival {
@@ -55,17 +55,22 @@ impl Model {
     }
 
     /// Nothing is opened unless all of them can be.
-    pub(crate) fn receive_files(&mut self, read: Vec<(File, Option<Vec<u8>>)>) {
+    pub(crate) fn receive_files(&mut self, read: Vec<(File, Option<Contents>)>) {
         let mut all = Vec::new();
-        for (file, bytes) in read {
-            let Some(bytes) = bytes else {
+        for (file, contents) in read {
+            let Some(Contents { bytes, text }) = contents else {
                 return self.session.say(format!(
                     "{} could not be read. Check that it is a file, and try again.",
                     quoted(&file.name)
                 ));
             };
-            let kind = FileKind::of_bytes(&bytes, bytes.len() as u64 >= file.bytes);
-            all.push(Arrival { file, kind, bytes });
+            let kind = FileKind::of(&text);
+            all.push(Arrival {
+                file,
+                kind,
+                bytes,
+                text,
+            });
         }
         if all.iter().any(|it| it.kind == FileKind::Tokenizer) {
             all.retain(|it| !is_beside_a_tokenizer(&it.file.name));
@@ -108,7 +113,7 @@ impl Model {
         let text = |it: &Arrival| Incoming {
             name: it.file.name.clone(),
             kind: it.kind,
-            text: text_of(&it.bytes),
+            text: it.text.clone(),
         };
         let texts: Vec<Incoming> = all.iter().filter(|it| it.is_text()).map(text).collect();
         let document = |text: &str| Document {

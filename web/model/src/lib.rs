@@ -31,7 +31,7 @@ mod worker;
 pub use browser::{Area, Browser, Copied};
 pub use drafts::{Draft, DraftId};
 pub use examples::{EXAMPLES, Example};
-pub use file::{File, FileId};
+pub use file::{Contents, File, FileId};
 pub use keeping::Origin;
 pub use model::{Message, Model, Screen};
 pub use pasting::{PasteTarget, opens_paste};

@@ -17,7 +17,7 @@ use crate::pasting::is_all_requests;
 use crate::replay::{self, NeighbourChange, Replay};
 use crate::requests::holds_prompts;
 use crate::tokenizers::Tokenizers;
-use crate::{Browser, Copied, Draft, DraftId, Example, File, Origin, Traffic};
+use crate::{Browser, Contents, Copied, Draft, DraftId, Example, File, Origin, Traffic};
 
 const SAVED_AT_ONCE: usize = 32 << 10;
 
@@ -79,7 +79,7 @@ pub enum Message {
     Paused,
     /// What a worker posted, or why it could not.
     Replied(Worker, Result<String, String>),
-    FilesRead(Vec<(File, Option<Vec<u8>>)>),
+    FilesRead(Vec<(File, Option<Contents>)>),
     /// With its text, if the clipboard refused that.
     Copied(Copied, Option<String>),
 }

@@ -121,8 +121,8 @@ impl Browser for Window {
         self.answer(async move {
             let mut read = Vec::new();
             for (file, most) in wanted {
-                let bytes = files::read(&file, most).await;
-                read.push((file, bytes));
+                let contents = files::read(&file, most).await;
+                read.push((file, contents));
             }
             Message::FilesRead(read)
         });

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use cpol_model::{File, FileId};
+use cpol_model::{Contents, File, FileId};
+use cpol_syntax::bytes::unpacked;
 use cpol_ui::widgets::when;
 use gloo::file::Blob;
-use gloo::file::futures::read_as_bytes;
+use gloo::file::futures::{read_as_bytes, read_as_text};
 use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
@@ -33,10 +34,13 @@ pub(crate) fn remember(list: &FileList) -> Vec<File> {
         .collect()
 }
 
-pub(crate) async fn read(file: &File, most: u64) -> Option<Vec<u8>> {
-    read_as_bytes(&Blob::from(handle(file.id)?).slice(0, most))
+pub(crate) async fn read(file: &File, most: u64) -> Option<Contents> {
+    let bytes = read_as_bytes(&Blob::from(handle(file.id)?).slice(0, most))
         .await
-        .ok()
+        .ok()?;
+    let plain = Blob::new(&*unpacked(&bytes, most >= file.bytes));
+    let text = read_as_text(&plain).await.ok()?;
+    Some(Contents { bytes, text })
 }
 
 pub(crate) fn handle(FileId(number): FileId) -> Option<web_sys::File> {

@@ -10,7 +10,7 @@ pub(super) struct Key<'a> {
     /// How many braces are around it.
     pub depth: u32,
     pub is_quoted: bool,
-    /// Whether it is flush left, or within just one pair of braces.
+    /// Whether it is flush left, or directly within braces that start a line.
     pub is_outer: bool,
     /// How many outermost braces have opened so far.
     pub row: u32,
@@ -20,6 +20,7 @@ pub(super) struct Keys<'a> {
     text: &'a str,
     at: usize,
     row: u32,
+    is_row_flush: bool,
     pub depth: u32,
 }
 
@@ -29,6 +30,7 @@ impl<'a> Keys<'a> {
             text,
             at: 0,
             row: 0,
+            is_row_flush: false,
             depth: 0,
         }
     }
@@ -77,10 +79,12 @@ impl<'a> Iterator for Keys<'a> {
             } else {
                 self.at += first.len_utf8();
                 match first {
-                    '{' => {
-                        (self.row, self.depth) =
-                            (self.row + u32::from(self.depth == 0), self.depth + 1);
+                    '{' if self.depth == 0 => {
+                        let lead = self.text[..self.at - 1].trim_end_matches([' ', '\t', '-', '[']);
+                        self.is_row_flush = lead.bytes().last().is_none_or(is_line_end);
+                        (self.row, self.depth) = (self.row + 1, 1);
                     }
+                    '{' => self.depth += 1,
                     '}' => self.depth = self.depth.saturating_sub(1),
                     '#' if before.is_none_or(|it| it.is_ascii_whitespace()) => {
                         _ = self.pass(is_line_end);
@@ -103,7 +107,7 @@ impl<'a> Iterator for Keys<'a> {
                     value: words.next().unwrap_or_default(),
                     depth: self.depth,
                     is_quoted: unquoted.is_some(),
-                    is_outer: is_flush || self.depth == 1,
+                    is_outer: is_flush || (self.depth == 1 && self.is_row_flush),
                     row: self.row,
                 });
             }

@@ -15,7 +15,6 @@ pub use scrape::{is_scrape, is_series};
 use signs::Signs;
 pub use signs::{BODY_KEYS, CSV_COLUMNS, Declared, TIME_KEYS, declared};
 
-use crate::bytes::{decode, unpack};
 use crate::diagnostic::{Code, Problem, Problems};
 use crate::source::{Sources, Span, lines};
 
@@ -32,13 +31,7 @@ const ARCHIVES: [&str; 5] = [
 ];
 
 impl FileKind {
-    /// Of a file's bytes, gzipped or not: all of them if `is_whole`, or else the first.
-    pub fn of_bytes(bytes: &[u8], is_whole: bool) -> Self {
-        let unpacked = unpack(bytes)
-            .unwrap_or_else(|start| if is_whole { bytes.into() } else { start.into() });
-        Self::of(&decode(&unpacked))
-    }
-
+    /// `text` is all of a file or its start, as [`crate::bytes`] gives it.
     pub fn of(text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
         let head = &text[..text.floor_char_boundary(1 << 10)];

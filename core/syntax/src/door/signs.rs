@@ -124,7 +124,7 @@ pub fn declared(text: &str) -> BTreeSet<Declared> {
 pub(super) struct Signs {
     seen: BTreeSet<Sign>,
     declared: BTreeSet<Declared>,
-    /// A log's row may have a `kind` too, but not one without quotes.
+    /// A log's row may have a `kind` too, but in quotes; and a kustomization, but further in.
     is_declared_in_yaml: bool,
     /// The rows that are or wrap a request.
     request_rows: BTreeSet<u32>,
@@ -138,7 +138,7 @@ impl Signs {
             let (sign, declared) = (sign_of(&key), declared_by(&key));
             signs.seen.extend(sign);
             signs.declared.extend(declared);
-            signs.is_declared_in_yaml |= declared.is_some() && !key.is_quoted;
+            signs.is_declared_in_yaml |= declared.is_some() && key.is_outer && !key.is_quoted;
             if matches!(sign, Some(Sign::Request | Sign::Wrapper)) {
                 signs.request_rows.insert(key.row);
             }

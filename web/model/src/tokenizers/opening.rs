@@ -4,7 +4,6 @@ use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario::CHAT_TEMPLATE;
 use cpol_session::Action;
 use cpol_session::edit::{Edit, Entry, Place};
-use cpol_syntax::bytes::text_of;
 use cpol_syntax::door::FileKind;
 use cpol_syntax::words::quoted;
 
@@ -63,11 +62,18 @@ impl Model {
         let in_use = (self.wanted_tokenizer()).and_then(|name| self.tokenizers.kit(name));
         let base = match (found, in_use) {
             ([Some(_), ..], _) => None,
-            ([None, None, Some(Arrival { file, bytes, .. })], _)
-                if are_alone && self.shows_requests() && bytes.len() as u64 == file.bytes =>
-            {
+            (
+                [
+                    None,
+                    None,
+                    Some(Arrival {
+                        file, bytes, text, ..
+                    }),
+                ],
+                _,
+            ) if are_alone && self.shows_requests() && bytes.len() as u64 == file.bytes => {
                 let place = Place::of(Kind::Scenario).field(&CHAT_TEMPLATE);
-                self.act(Action::Edit(Edit::Set(place, Entry::Name(text_of(bytes)))));
+                self.act(Action::Edit(Edit::Set(place, Entry::Name(text.clone()))));
                 let name = quoted(&file.name);
                 return (self.session).say(format!("{name} is now the Scenario's `chatTemplate`."));
             }
