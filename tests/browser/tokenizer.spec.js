@@ -95,7 +95,7 @@ withOtherHosts("a download that fails or is cancelled says so, and changes nothi
     [{ status: 401 }, "Check the spelling"],
     [{ status: 404 }, "has no tokenizer.json"],
     [undefined, "Try again"],
-    [{ body: "<html>" }, "is not JSON"],
+    [{ body: "<html>" }, "it is a web page"],
   ]) {
     reply = answer;
     await click(page, DOWNLOAD);

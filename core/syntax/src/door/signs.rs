@@ -1,7 +1,5 @@
 //! What a text's keys say of it.
 
-use std::collections::BTreeSet;
-
 use super::keys::{Key, Keys};
 use super::kind::FileKind;
 
@@ -22,7 +20,7 @@ pub const CSV_COLUMNS: [(&str, &str); 2] = [
     ("Request tokens", "BurstGPT's"),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Sign {
     Version,
     Kind,
@@ -89,7 +87,7 @@ fn sign_of(key: &Key) -> Option<Sign> {
 }
 
 /// A kind of object that cpol reads or diagnoses.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Declared {
     Policy,
     Tenant,
@@ -116,18 +114,18 @@ fn declared_by(key: &Key) -> Option<Declared> {
 }
 
 /// The kinds of the objects in a text, wherever they are in it.
-pub fn declared(text: &str) -> BTreeSet<Declared> {
+pub fn declared(text: &str) -> Vec<Declared> {
     Keys::of(text).filter_map(|key| declared_by(&key)).collect()
 }
 
 #[derive(Default)]
 pub(super) struct Signs {
-    seen: BTreeSet<Sign>,
-    declared: BTreeSet<Declared>,
+    seen: Vec<Sign>,
+    declared: Vec<Declared>,
     /// A log's row may have a `kind` too, but in quotes; and a kustomization, but further in.
     is_declared_in_yaml: bool,
     /// The rows that are or wrap a request.
-    request_rows: BTreeSet<u32>,
+    request_rows: Vec<u32>,
     is_cut_short: bool,
 }
 
@@ -136,13 +134,14 @@ impl Signs {
         let (mut signs, mut keys) = (Self::default(), Keys::of(text));
         for key in &mut keys {
             let (sign, declared) = (sign_of(&key), declared_by(&key));
-            signs.seen.extend(sign);
+            signs.seen.extend(sign.filter(|it| !signs.has(*it)));
             signs.declared.extend(declared);
             signs.is_declared_in_yaml |= declared.is_some() && key.is_outer && !key.is_quoted;
             if matches!(sign, Some(Sign::Request | Sign::Wrapper)) {
-                signs.request_rows.insert(key.row);
+                signs.request_rows.push(key.row);
             }
         }
+        signs.request_rows.dedup();
         signs.is_cut_short = keys.depth > 0;
         signs
     }
