@@ -12,7 +12,7 @@ fn data(text: &str) -> String {
         .replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A");
-    disarmed(&escaped).into_owned()
+    disarmed(&escaped)
 }
 
 fn property(text: &str) -> String {

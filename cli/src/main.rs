@@ -4,7 +4,6 @@ mod commands;
 mod diagnostics;
 mod github;
 mod input;
-mod json;
 mod markdown;
 mod options;
 mod output;
@@ -85,8 +84,7 @@ enum Command {
 /// A complaint repeats the argument, which may be a file's name, so it is made of disarmed ones.
 fn parse_arguments() -> (Cli, Format) {
     let arguments = Cli::command().try_get_matches().unwrap_or_else(|error| {
-        let disarmed =
-            std::env::args_os().map(|it| safe_text::disarmed(&it.to_string_lossy()).into_owned());
+        let disarmed = std::env::args_os().map(|it| safe_text::disarmed(&it.to_string_lossy()));
         Cli::try_parse_from(disarmed).err().unwrap_or(error).exit()
     });
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());

@@ -11,7 +11,7 @@ use crate::words::{shown, tally};
 
 /// A code span, in which neither markup nor a mention acts.
 fn code(text: impl Display) -> String {
-    let text = disarmed(&text.to_string()).into_owned();
+    let text = disarmed(&text.to_string());
     match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
         0 if !text.is_empty() => format!("`{text}`"),
         longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),

@@ -1,7 +1,7 @@
 //! Standard output: styled where it is a terminal, and quiet when the reader has gone.
 
 use std::collections::HashSet;
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::sync::LazyLock;
 
@@ -10,14 +10,12 @@ use anstyle::{AnsiColor, Style};
 use cpol_core::{Diagnostic, Severity, Source};
 use cpol_input::helm::{Templates, name_templates};
 use cpol_syntax::words::counted;
-use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::github;
-use crate::json::Indented;
 use crate::options::Format;
 use crate::report::Report;
-use crate::safe_text::{disarmed, is_plain};
+use crate::safe_text::{disarmed, disarmed_json};
 use crate::skipped::Skipped;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -32,20 +30,10 @@ const WIDEST_COLUMN: usize = 256;
 static IS_STYLED: LazyLock<bool> =
     LazyLock::new(|| anstream::stdout().current_choice() != ColorChoice::Never);
 
-fn paint_onto(line: &mut String, style: Style, text: &str) {
-    if *IS_STYLED {
-        // Writing to a string cannot fail.
-        let _ = write!(line, "{style}{}{style:#}", disarmed(text));
-    } else {
-        line.push_str(&disarmed(text));
-    }
-}
-
 /// Styles text, and disarms it.
 pub(crate) fn paint(style: Style, text: impl Display) -> String {
-    let mut painted = String::new();
-    paint_onto(&mut painted, style, &text.to_string());
-    painted
+    let style = if *IS_STYLED { style } else { PLAIN };
+    format!("{style}{}{style:#}", disarmed(&text.to_string()))
 }
 
 pub(crate) fn to_stderr(text: impl Display) {
@@ -136,20 +124,8 @@ impl Output {
 
     /// One line, in pieces that each have a style.
     pub(crate) fn styled(&mut self, pieces: &[(Style, &str)]) {
-        let mut line = String::with_capacity(256);
-        for (style, text) in pieces {
-            paint_onto(&mut line, *style, text);
-        }
-        self.line(line);
-    }
-
-    fn json(&mut self, result: &impl Serialize) {
-        self.write(|stream| {
-            let mut serializer =
-                serde_json::Serializer::with_formatter(stream, Indented::default());
-            Ok(result.serialize(&mut serializer)?)
-        });
-        self.data("");
+        let painted = pieces.iter().map(|(style, text)| paint(*style, text));
+        self.line(painted.collect::<String>());
     }
 
     /// For what `--strict` fails on that is no diagnostic.
@@ -215,7 +191,8 @@ impl Output {
         self.diagnostics(result.diagnostics(), &sources.iter().collect::<Vec<_>>());
         if self.is_json {
             *result.ok() &= !self.fails_strictly();
-            self.json(&result);
+            let json = serde_json::to_string_pretty(&result).unwrap_or_default();
+            self.data(disarmed_json(&json));
         } else {
             self.note_skipped();
             human(self, &result);
@@ -225,16 +202,9 @@ impl Output {
 
     /// Indented columns, each as wide as its widest cell.
     pub(crate) fn table<Text: AsRef<str>>(&mut self, rows: &[Vec<(Style, Text)>]) {
-        let width_of = |text: &str| {
-            if is_plain(text) {
-                text.len()
-            } else {
-                text.width()
-            }
-        };
         let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
         for (column, (_, text)) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-            widths[column] = width_of(text.as_ref()).clamp(widths[column], WIDEST_COLUMN);
+            widths[column] = text.as_ref().width().clamp(widths[column], WIDEST_COLUMN);
         }
         let mut line = String::new();
         for row in rows {
@@ -244,9 +214,9 @@ impl Output {
                 padding += 2;
                 if !text.is_empty() {
                     line.extend(std::iter::repeat_n(' ', std::mem::take(&mut padding)));
-                    paint_onto(&mut line, *style, text);
+                    line += &paint(*style, text);
                 }
-                padding += width.saturating_sub(width_of(text));
+                padding += width.saturating_sub(text.width());
             }
             self.line(&line);
             line.clear();

@@ -1,21 +1,23 @@
 //! Text that a terminal only shows.
 
-use std::borrow::Cow;
+use std::fmt::Write;
 
 use cpol_syntax::words::{is_unprintable, printable};
 
-/// Whether it is all printable ASCII. With no early exit, this is a few vector instructions.
-pub(crate) fn is_plain(text: &str) -> bool {
-    (text.bytes()).fold(true, |is_plain, byte| {
-        is_plain & matches!(byte, b' '..=b'~')
-    })
+/// Without the characters that a terminal would obey.
+pub(crate) fn disarmed(text: &str) -> String {
+    text.chars().map(printable).collect()
 }
 
-/// Without the characters that a terminal would obey.
-pub(crate) fn disarmed(text: &str) -> Cow<'_, str> {
-    if is_plain(text) || !text.contains(is_unprintable) {
-        text.into()
-    } else {
-        text.chars().map(printable).collect()
+/// JSON allows some of those in a string, so they are escaped.
+pub(crate) fn disarmed_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c != '\n' && is_unprintable(c) {
+            _ = write!(safe, "\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
     }
+    safe
 }

@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use cpol_core::report::{Breaker, Closest, PartingCause, Prompts, TokenizedPrompt};
@@ -7,13 +7,12 @@ use cpol_prompt::history::label;
 use cpol_syntax::words::{counted, grouped};
 use cpol_traffic::{PromptReader, PromptSink};
 use serde::Serialize;
-use serde_json::ser::Formatter;
 
 use crate::input::{name, unreadable};
-use crate::json::Indented;
 use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
 use crate::parting::{print_breakers, print_legend, print_parting};
 use crate::progress::{ALL_CORES, while_reading};
+use crate::safe_text::disarmed_json;
 use crate::traffic::{read_pieces, size_of};
 
 /// More prompts than this are summed up, not shown one by one.
@@ -230,25 +229,6 @@ fn print_summary(out: &mut Output, reader: &PromptReader, seen: &[Seen], breaker
     print_legend(out);
 }
 
-/// Compact, and as safe to show as the indented form.
-struct OneLine(Indented);
-
-impl Formatter for OneLine {
-    fn write_string_fragment<W: Write + ?Sized>(
-        &mut self,
-        out: &mut W,
-        text: &str,
-    ) -> io::Result<()> {
-        self.0.write_string_fragment(out, text)
-    }
-}
-
 fn on_one_line(value: &impl Serialize) -> String {
-    let mut text = Vec::new();
-    let formatter = OneLine(Indented::default());
-    // Results always serialize, and memory takes every write.
-    _ = value.serialize(&mut serde_json::Serializer::with_formatter(
-        &mut text, formatter,
-    ));
-    String::from_utf8(text).unwrap_or_default()
+    disarmed_json(&serde_json::to_string(value).unwrap_or_default())
 }

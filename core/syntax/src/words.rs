@@ -34,15 +34,7 @@ pub fn rounded(value: f32) -> String {
         size if size >= 0.01 || size == 0.0 => 3,
         _ => 6,
     };
-    // An f32 times a million is exact in f64, and printing an integer is far quicker.
-    let unit = 10u64.pow(decimals as u32);
-    let digits = if value.is_sign_positive() && value < 1e12 {
-        let units = (f64::from(value) * unit as f64).round_ties_even() as u64;
-        format!("{}.{:0decimals$}", units / unit, units % unit)
-    } else {
-        format!("{value:.decimals$}")
-    };
-    trim_zeros(&digits).to_owned()
+    trim_zeros(&format!("{value:.decimals$}")).to_owned()
 }
 
 pub fn trim_zeros(decimal: &str) -> &str {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::Json;
@@ -85,30 +86,10 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json, A::Error> {
-        let mut entries = Vec::new();
-        while let Some(entry) = object.next_entry()? {
-            entries.push(entry);
+        let mut entries = IndexMap::new();
+        while let Some((key, value)) = object.next_entry()? {
+            entries.insert(key, value);
         }
-        Ok(Json::Object(without_repeats(entries)))
+        Ok(Json::Object(entries.into_iter().collect()))
     }
-}
-
-fn without_repeats(mut entries: Vec<(String, Json)>) -> Vec<(String, Json)> {
-    const FEW: usize = 8;
-    let is_new = |at: usize| entries[..at].iter().all(|(key, _)| *key != entries[at].0);
-    if entries.len() <= FEW && (0..entries.len()).all(is_new) {
-        return entries;
-    }
-    let mut order: Vec<usize> = (0..entries.len()).collect();
-    order.sort_by_key(|&at| (&entries[at].0, at));
-    let mut kept = vec![true; entries.len()];
-    for pair in order.windows(2).rev() {
-        if entries[pair[0]].0 == entries[pair[1]].0 {
-            entries.swap(pair[0], pair[1]);
-            kept[pair[1]] = false;
-        }
-    }
-    let mut kept = kept.into_iter();
-    entries.retain(|_| kept.next() == Some(true));
-    entries
 }

@@ -1,7 +1,5 @@
 //! [`Json`] to text, as Python's `json.dumps` writes it with `ensure_ascii` off.
 
-use std::fmt::Write;
-
 use super::Json;
 
 /// The arguments of `json.dumps` that decide the spacing.
@@ -99,27 +97,8 @@ fn enclose(
     out.push(close);
 }
 
-fn quote(mut text: &str, out: &mut String) {
-    out.push('"');
-    while let Some(at) = text
-        .bytes()
-        .position(|b| b < b' ' || b == b'"' || b == b'\\')
-    {
-        out.push_str(&text[..at]);
-        match text.as_bytes()[at] {
-            b'"' => out.push_str("\\\""),
-            b'\\' => out.push_str("\\\\"),
-            b'\n' => out.push_str("\\n"),
-            b'\r' => out.push_str("\\r"),
-            b'\t' => out.push_str("\\t"),
-            8 => out.push_str("\\b"),
-            12 => out.push_str("\\f"),
-            control => _ = write!(out, "\\u{control:04x}"),
-        }
-        text = &text[at + 1..];
-    }
-    out.push_str(text);
-    out.push('"');
+fn quote(text: &str, out: &mut String) {
+    out.extend(serde_json::to_string(text));
 }
 
 /// Rust's `Debug` turns to an exponent where Python does, but gives it no sign or second digit.
