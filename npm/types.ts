@@ -34,9 +34,13 @@ replicaId: string, };
  */
 export type Analysis = {
 /**
- * Whether routing helped.
+ * Whether routing helped the Replay's tenant.
  */
 verdict: Verdict,
+/**
+ * That tenant, if it is one of several. The totals here are then still over all of them.
+ */
+tenant: string | null,
 /**
  * The model and the settings in force, in one line.
  */
@@ -1573,7 +1577,7 @@ loaded: number,
  */
 ttftMicros: Ttft | null,
 /**
- * Whether routing helped.
+ * Whether routing helped the Replay's tenant. The figures beside it are over all tenants.
  */
 verdict: Verdict,
 /**
@@ -1622,7 +1626,8 @@ field: Field | null,
  */
 points: Array<SweepPoint>,
 /**
- * Which value did best, and whether that beats round-robin. Present with `points`.
+ * Which value did best for the Replay's tenant, and whether that beats round-robin.
+ * Present with `points`.
  */
 verdict: Verdict | null,
 /**

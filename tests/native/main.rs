@@ -23,6 +23,7 @@ mod limits;
 mod links;
 mod logs;
 mod model;
+mod neighbours;
 mod page;
 mod plain_replay;
 mod readers;

@@ -1,8 +1,6 @@
 use std::collections::BTreeMap;
 
-use cpol_core::report::{
-    Analysis, Condition, ReplicaLoad, Summary, TenantAnalysis, TenantSummary, Ttft,
-};
+use cpol_core::report::{Analysis, Condition, ReplicaLoad, Summary, TenantAnalysis, TenantSummary};
 use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
 
@@ -124,17 +122,21 @@ fn print(out: &mut Output, summary: &Summary, analysis: &Analysis) {
 }
 
 fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
-    let share = |tokens| percent(summary.share(tokens));
-    let row = |name: &str, reused: u64, costs: Option<(u64, Ttft)>| {
-        let mut row = plain([name.to_owned(), share(reused)]);
-        if let Some((loaded, ttft)) = costs {
-            row.extend(plain([share(reused - loaded), share(loaded)]));
-            row.extend(plain([ttft.mean, ttft.p50, ttft.p90, ttft.p99].map(time)));
-        }
+    let judged = analysis.judged(summary);
+    let share = |tokens| percent(judged.routed.share(tokens));
+    let row = |name: &str, totals: &TenantSummary| {
+        let (reused, loaded, ttft) = (
+            totals.reused_tokens,
+            totals.loaded_tokens,
+            totals.ttft_micros,
+        );
+        let mut row = plain([name.to_owned()]);
+        row.extend(plain([reused, reused - loaded, loaded].map(share)));
+        row.extend(plain([ttft.mean, ttft.p50, ttft.p90, ttft.p99].map(time)));
         row
     };
     let columns = [
-        "",
+        &judged.tenant,
         "reused",
         "on GPU",
         "offloaded",
@@ -143,27 +145,25 @@ fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
         "p90",
         "p99",
     ];
-    let round_robin =
-        Some(analysis.round_robin_loaded_tokens).zip(analysis.round_robin_ttft_micros);
     out.table(&[
         heading(&columns),
-        row(
-            "this policy",
-            summary.reused_tokens,
-            summary.loaded_tokens.zip(summary.ttft_micros),
-        ),
-        row(
-            "round-robin",
-            analysis.round_robin_reused_tokens,
-            round_robin,
-        ),
-        row("one unlimited cache", analysis.ideal_reused_tokens, None),
+        row("this policy", &judged.routed),
+        row("round-robin", &judged.round_robin),
+        plain([
+            "one unlimited cache".to_owned(),
+            share(judged.ideal_reused_tokens),
+        ]),
     ]);
+    let scope = if analysis.tenant.is_some() {
+        "over all tenants: "
+    } else {
+        ""
+    };
     let preemptions = summary.preemptions.map_or(String::new(), |count| {
         format!(", {}", counted(count, "preemption"))
     });
     out.line(format_args!(
-        "  {} served, {}{preemptions}",
+        "  {scope}{} served, {}{preemptions}",
         counted(summary.requests, "request"),
         counted(summary.input_tokens, "prompt token")
     ));
@@ -173,8 +173,7 @@ fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
 }
 
 fn print_tenants(out: &mut Output, tenants: &[TenantAnalysis]) {
-    let reuse =
-        |totals: &TenantSummary| percent(totals.reused_tokens as f64 / totals.input_tokens as f64);
+    let reuse = |totals| percent(cpol_fleet::reuse(totals));
     let mut rows = vec![heading(&[
         "",
         "requests",

@@ -1,5 +1,5 @@
 use cpol_core::report::{SweepPoint, Swept, Ttft};
-use cpol_fleet::{Sweep, percent, time};
+use cpol_fleet::{Sweep, percent, time, values_in};
 use cpol_syntax::words::grouped;
 
 use crate::input::Input;
@@ -18,7 +18,7 @@ pub(crate) struct Args {
     #[arg(long)]
     field: String,
     /// The values to try, separated by commas. Without it, a usual range
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long)]
     values: Vec<String>,
     #[command(flatten)]
     traffic: Traffic,
@@ -30,7 +30,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read(input)?;
-        let swept = on_all_cores(&Sweep::prepare(&sources, &trace, &self.field, &self.values));
+        let values: Vec<_> = self.values.iter().flat_map(|it| values_in(it)).collect();
+        let swept = on_all_cores(&Sweep::prepare(&sources, &trace, &self.field, &values));
         Ok(out.present(swept, &sources, |out, swept| {
             match swept.field.filter(|_| swept.ok) {
                 Some(_) if self.csv => out.data(cpol_fleet::sweep_csv(swept).trim_end()),
@@ -67,8 +68,13 @@ fn print(out: &mut Output, field: &str, swept: &Swept) {
     for point in &swept.points {
         let mut row = plain([point.value.to_string(), percent(point.reuse)]);
         row.extend(times(point.ttft_micros));
+        let routing = if point.tenants.is_empty() {
+            point.verdict.effect.as_str()
+        } else {
+            "(all tenants)"
+        };
         row.extend(plain([
-            point.verdict.effect.to_string(),
+            routing.to_owned(),
             percent(point.loaded),
             format!("{:.2}×", point.imbalance),
             grouped(point.peak_entries),

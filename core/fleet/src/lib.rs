@@ -31,6 +31,6 @@ pub use csv::{sweep_csv, timeline_csv};
 pub use explain::explain_request;
 pub use plan::Plan;
 pub use profile::Profile;
-pub use sweep::{Sweep, sweep};
+pub use sweep::{Sweep, sweep, values_in};
 pub use targets::Targets;
 pub use variation::{Twist, Variation};

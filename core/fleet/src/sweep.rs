@@ -1,12 +1,15 @@
 //! The same replay under several values of one policy field.
 
+use std::cmp::Reverse;
+
 use cpol_input::policy::{Field, FieldExt, Setting};
-use cpol_syntax::diagnostic::{Diagnostic, Problem};
-use cpol_syntax::source::Source;
+use cpol_syntax::diagnostic::{Code, Diagnostic, Problem};
+use cpol_syntax::source::{Source, Span};
+use cpol_syntax::words::{grouped, quoted};
 use cpol_traffic::Trace;
 
 use crate::analysis::words::{TIME_CAVEAT, listed, reuse, verdict};
-use crate::report::{SweepPoint, Swept, Verdict};
+use crate::report::{SweepPoint, Swept, TenantSummary, Verdict};
 use crate::study::{Batch, Experiment, Finished, Step, Study, field_named, refusal};
 use crate::{Digest, Plan, Stopped, Variation};
 
@@ -63,6 +66,9 @@ impl Sweep {
 
     fn finish(&self, plan: &Plan, runs: &[&Digest], baseline: &Digest) -> Swept {
         let round_robin = baseline.summary.totals();
+        let tenant = Some(&*plan.setup.tenant)
+            .filter(|_| baseline.summary.tenants.is_some() && baseline.own.requests > 0);
+        let judged = |run: &Digest| tenant.map_or(run.summary.totals(), |_| run.own);
         let trial = |(setting, run): (&Setting, &&Digest)| {
             let summary = &run.summary;
             let point = SweepPoint {
@@ -70,7 +76,7 @@ impl Sweep {
                 reuse: summary.share(summary.reused_tokens),
                 loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
                 ttft_micros: summary.ttft_micros,
-                verdict: verdict(&summary.totals(), &round_robin),
+                verdict: verdict(tenant, &judged(run), &judged(baseline)),
                 imbalance: run.imbalance,
                 idle: run.idle.clone(),
                 overloaded: run.overloaded.clone(),
@@ -89,7 +95,10 @@ impl Sweep {
         let points: Vec<SweepPoint> = trials.into_iter().map(|(point, _)| point).collect();
         Swept {
             ok: true,
-            verdict: best(&points),
+            verdict: best(
+                &points,
+                &runs.iter().map(|run| judged(run)).collect::<Vec<_>>(),
+            ),
             points,
             round_robin_reuse: Some(reuse(&round_robin)),
             round_robin_ttft_micros: baseline.summary.ttft_micros,
@@ -130,12 +139,10 @@ impl Study for Sweep {
 }
 
 /// The verdict of the first point with the shortest mean time, or else with the most reuse.
-fn best(points: &[SweepPoint]) -> Option<Verdict> {
-    let mean = |point: &SweepPoint| point.ttft_micros.map(|ttft| ttft.mean);
-    let order =
-        |a: &&SweepPoint, b: &&SweepPoint| mean(a).cmp(&mean(b)).then(b.reuse.total_cmp(&a.reuse));
-    let best = points.iter().min_by(order)?;
-    let opening = if points.len() > 1 && points.iter().all(|point| order(&point, &best).is_eq()) {
+fn best(points: &[SweepPoint], totals: &[TenantSummary]) -> Option<Verdict> {
+    let rank = |totals: &TenantSummary| (totals.ttft_micros.mean, Reverse(totals.reused_tokens));
+    let (best, its) = points.iter().zip(totals).min_by_key(|(_, it)| rank(it))?;
+    let opening = if points.len() > 1 && totals.iter().all(|it| rank(it) == rank(its)) {
         "Every value does the same".to_owned()
     } else {
         format!("Of these, {} does best", best.value)
@@ -148,28 +155,48 @@ fn best(points: &[SweepPoint]) -> Option<Verdict> {
 
 /// One warning of each kind: that of the first value to earn it, with the others that do.
 fn merged_warnings(trials: &[(SweepPoint, Vec<Diagnostic>)]) -> Vec<Diagnostic> {
-    let mut merged: Vec<(Diagnostic, Vec<String>)> = Vec::new();
-    for (point, warnings) in trials {
-        for warning in warnings {
-            match merged
-                .iter_mut()
-                .find(|(first, _)| first.code == warning.code)
-            {
-                Some((_, values)) => values.push(point.value.to_string()),
-                None => merged.push((warning.clone(), vec![point.value.to_string()])),
+    let all = || {
+        let trials = trials.iter();
+        trials.flat_map(|(point, all)| all.iter().map(move |warning| (point, warning)))
+    };
+    let mut merged: Vec<Diagnostic> = Vec::new();
+    for (point, first) in all() {
+        if merged.iter().any(|it| it.code == first.code) {
+            continue;
+        }
+        let mut message = format!("with {}, {}", point.value, first.message);
+        for (is_same, lead) in [
+            (true, "likewise"),
+            (false, "it is raised too, with other details,"),
+        ] {
+            let others = all().filter(|(_, it)| it.code == first.code).skip(1);
+            let others = others.filter(|(_, it)| (it.message == first.message) == is_same);
+            let values: Vec<String> = others.map(|(it, _)| it.value.to_string()).collect();
+            if !values.is_empty() {
+                message = format!("{message}; {lead} with {}", listed(&values));
             }
         }
+        merged.push_mut(first.clone()).message = message;
     }
-    let name_values = |(mut warning, values): (Diagnostic, Vec<String>)| {
-        let others = if values.len() > 1 {
-            format!("; likewise with {}", listed(&values[1..]))
+    merged
+}
+
+/// The values in a list as people type it. Where spaces part them, `1,024` is one number.
+pub fn values_in(list: &str) -> Vec<String> {
+    let pieces = list
+        .split([' ', '\t', ';', '"'])
+        .map(|it| it.trim_matches(','));
+    let pieces: Vec<&str> = pieces.filter(|it| !it.is_empty()).collect();
+    let values = pieces.iter().flat_map(|piece| {
+        let digits = piece.replace(',', "");
+        let is_grouped = digits.parse::<u64>().is_ok_and(|it| grouped(it) == *piece);
+        if is_grouped && (pieces.len() > 1 || piece.contains(",0")) {
+            vec![digits]
         } else {
-            String::new()
-        };
-        warning.message = format!("with {}, {}{others}", values[0], warning.message);
-        warning
-    };
-    merged.into_iter().map(name_values).collect()
+            piece.split(',').map(str::to_owned).collect()
+        }
+    });
+    values.filter(|it| !it.is_empty()).collect()
 }
 
 fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>, Stopped> {
@@ -180,7 +207,17 @@ fn settings(plan: &Plan, field: &str, values: &[String]) -> Result<Vec<Setting>,
     } else {
         values.iter().map(|value| value.trim()).collect()
     };
-    let admit = |text| {
+    let admit = |text: &str| {
+        if text.starts_with('0') && text.parse::<u64>().is_ok_and(|it| it > 0) {
+            let message = format!("{} starts with a zero", quoted(text));
+            let help = "Write each number without commas, as in `1024,2048`.";
+            return Err(Problem::new(
+                Code::InvalidValue,
+                Span::default(),
+                message,
+                help,
+            ));
+        }
         let setting = Setting::admit(field, text)?;
         plan.spec
             .with(std::slice::from_ref(&setting))

@@ -59,9 +59,19 @@ impl Targets {
             ));
         }
         result.ok &= missed.is_empty();
-        let errors = missed
-            .into_iter()
-            .map(|message| refusal(Code::TargetMissed, message, help.to_owned()));
+        let scope = if analysis.tenants.is_empty() {
+            ""
+        } else {
+            "over all tenants, "
+        };
+        let error = |what| {
+            refusal(
+                Code::TargetMissed,
+                format!("{scope}{what}"),
+                help.to_owned(),
+            )
+        };
+        let errors = missed.into_iter().map(error);
         result.diagnostics.splice(..0, errors);
     }
 }

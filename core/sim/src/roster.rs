@@ -91,6 +91,11 @@ impl Roster {
         Ok(())
     }
 
+    /// After the last change.
+    pub fn live(&self, tenant: usize) -> &[usize] {
+        &self.fleets[tenant].0
+    }
+
     /// Returns those that stop and those that start.
     fn apply(&mut self, action: Action, tenant: usize) -> Result<(Vec<usize>, Vec<usize>), Misfit> {
         let (live, next_number) = &mut self.fleets[tenant];

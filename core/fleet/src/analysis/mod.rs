@@ -21,8 +21,14 @@ impl Plan {
             label: self.describe_change(change),
             at_seconds: change.micros as f64 / 1e6,
         };
+        let tenants = self.tenants(&self.summary(outcome), &self.summary(baseline));
+        let own = tenants.iter().find(|it| it.tenant == self.setup.tenant);
         Analysis {
-            verdict: words::verdict(&routed, &round_robin),
+            verdict: own.map_or_else(
+                || words::verdict(None, &routed, &round_robin),
+                |own| own.verdict.clone(),
+            ),
+            tenant: own.map(|own| own.tenant.clone()),
             assumptions: self.assumptions(),
             time_caveat: Some(words::TIME_CAVEAT.to_owned()),
             traces: self.trace_facts(),
@@ -42,7 +48,7 @@ impl Plan {
                 .iter()
                 .map(mark)
                 .collect(),
-            tenants: self.tenants(&self.summary(outcome), &self.summary(baseline)),
+            tenants,
             sizing: self.sizing(outcome),
         }
     }
@@ -114,7 +120,7 @@ impl Plan {
             let (routed, round_robin) = (of(routed)?, of(baseline)?);
             Some(TenantAnalysis {
                 tenant: name.clone(),
-                verdict: words::verdict(&routed, &round_robin),
+                verdict: words::verdict(Some(name), &routed, &round_robin),
                 routed,
                 round_robin,
                 ideal_reused_tokens: self.ideal_tokens(requests.into_iter()),

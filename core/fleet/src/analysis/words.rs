@@ -82,7 +82,7 @@ pub(super) fn balance(loads: &[ReplicaLoad]) -> String {
 
 /// Reused tokens over input tokens.
 pub fn reuse(totals: &TenantSummary) -> f64 {
-    totals.reused_tokens as f64 / totals.input_tokens.max(1) as f64
+    totals.share(totals.reused_tokens)
 }
 
 /// -1 if `ours` is tellingly less, 1 if it is tellingly more.
@@ -91,7 +91,15 @@ fn change(ours: u64, theirs: u64, telling: f64) -> i8 {
     i8::from(share > telling) - i8::from(share < -telling)
 }
 
-pub(crate) fn verdict(routed: &TenantSummary, round_robin: &TenantSummary) -> Verdict {
+/// `tenant` is named where the totals are one tenant's among several.
+pub(crate) fn verdict(
+    tenant: Option<&str>,
+    routed: &TenantSummary,
+    round_robin: &TenantSummary,
+) -> Verdict {
+    let subject = tenant.map_or("Routing".to_owned(), |name| {
+        format!("For {}, routing", listed(&[name.to_owned()]))
+    });
     let reused = format!(
         "reuses {} of prompt tokens against round-robin's {}",
         percent(reuse(routed)),
@@ -117,7 +125,7 @@ pub(crate) fn verdict(routed: &TenantSummary, round_robin: &TenantSummary) -> Ve
         String::new()
     };
     let summary = format!(
-        "Routing {opening}: it {reused}, {} the mean time to first token is {} against \
+        "{subject} {opening}: it {reused}, {} the mean time to first token is {} against \
              {}{tail}.",
         if is_surprising { "yet" } else { "and" },
         time(ours.mean),

@@ -7,7 +7,7 @@ use cpol_server::index::Evictions;
 use cpol_syntax::Value;
 use serde::Serialize;
 
-use super::{TenantSummary, Ttft};
+use super::{Summary, TenantSummary, Ttft};
 
 named_enum! {
     /// What routing did to the time to first token, against round-robin. It is `mixed` if the mean
@@ -38,8 +38,10 @@ named_enum! {
 results! {
     /// The totals beside their baselines, and over time.
     pub struct Analysis {
-        /// Whether routing helped.
+        /// Whether routing helped the Replay's tenant.
         pub verdict: Verdict,
+        /// That tenant, if it is one of several. The totals here are then still over all of them.
+        pub tenant: Option<String>,
         /// The model and the settings in force, in one line.
         pub assumptions: String,
         /// What to say wherever a time is shown.
@@ -208,6 +210,26 @@ results! {
         pub max_entries: u64,
         /// Since the first request; absent if it never was.
         pub cap_reached_seconds: Option<f64>,
+    }
+}
+
+impl Analysis {
+    /// The figures that the verdict rests on. `summary` is of the same replay.
+    pub fn judged(&self, summary: &Summary) -> TenantAnalysis {
+        let mut tenants = self.tenants.iter();
+        let own = tenants.find(|it| Some(&it.tenant) == self.tenant.as_ref());
+        own.cloned().unwrap_or_else(|| TenantAnalysis {
+            tenant: String::new(),
+            verdict: self.verdict.clone(),
+            routed: summary.totals(),
+            round_robin: TenantSummary {
+                reused_tokens: self.round_robin_reused_tokens,
+                loaded_tokens: self.round_robin_loaded_tokens,
+                ttft_micros: self.round_robin_ttft_micros.unwrap_or_default(),
+                ..summary.totals()
+            },
+            ideal_reused_tokens: self.ideal_reused_tokens,
+        })
     }
 }
 

@@ -95,3 +95,10 @@ impl Summary {
         tokens as f64 / self.input_tokens.max(1) as f64
     }
 }
+
+impl TenantSummary {
+    /// `tokens` as a share of the input.
+    pub fn share(&self, tokens: u64) -> f64 {
+        tokens as f64 / self.input_tokens.max(1) as f64
+    }
+}

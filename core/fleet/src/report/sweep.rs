@@ -19,7 +19,8 @@ results! {
         pub field: Option<Field>,
         /// In the order of the values.
         pub points: Vec<SweepPoint>,
-        /// Which value did best, and whether that beats round-robin. Present with `points`.
+        /// Which value did best for the Replay's tenant, and whether that beats round-robin.
+        /// Present with `points`.
         pub verdict: Option<Verdict>,
         /// Reused tokens over input tokens if the gateway ignores the server.
         pub round_robin_reuse: Option<f64>,
@@ -43,7 +44,7 @@ results! {
         pub loaded: f64,
         /// The times to first token.
         pub ttft_micros: Option<Ttft>,
-        /// Whether routing helped.
+        /// Whether routing helped the Replay's tenant. The figures beside it are over all tenants.
         pub verdict: Verdict,
         /// The busiest replica's requests over the mean.
         pub imbalance: f64,
