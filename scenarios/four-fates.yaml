@@ -4,7 +4,7 @@ metadata:
   name: default
   namespace: serving
 spec:
-  minimumMatchedTokens: 64 # the default
+  minimumMatchedTokens: 64
   routingFloorScore: "0.1"
 ---
 apiVersion: cpol/v1

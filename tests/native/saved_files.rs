@@ -108,3 +108,18 @@ fn a_value_that_could_not_be_decoded_is_not_changed_silently() {
         Code::Encoding
     );
 }
+
+#[test]
+fn a_command_that_was_copied_with_its_output_is_named() {
+    let json = r#"{"apiVersion": "inferencecache.io/v1alpha1", "kind": "CachePolicy"}"#;
+    for prompt in ["$ ", "me@host:~$ ", "❯ ", "PS C:\\> ", ""] {
+        for output in [&*cpol_tests::policy("{}"), json] {
+            let text = format!("{prompt}kubectl get cachepolicy -o yaml\n{output}");
+            let error = &cpol_core::check(&cpol_tests::source(&text)).diagnostics[0];
+            assert!(
+                error.line == 1 && error.help.starts_with("Delete the line"),
+                "{text}: {error:?}"
+            );
+        }
+    }
+}

@@ -68,7 +68,7 @@ pub const REASON_CODES: [(ReasonCode, &str); ReasonCode::ALL.len()] = [
     ),
     (
         ReasonCode::TenantHot,
-        "No replica holds this exact key, but these have been hitting their caches lately.",
+        "The index lists no replica for this key, but these have been hitting their caches.",
     ),
     (
         ReasonCode::AffinityHint,

@@ -37,8 +37,8 @@ pub(super) fn sentence(inquiry: &Inquiry, record: &Record, answer: &Answer) -> S
         }
         ReasonCode::TenantHot => {
             format!(
-                "No replica holds this prefix, so {} with a good recent hit rate {are} offered, \
-                 led by {name}.",
+                "The index lists no replica for this prefix, so {} with a good recent hit rate \
+                 {are} offered, led by {name}.",
                 counted(offered, "replica")
             )
         }
@@ -91,7 +91,7 @@ fn no_match(inquiry: &Inquiry, record: &Record) -> String {
                 policy.ttl
             )
         }
-        Some(Stage::Match) => "No replica holds the start of this prompt".to_owned(),
+        Some(Stage::Match) => "The index lists no replica for the start of this prompt".to_owned(),
         Some(_) => "No replica serves this tenant, model and scheme".to_owned(),
     }
 }

@@ -24,6 +24,8 @@ pub(super) fn cause_of_syntax_error(chunk: &str, base: usize, error: Problem) ->
         let content = &line[indent..];
         if content.is_empty() || content.starts_with('#') {
             None
+        } else if let Some(found) = command(line, start) {
+            Some(found)
         } else if content.starts_with("```") || content.starts_with("~~~") {
             let help = "Delete this line and the closing fence; they belong to the page, not to \
                      the YAML.";
@@ -85,7 +87,9 @@ pub fn name_the_cause(error: &mut Problem, sources: &Sources) {
     );
     let (text, start) = (sources.first_line(error.span), error.span.start as usize);
     if is_about_text
-        && let Some(cause) = template(text, start).or_else(|| odd_character(text, start))
+        && let Some(cause) = command(text, start)
+            .or_else(|| template(text, start))
+            .or_else(|| odd_character(text, start))
     {
         *error = Problem {
             path: std::mem::take(&mut error.path),
@@ -113,6 +117,30 @@ pub fn damaged_value(text: &str, span: Span) -> Option<Problem> {
     odd_character(text, 0)
         .filter(|_| is_wrapped || is_padded)
         .map(|cause| Problem { span, ..cause })
+}
+
+/// A terminal's line, with or without its prompt, that was copied with the output.
+fn command(line: &str, start: usize) -> Option<Problem> {
+    let tools = ["kubectl ", "helm ", "kustomize "];
+    let prompt = tools
+        .iter()
+        .find_map(|it| line.split_once(it))
+        .map(|it| it.0.trim_end());
+    let is_prompt =
+        |it: &str| it.is_empty() || (it.ends_with(['$', '%', '>', '❯']) && !it.contains(": "));
+    let is_command = line.starts_with("$ ") || prompt.is_some_and(is_prompt);
+    (is_command && !line.starts_with([' ', '\t'])).then(|| {
+        let (message, help) = (
+            "this line is a shell's command, copied with its output",
+            "Delete the line. If an object comes before it, put `---` in its place.",
+        );
+        Problem::new(
+            Code::Syntax,
+            Span::new(start, start + line.len()),
+            message,
+            help,
+        )
+    })
 }
 
 fn template(text: &str, start: usize) -> Option<Problem> {

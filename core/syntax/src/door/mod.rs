@@ -64,6 +64,11 @@ impl FileKind {
             {
                 Self::Trace
             }
+            _ if text.lines().any(is_curl)
+                && ["messages", "prompt"].iter().any(|it| text.contains(it)) =>
+            {
+                Self::Requests
+            }
             _ if is_template(text) => Self::ChatTemplate,
             _ => signs.of_the_rest().unwrap_or(Self::Unknown),
         }
@@ -78,6 +83,12 @@ impl FileKind {
         };
         Problem::new(code, at, format!("this file is {what}"), help)
     }
+}
+
+/// Whether a curl command starts on this line.
+pub fn is_curl(line: &str) -> bool {
+    let command = line.trim_start_matches(['\u{feff}', ' ', '\t', '$', '%', '>']);
+    command.starts_with("curl ") || command.starts_with("curl.exe ")
 }
 
 /// JSON may hold one in a string.
