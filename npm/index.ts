@@ -5,7 +5,7 @@ import { bytesOf, typeOf } from "./input.js";
 import type { TokenizerOption } from "./prompts.js";
 import { markReady, requireReady } from "./ready.js";
 import { type Aim, aimOf } from "./tune.js";
-import type { Checked, Diagnosis, Diff, Evaluation, Input, Replayed, Swept, Tuned } from "./types.js";
+import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, Input, Replayed, Swept, Tuned } from "./types.js";
 
 export type { Export } from "./diagnose.js";
 export { part, prompts, shareTrace, Tokenizer } from "./prompts.js";
@@ -57,6 +57,25 @@ export function evaluate(text: Input, options: TokenizerOption): Evaluation; // 
 export function evaluate(text: Input): Evaluation;
 export function evaluate(text: Input, { tokenizer }: TokenizerOption = {}): Evaluation {
   return wasm.evaluate(textOf(text), handleOf(tokenizer));
+}
+
+/** One lookup's verdict and lanes. */
+export interface Picture {
+  ok: boolean;
+  diagnostics: Diagnostic[];
+  /** One line, with its styles and no script. `null` unless it is `ok`. */
+  html: string | null;
+}
+
+export interface PictureOptions extends TokenizerOption {
+  /** Which lookup to draw, from 1; the first if absent. */
+  lookup?: number;
+}
+
+/** Draws a lookup as `cpol eval --format html` does. */
+export function picture(text: Input, { lookup = 1, tokenizer }: PictureOptions = {}): Promise<Picture> {
+  // Wasm would wrap or round any other number in silence. 0 gets the core's own error.
+  return wasm.picture(textOf(text), Number.isInteger(lookup) && lookup > 0 && lookup < 2 ** 32 ? lookup : 0, handleOf(tokenizer));
 }
 
 /** Runs `scenario` under two manifests, in place of its own policies. */

@@ -8,7 +8,7 @@ const { build } = await import("esbuild");
 
 const common = { bundle: true, minify: true, target: ["chrome123", "firefox120", "safari17.5"], logLevel: "warning" };
 // These stay files of their own, fetched when they are needed.
-const external = ["./cpol-page.js", "./cpol-worker.js", "./cpol-tokens.js", "./editor.js", "./embed-engine.js", "./embed-requests.js"];
+const external = ["./cpol-page.js", "./cpol-worker.js", "./cpol-tokens.js", "./editor.js", "./search-index.js"];
 const modules = { ...common, format: "esm", external };
 const glue = (...names) => names.map((name) => `web/glue/${name}.ts`);
 const asString = async (name) => JSON.stringify((await build({ ...common, entryPoints: [`web/styles/${name}.css`], write: false })).outputFiles[0].text);
@@ -20,6 +20,8 @@ export async function bundlePage(outdir, isServing) {
   await build({ ...common, outdir, entryPoints: ["web/styles/page.css"] });
   await build({ ...modules, outdir, entryPoints: glue("page", "worker", "editor"), define: { IS_SERVING: String(isServing) } });
 }
+
+export const bundleSearch = (outdir) => build({ ...modules, outdir, entryPoints: glue("search", "search-index") });
 
 export async function bundleEmbeds(outdir) {
   // The bindings go into the file that imports them, which saves a round trip.

@@ -2,6 +2,7 @@
 import { bundleEmbeds, minifyBindings } from "./bundle.mjs";
 import { compile } from "./compile.mjs";
 import { addManual } from "./manual.mjs";
+import { addPictures } from "./pictures.mjs";
 
 /** Each adds its files to a folder. */
 export const PARTS = {
@@ -15,5 +16,6 @@ export const PARTS = {
     await compile("cpol-requests", outdir);
     await bundleEmbeds(outdir);
   },
+  pictures: addPictures,
   manual: addManual,
 };

@@ -81,6 +81,10 @@ has_hugo() { is_at_least $HUGO hugo version; }
 sources_hugo() { echo "conda hugo hugo>=$HUGO"; }
 about_hugo() { echo "Hugo $HUGO or later (gohugo.io)"; }
 
+has_mkdocs() { mkdocs new --help >/dev/null 2>&1; }
+sources_mkdocs() { echo "conda mkdocs mkdocs-material=9"; }
+about_mkdocs() { echo "MkDocs with the Material theme, version 9"; }
+
 has_actionlint() { is_at_least 1.7 actionlint -version; }
 sources_actionlint() { echo "conda actionlint actionlint>=1.7"; }
 about_actionlint() { echo "actionlint 1.7 or later"; }

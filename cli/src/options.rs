@@ -13,6 +13,8 @@ pub(crate) enum Format {
     Github,
     /// For a pull request; only `diff` has it
     Markdown,
+    /// A picture of one lookup, with no script; only `eval` has it
+    Html,
 }
 
 #[derive(clap::Args)]
@@ -52,6 +54,12 @@ impl Options {
         let is_csv = matches!(own.try_get_one("csv"), Ok(Some(true)));
         if format == Format::Markdown && command != "diff" {
             Err("only `cpol diff` has --format markdown")
+        } else if format == Format::Html && command != "eval" {
+            Err("only `cpol eval` has --format html")
+        } else if format != Format::Html
+            && matches!(own.try_get_one::<usize>("lookup"), Ok(Some(_)))
+        {
+            Err("--lookup needs --format html")
         } else if format != Format::Text && is_csv {
             Err("--csv excludes --json and --format, as each takes standard output")
         } else {

@@ -4,6 +4,7 @@ use cpol_core::Diagnostic;
 use cpol_core::report::{
     Checked, Diagnosis, Evaluation, Prompts, Replayed, Resolved, SharedTrace, Swept, Tuned,
 };
+use cpol_picture::Picture;
 use serde::Serialize;
 
 pub(crate) trait Report: Serialize {
@@ -32,6 +33,7 @@ reports!(
     Checked,
     Diagnosis,
     Evaluation,
+    Picture,
     Prompts,
     Replayed,
     Resolved,

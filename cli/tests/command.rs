@@ -5,6 +5,8 @@
 mod gate;
 #[path = "command/incident.rs"]
 mod incident;
+#[path = "command/picture.rs"]
+mod picture;
 #[path = "command/prompts.rs"]
 mod prompts;
 #[path = "command/tuning.rs"]

@@ -44,7 +44,9 @@ impl Tokenizer {
         self.lend(|it| cpol_explain::diff(old, new, scenario, it))
     }
 
-    fn lend<R>(&self, work: impl FnOnce(Tokenizers) -> R) -> R {
+    /// For cpol's own crates, and no part of the stable interface.
+    #[doc(hidden)]
+    pub fn lend<R>(&self, work: impl FnOnce(Tokenizers) -> R) -> R {
         let find = |_: &str| Ok(Some(self.0.clone()));
         work(Tokenizers::new(&find, &cpol_tokenizer::with_template))
     }

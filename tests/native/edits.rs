@@ -290,12 +290,12 @@ fn a_comment_stays_with_what_it_is_about() {
         ),
         (
             replicas,
-            Edit::Discard(Named::Replica, 0),
+            Edit::Discard(Named::Replica, 0, "x".into()),
             "replicas:\n  # second\n  - id: y # warm\n# next\nsteps: []\n",
         ),
         (
             replicas,
-            Edit::Discard(Named::Replica, 1),
+            Edit::Discard(Named::Replica, 1, "y".into()),
             "replicas:\n  # first\n  - id: x # cold\n# next\nsteps: []\n",
         ),
     ] {

@@ -45,7 +45,7 @@ fn nothing_of_a_removed_replica_or_segment_is_left() {
     for example in examples() {
         let forms = view(&query(example.text())).forms.unwrap();
         for replica in &forms.replicas.shown {
-            let edited = Edit::Discard(Named::Replica, replica.position)
+            let edited = Edit::Discard(Named::Replica, replica.position, replica.id.clone())
                 .apply(example.text())
                 .unwrap();
             assert!(!lanes(&edited).concat().contains(&replica.id), "{edited}");
@@ -58,7 +58,7 @@ fn nothing_of_a_removed_replica_or_segment_is_left() {
         }
         // One with an anchor in it is refused, as others lean on it.
         for at in (0..forms.segments.count).filter(|_| !example.text().contains("- &")) {
-            let edited = Edit::Discard(Named::Segment, at)
+            let edited = Edit::Discard(Named::Segment, at, forms.segments.shown[at].name.clone())
                 .apply(example.text())
                 .unwrap();
             assert_eq!(lanes(&edited).len(), lanes(example.text()).len());

@@ -5,7 +5,7 @@ use std::process::Command;
 use cpol_tests::repository;
 
 /// Each crate, with those of the workspace that it may reach besides the ones that they reach.
-const LAYERS: [(&str, &[&str]); 24] = [
+const LAYERS: [(&str, &[&str]); 25] = [
     ("cpol-base", &[]),
     ("cpol-server", &["cpol-base"]),
     ("cpol-sim", &["cpol-server"]),
@@ -22,12 +22,13 @@ const LAYERS: [(&str, &[&str]); 24] = [
         "cpol-core",
         &["cpol-tune", "cpol-cluster", "cpol-tokenizer"],
     ),
-    ("cpol-wasm", &["cpol-core"]),
+    ("cpol-wasm", &["cpol-core", "cpol-picture"]),
     ("cpol-hub", &[]),
-    ("cpol", &["cpol-core", "cpol-hub"]),
+    ("cpol", &["cpol-core", "cpol-hub", "cpol-picture"]),
     ("cpol-session", &["cpol-explain"]),
     ("cpol-model", &["cpol-session", "cpol-tune", "cpol-cluster"]),
     ("cpol-ui", &["cpol-session"]),
+    ("cpol-picture", &["cpol-ui"]),
     ("cpol-embed", &["cpol-ui"]),
     ("cpol-embed-requests", &["cpol-embed", "cpol-tokenizer"]),
     ("cpol-page", &["cpol-ui", "cpol-model"]),

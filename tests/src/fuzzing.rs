@@ -153,7 +153,7 @@ pub fn scenario(bytes: &[u8]) {
     if let Some((forms, text)) = after(Edit::Rename(Named::Replica, 0, "no: 1".to_owned())) {
         assert_eq!(forms.replicas.shown[0].id, "no: 1", "{text}");
     }
-    if let Some((edited, text)) = after(Edit::Discard(Named::Replica, 0)) {
+    if let Some((edited, text)) = after(Edit::Discard(Named::Replica, 0, first.id.clone())) {
         assert!(edited.replicas.count < forms.replicas.count, "{text}");
     }
     if let Some((edited, text)) = after(Edit::DuplicateReplica(0)) {

@@ -1,7 +1,8 @@
 // Fetches an embed's wasm and its scenario, and says what is to blame if that fails.
 
-type Engine = typeof import("./embed-engine.js");
-type RequestsEngine = typeof import("./embed-requests.js");
+type Bindings = typeof import("./embed-engine.js");
+type RequestsBindings = typeof import("./embed-requests.js");
+type Engine = Pick<Bindings, "mount" | "playgroundLink"> & { styles?: CSSStyleSheet };
 
 /** A browser reports a violation a moment after the failure that it caused. */
 const REPORT_DELAY_MS = 100;
@@ -21,27 +22,43 @@ async function blame(isOurs: (address: string) => boolean, otherwise: string): P
 }
 
 async function failToStart(error: unknown): Promise<never> {
-  const isOurs = (address: string): boolean => /^wasm-eval$|\/(embed-\w+\.js|cpol-\w+_bg\.wasm)$/.test(address);
-  const reason = await blame(isOurs, `check the connection and that all of cpol's files are on the site, then reload (${String(error)})`);
+  const isOurs = (address: string): boolean => /^wasm-eval$|\/(embed-\w+\.js|cpol-\w+_bg\.wasm)\b/.test(address);
+  const reason = await blame(isOurs, `check the connection and that all of cpol's files are on the site (${String(error)})`);
   throw new Error(`The playground could not be loaded: ${reason}.`);
 }
 
-let bindings: Promise<Engine> | undefined;
-let engine: Promise<Engine> | undefined;
-let requestsEngine: Promise<RequestsEngine> | undefined;
-
-const loadBindings = (): Promise<Engine> => (bindings ??= import("./embed-engine.js").catch(failToStart));
-
-/** One download and one instance for every element on the page. */
-export function loadEngine(): Promise<Engine> {
-  engine ??= loadBindings().then((module) => module.init().then(() => module, failToStart));
-  return engine;
+/** One load for every element on the page. After a failure, the next to ask gets a new attempt. */
+function shared<T>(load: (attempt: number) => Promise<T>): () => Promise<T> {
+  let [loading, attempt]: [Promise<T> | undefined, number] = [undefined, 0];
+  return () =>
+    (loading ??= load(attempt).catch((error: unknown) => {
+      [loading, attempt] = [undefined, attempt + 1];
+      throw error;
+    }));
 }
 
-export function loadRequestsEngine(): Promise<RequestsEngine> {
-  requestsEngine ??= import("./embed-requests.js").then((module) => module.init().then(() => module)).catch(failToStart);
-  return requestsEngine;
+/** A browser remembers that a module failed, so each attempt has an address of its own. */
+function script<T>(address: string): () => Promise<T> {
+  return shared((attempt) => import(attempt ? `${address}?attempt=${String(attempt)}` : address) as Promise<T>);
 }
+
+export const loadEditor: () => Promise<unknown> = script("./editor.js");
+const loadBindings = script<Bindings>("./embed-engine.js");
+const loadRequestsBindings = script<RequestsBindings>("./embed-requests.js");
+
+const loadPlain = shared<Engine>(async () => {
+  const bindings = await loadBindings();
+  await bindings.init();
+  return bindings;
+});
+
+const loadWithRequests = shared<Engine>(async () => {
+  const [{ playgroundLink }, { init, mount, styles }] = await Promise.all([loadBindings(), loadRequestsBindings()]);
+  await init();
+  return { playgroundLink, mount, styles };
+});
+
+export const loadEngine = (hasRequests: boolean): Promise<Engine> => (hasRequests ? loadWithRequests() : loadPlain()).catch(failToStart);
 
 /** Unlike `Blob.text`, this follows a byte order mark. */
 function textOf(blob: Blob): Promise<string> {
@@ -68,16 +85,32 @@ function dedent(text: string): string {
   return `${lines.map((line) => line.slice(indent)).join("\n")}\n`;
 }
 
+/** Markdown puts the element in a paragraph, which the code block then closes. So the block may come just after it. */
+function codeBlockOf(element: Element): Element | undefined {
+  const { parentElement: paragraph, nextElementSibling, childElementCount } = element;
+  const next = paragraph?.matches("p") && !nextElementSibling && childElementCount === 0 ? paragraph.nextElementSibling : undefined;
+  if (next && (next.matches("pre") || next.querySelector("pre"))) element.append(next);
+  // Line numbers come in a block of their own, before the code.
+  return [...element.querySelectorAll("pre")].at(-1);
+}
+
+function inlineText(element: Element): string | undefined {
+  const block = element.querySelector('script[type="text/yaml"]') ?? codeBlockOf(element);
+  const code = (block?.querySelector("code") ?? block)?.cloneNode(true) as Element | undefined;
+  for (const lineEnd of code?.querySelectorAll("br") ?? []) lineEnd.replaceWith("\n");
+  return code?.textContent;
+}
+
 export async function loadScenario(element: Element): Promise<string> {
   const name = ["src", "example"].find((attribute) => element.hasAttribute(attribute));
   if (name === undefined) {
-    const inline = element.querySelector('script[type="text/yaml"]')?.textContent;
+    const inline = inlineText(element);
     if (inline?.trim()) return dedent(inline);
-    throw new Error('Give <cpol-playground> a src, an example, or a child <script type="text/yaml">.');
+    throw new Error('Give <cpol-playground> a src, an example, or the scenario in a code block or a <script type="text/yaml">.');
   }
   const value = element.getAttribute(name)?.trim();
   // An empty address would fetch the host page itself.
   if (!value) throw new Error(`The ${name} of <cpol-playground> is empty. Name a scenario in it, or remove it.`);
   if (name === "src") return fetchText(new URL(value, document.baseURI), "the scenario");
-  return fetchText(new URL(`scenarios/${encodeURIComponent(value)}.yaml`, (await loadBindings()).folder), "the example");
+  return fetchText(new URL(`scenarios/${encodeURIComponent(value)}.yaml`, (await loadBindings().catch(failToStart)).folder), "the example");
 }

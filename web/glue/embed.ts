@@ -1,64 +1,42 @@
 // <cpol-playground>: keeps its place, starts when it is near, and follows the host's theme.
 // It runs as a module or as a classic script, so it cannot use import.meta.
-import type { Mounted } from "./cpol-element.js";
-import { loadEngine, loadRequestsEngine, loadScenario } from "./embed-load.js";
-
-/** The two floors and the TTL. */
-const USUAL_KNOB_COUNT = 3;
+import type { Mounted, Shown } from "./cpol-element.js";
+import { loadEditor, loadEngine, loadScenario } from "./embed-load.js";
+import { alertOf, make, Placeholder, seemsToHaveRequests } from "./embed-placeholder.js";
+import { schemeOf, THEMES, watchScheme } from "./embed-theme.js";
 
 const styles = new CSSStyleSheet();
 styles.replaceSync(EMBED_STYLES);
 
-function box(className: string, ...children: Node[]): HTMLDivElement {
-  const element = Object.assign(document.createElement("div"), { className });
-  element.append(...children);
-  return element;
-}
-
-function message(role: "status" | "alert", textContent: string): HTMLElement {
-  return Object.assign(document.createElement("p"), { className: role, role, textContent });
-}
-
-/** The shape of what is to come. It stays, unseen, as the element's least height. */
-function skeleton(knobs: string | null, isTall: boolean): HTMLElement {
-  const length = knobs === null ? USUAL_KNOB_COUNT : (knobs.match(/[^\s,]+/g)?.length ?? 0);
-  const sliders = box("sliders", ...Array.from({ length }, () => box("")));
-  return box(isTall ? "skeleton tall" : "skeleton", sliders, box("answer", message("status", "Loading the playground…")));
-}
-
-/** Whether two prompts' texts are to come, as far as that shows before any download. */
-function seemsToHaveRequests(element: Element): boolean {
-  if (element.hasAttribute("src")) return false;
-  const example = element.getAttribute("example")?.trim();
-  return example === undefined ? /\bmessages["']?\s*:/.test(element.textContent) : REQUEST_EXAMPLES.includes(example);
-}
+/** An element's children may be on their way until then. */
+const parsed = new Promise((resolve) => {
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", resolve);
+  else resolve(undefined);
+});
 
 class CpolPlayground extends HTMLElement {
   static observedAttributes: string[] = ["src", "example", "knobs", "lookup", "theme"];
 
-  readonly #root: HTMLDivElement = document.createElement("div");
-  readonly #themes = new MutationObserver(() => {
-    this.#followTheme();
-  });
+  readonly #root: HTMLDivElement = make("div", "cpol embed");
+  readonly #themeComplaint: HTMLElement = alertOf();
   readonly #nearness = new IntersectionObserver(
     (entries) => {
       if (entries.some((entry) => entry.isIntersecting)) void this.#start();
     },
     { rootMargin: "400px" },
   );
+  #connection: AbortController | undefined;
+  /** There is one from the start until the element is stopped. */
+  #placeholder: Placeholder | undefined;
   #mounted: Mounted | undefined;
-  #isStarted = false;
   /** Outlives a removal, in case the element comes back. */
   #edited: string | undefined;
   #hasRequests = false;
-  /** Tells a load that has been overtaken from the current one. */
-  #generation = 0;
 
   constructor() {
     super();
-    const shadow = this.attachShadow({ mode: "open" });
+    const shadow = this.attachShadow({ mode: "open", slotAssignment: "manual" });
     shadow.adoptedStyleSheets = [styles];
-    this.#root.className = "cpol embed";
     shadow.append(this.#root);
     // Outside the shadow root these would look like keys pressed on the page, and set off its shortcuts.
     for (const type of ["keydown", "keyup", "keypress"]) {
@@ -67,22 +45,21 @@ class CpolPlayground extends HTMLElement {
         if (isField) event.stopPropagation();
       });
     }
-    // Once the reader acts, a change of height is no surprise.
-    for (const type of ["click", "input"]) {
-      shadow.addEventListener(type, () => {
-        this.#root.classList.remove("held");
-      });
-    }
+    for (const type of ["click", "input"]) shadow.addEventListener(type, this.#letGo);
+    new MutationObserver(() => {
+      if (!this.#mounted) this.#placeholder?.followChildren();
+    }).observe(this, { childList: true, subtree: true });
   }
 
   connectedCallback(): void {
-    this.#themes.observe(document.documentElement, { subtree: true, attributeFilter: ["data-bs-theme", "data-theme"] });
-    this.#followTheme();
-    if (!this.#isStarted) this.#startWhenNear();
+    const { signal } = (this.#connection = new AbortController());
+    watchScheme(this, this.#followTheme, signal);
+    addEventListener("resize", this.#letGo, { signal });
+    if (!this.#placeholder) this.#startWhenNear();
   }
 
   disconnectedCallback(): void {
-    this.#themes.disconnect();
+    this.#connection?.abort();
     // A move is a removal and an insertion, so look again when the script that did it has ended.
     queueMicrotask(() => {
       if (!this.isConnected) this.#stop();
@@ -90,69 +67,79 @@ class CpolPlayground extends HTMLElement {
   }
 
   attributeChangedCallback(name: string, before: string | null, now: string | null): void {
-    if (name === "theme") this.#followTheme();
-    else if (before !== now) {
-      this.#stop();
-      this.#edited = undefined;
-      if (this.isConnected) this.#startWhenNear();
-    }
+    if (name === "theme" || before === now) return;
+    if (name !== "knobs") this.#placeholder?.dropPicture();
+    this.#edited = undefined;
+    if (this.#placeholder) this.#startAgain();
   }
 
-  #followTheme(): void {
-    const themed = this.closest("[data-bs-theme], [data-theme]");
-    const theme = this.getAttribute("theme") ?? themed?.getAttribute("data-bs-theme") ?? themed?.getAttribute("data-theme");
-    this.#root.dataset.scheme = theme === "dark" || theme === "auto" ? theme : "light";
-  }
+  /** Once the reader acts, a change of height is no surprise. */
+  readonly #letGo = (): void => {
+    this.#root.classList.remove("held");
+    this.#placeholder?.giveUpRoom();
+  };
+
+  readonly #followTheme = (): void => {
+    const theme = this.getAttribute("theme");
+    const words = theme === null || THEMES.includes(theme) ? "" : `theme is “${theme}”, but must be light, dark or auto.`;
+    if (this.#themeComplaint.textContent !== words) this.#themeComplaint.textContent = words;
+    this.#themeComplaint.hidden = !words;
+    this.#root.dataset.scheme = schemeOf(this);
+  };
 
   #stop(): void {
-    this.#generation += 1;
-    this.#isStarted = false;
     this.#nearness.disconnect();
     this.#mounted?.destroy();
-    this.#mounted = undefined;
+    this.#mounted = this.#placeholder = undefined;
   }
 
   #startWhenNear(): void {
-    this.#isStarted = true;
-    this.#root.replaceChildren(skeleton(this.getAttribute("knobs"), seemsToHaveRequests(this)));
+    this.#placeholder = new Placeholder(this);
+    this.#root.replaceChildren(this.#placeholder.box, this.#themeComplaint);
     this.#nearness.observe(this);
   }
 
-  #startAgainWithRequests(): void {
-    this.#hasRequests = true;
-    // Not in the middle of a render.
-    queueMicrotask(() => {
-      this.#stop();
-      if (this.isConnected) this.#startWhenNear();
-    });
-  }
+  readonly #startAgain = (): void => {
+    this.#stop();
+    if (this.isConnected) this.#startWhenNear();
+  };
 
   async #start(): Promise<void> {
     this.#nearness.disconnect();
-    const generation = this.#generation;
+    const placeholder = this.#placeholder;
+    if (!placeholder) return;
+    await parsed;
+    const loading = loadScenario(this);
     try {
-      const [engine, source, requests] = await Promise.all([loadEngine(), loadScenario(this), this.#hasRequests ? loadRequestsEngine() : undefined]);
-      if (generation !== this.#generation) return;
-      if (requests && this.shadowRoot) this.shadowRoot.adoptedStyleSheets = [styles, requests.styles];
-      const container = box("content");
-      this.#root.append(container);
-      // A tall result would push what is being read, unless all of that is below the screen.
-      this.#root.classList.toggle("held", this.getBoundingClientRect().bottom < innerHeight);
-      const [knobs, lookup] = [this.getAttribute("knobs"), this.getAttribute("lookup")];
+      const [engine, source] = await Promise.all([loadEngine(this.#hasRequests || seemsToHaveRequests(this)), loading]);
+      if (placeholder !== this.#placeholder) return;
+      if (engine.styles && this.shadowRoot) this.shadowRoot.adoptedStyleSheets = [styles, engine.styles];
+      const container = Object.assign(make("div", "content"), { hidden: true });
+      placeholder.box.after(container);
       const pointLinkAt = engine.playgroundLink(container);
-      this.#mounted = (requests ?? engine).mount(container, { loadEditor: () => import("./editor.js") }, source, knobs, lookup, this.#edited, ({ detail, link, isEdited, wantsRequests }) => {
+      const show = ({ detail, link, isEdited, wantsRequests }: Shown): void => {
         this.#edited = isEdited ? detail.text : undefined;
-        if (wantsRequests) {
-          this.#startAgainWithRequests();
-          return;
-        }
+        this.#hasRequests ||= wantsRequests;
+        if (!wantsRequests && container.hidden) this.#reveal(container);
         pointLinkAt(link);
-        // Later, so that a listener which removes the element does not do it in the middle of a render.
-        queueMicrotask(() => this.dispatchEvent(new CustomEvent("cpol-result", { detail, bubbles: true, composed: true })));
-      });
+        // Later, so that neither this nor a listener removes anything in the middle of a render.
+        queueMicrotask(wantsRequests ? this.#startAgain : () => this.dispatchEvent(new CustomEvent("cpol-result", { detail, bubbles: true, composed: true })));
+      };
+      this.#mounted = engine.mount(container, { loadEditor }, source, this.getAttribute("knobs"), this.getAttribute("lookup"), this.#edited, show);
     } catch (error) {
-      if (generation === this.#generation) this.#root.replaceChildren(message("alert", error instanceof Error ? error.message : String(error)));
+      const text = this.#edited ?? (await loading.catch(() => undefined));
+      if (placeholder !== this.#placeholder) return;
+      placeholder.fail(text, this.#edited !== undefined);
+      const retry = Object.assign(make("button", "", "Try again"), { onclick: this.#startAgain });
+      this.#root.append(alertOf(error instanceof Error ? error.message : String(error), retry));
     }
+  }
+
+  #reveal(container: HTMLElement): void {
+    // A tall result would push what is being read, unless all of that is below the screen.
+    this.#root.classList.toggle("held", this.getBoundingClientRect().bottom < innerHeight);
+    this.#placeholder?.giveWay();
+    container.hidden = false;
   }
 }
 

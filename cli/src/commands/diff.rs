@@ -75,7 +75,7 @@ impl Args {
             let (file, shows_fields) = (scenario.name(), !has_shown_fields);
             has_shown_fields |= diff.ok;
             match out.format {
-                Format::Json => {}
+                Format::Json | Format::Html => {}
                 Format::Markdown => markdown::diff(out, file, &diff, shows_fields),
                 Format::Text | Format::Github => print(out, file, &diff, shows_fields),
             }

@@ -6,6 +6,7 @@ use cpol_core::report::{BlockState, Candidate, IndexTotals, Lookup, Phase, Stage
 use cpol_syntax::words::{counted, grouped, rounded};
 
 use crate::input::Input;
+use crate::options::Format;
 use crate::output::{BAD, FAINT, GOOD, Outcome, Output, PLAIN, STRONG, paint};
 use crate::scenario_tokenizers::ScenarioTokenizers;
 use crate::tokenizer::Choice;
@@ -16,11 +17,14 @@ const STRIP_WIDTH: usize = 16;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  cpol eval policy.yaml scenario.yaml\n  cpol eval --json \
-         scenario.yaml | jq '.lookups[].response'"
+         scenario.yaml | jq '.lookups[].response'\n  cpol eval --format html scenario.yaml > lanes.html"
 )]
 pub(crate) struct Args {
     #[command(flatten)]
     tokenizer: Choice,
+    /// With --format html, which lookup to draw, from 1
+    #[arg(long, value_name = "N")]
+    lookup: Option<usize>,
     /// They count as one text. `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -30,6 +34,16 @@ impl Args {
     pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
         let tokenizers = ScenarioTokenizers::of(&self.tokenizer)?;
         let sources = input.sources(&self.files)?;
+        if out.format == Format::Html {
+            let lookup = self.lookup.unwrap_or(1);
+            let drawing =
+                tokenizers.lend(&sources, |it| cpol_picture::picture(&sources, lookup, it));
+            return Ok(
+                out.present(pollster::block_on(drawing), &sources, |out, picture| {
+                    picture.html.iter().for_each(|html| out.data(html));
+                }),
+            );
+        }
         let result = tokenizers.lend(&sources, |it| cpol_explain::evaluate(&sources, it));
         Ok(out.present(result, &sources, |out, result| {
             result

@@ -6,6 +6,7 @@
 //! - A log keeps its tokens, and of its text only the pairs that its breakers show.
 //! - A workload is the same on every run and every platform.
 
+mod curl;
 mod decode;
 mod export;
 mod ids;
@@ -24,8 +25,9 @@ mod trace_reader;
 mod units;
 mod workload;
 
+pub use curl::without_curl;
 pub use export::export;
-pub use log::entry::body_in;
+pub use log::entry::{body_in, names_a_time};
 pub use prefix_set::PrefixSet;
 pub use prompt_reader::{PromptFile, PromptReader, PromptSink};
 pub use schedule::Schedule;

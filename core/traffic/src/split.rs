@@ -1,8 +1,10 @@
 //! Cuts text into its rows: by lines, or by braces where a row may span lines or share one.
 
 use cpol_base::limits;
+use cpol_syntax::door::is_curl;
 use serde::de::IgnoredAny;
 
+use crate::curl::without_curl;
 use crate::refusal::{Position, Refusal};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -21,6 +23,8 @@ enum Layout {
     Bracket,
     Lines,
     Braces,
+    /// A curl command has come before any row. The rest is held, and read at the end.
+    Shell,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,6 +46,7 @@ pub(crate) struct Splitter {
     within: Within,
     is_in_array: bool,
     has_line: bool,
+    has_row: bool,
 }
 
 impl Splitter {
@@ -50,7 +55,7 @@ impl Splitter {
     }
 
     pub(crate) fn push(&mut self, mut bytes: &[u8], sink: Sink) -> Outcome {
-        while self.layout != Layout::Lines {
+        while !matches!(self.layout, Layout::Lines | Layout::Shell) {
             let Some(&byte) = bytes.first() else {
                 return Ok(());
             };
@@ -77,6 +82,9 @@ impl Splitter {
             self.row.extend_from_slice(piece);
             if !piece.ends_with(b"\n") {
                 break;
+            }
+            if self.is_shell() {
+                continue;
             }
             if self.is_continued() {
                 (self.layout, self.depth) = (Layout::Braces, 0);
@@ -109,7 +117,18 @@ impl Splitter {
             && !has(b"\"hash_ids\"")
     }
 
+    fn is_shell(&mut self) -> bool {
+        if self.layout == Layout::Lines
+            && !self.has_row
+            && is_curl(&String::from_utf8_lossy(&self.row))
+        {
+            self.layout = Layout::Shell;
+        }
+        self.layout == Layout::Shell
+    }
+
     fn end_line(&mut self, sink: Sink) -> Outcome {
+        self.has_row |= self.row.starts_with(b"{");
         // Files that were joined have a mark at each seam.
         let line = self.row.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.row);
         sink(line.trim_ascii_end(), self.position())?;
@@ -160,6 +179,18 @@ impl Splitter {
     }
 
     pub(crate) fn finish(&mut self, sink: Sink) -> Outcome {
+        if self.is_shell() {
+            let not_text = |_| {
+                (
+                    self.position(),
+                    Refusal::invalid("this command is not UTF-8"),
+                )
+            };
+            let script = str::from_utf8(&self.row).map_err(not_text)?;
+            let mut bodies = without_curl(script).into_iter();
+            return bodies
+                .try_for_each(|(line, body)| sink(body.as_bytes(), (self.lines_done + line, 1)));
+        }
         if self.layout == Layout::Lines {
             return self.end_line(sink);
         }

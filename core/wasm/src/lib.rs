@@ -1,4 +1,4 @@
-//! The JavaScript API. It only converts, and uses nothing but the stable interface.
+//! The JavaScript API. It only converts.
 
 mod convert;
 pub mod diagnose;
@@ -33,6 +33,12 @@ pub fn evaluate(text: &[u8], tokenizer: &prompts::Tokenizer) -> Result<JsValue, 
     let result = to_js(&evaluation)?;
     Reflect::set(&result, &"lookups".into(), &lookups)?;
     Ok(result)
+}
+
+#[wasm_bindgen]
+pub fn picture(text: &[u8], lookup: usize, tokenizer: &prompts::Tokenizer) -> js_sys::Promise {
+    let drawing = (tokenizer.0).lend(|it| cpol_picture::picture(&source(text), lookup, it));
+    wasm_bindgen_futures::future_to_promise(async { to_js(&drawing.await) })
 }
 
 /// JSON is several times faster than setting each field, but has no infinite score.

@@ -45,6 +45,16 @@ impl Window {
         }
     }
 
+    fn add_file(&self, name: &str, bytes: &[u8]) -> File {
+        let mut known = self.files.borrow_mut();
+        known.push(bytes.to_vec());
+        File {
+            id: FileId(known.len() - 1),
+            name: name.to_owned(),
+            bytes: bytes.len() as u64,
+        }
+    }
+
     fn answer(&self, message: Message) {
         self.inbox.borrow_mut().push_back(message);
     }
@@ -105,6 +115,10 @@ impl Browser for Window {
         self.jobs
             .borrow_mut()
             .retain(|(theirs, _)| *theirs != worker);
+    }
+
+    fn file_of(&self, name: &str, text: &str) -> File {
+        self.add_file(name, text.as_bytes())
     }
 
     fn read(&self, files: Vec<(File, u64)>) {
@@ -226,15 +240,7 @@ impl Tab {
     }
 
     pub(super) fn open(&mut self, files: &[(&str, &[u8])]) -> &mut Self {
-        let add = |(name, bytes): &(&str, &[u8])| {
-            let mut known = self.window.files.borrow_mut();
-            known.push(bytes.to_vec());
-            File {
-                id: FileId(known.len() - 1),
-                name: (*name).to_owned(),
-                bytes: bytes.len() as u64,
-            }
-        };
+        let add = |(name, bytes): &(&str, &[u8])| self.window.add_file(name, bytes);
         self.send(Message::OpenFiles(files.iter().map(add).collect()))
     }
 

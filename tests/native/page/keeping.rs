@@ -22,6 +22,8 @@ enum Step {
     File,
     Share,
     Undo,
+    /// As many as there are.
+    UndoAll,
     Redo,
     Reload,
     Pause,
@@ -40,6 +42,7 @@ fn steps() -> impl Strategy<Value = Vec<(bool, Step)>> {
         Share,
         Undo,
         Undo,
+        UndoAll,
         Redo,
         Reload,
         Pause,
@@ -74,9 +77,15 @@ fn take(step: &Step, tab: &mut Tab, profile: &Rc<Profile>, number: usize) {
             None => tab,
         },
         Step::Paste => tab.send(Message::Pasted(mark + &policy("{}"))),
-        Step::File => tab.open(&[("a.yaml", policy("{eviction: LFU}").as_bytes())]),
+        Step::File => tab.open(&[("a.yaml", (mark + &policy("{}")).as_bytes())]),
         Step::Share => tab.send(Message::Share),
         Step::Undo => tab.act(Action::Undo),
+        Step::UndoAll => {
+            while tab.model.session.undo.can_undo() {
+                tab.act(Action::Undo);
+            }
+            tab
+        }
         Step::Redo => tab.act(Action::Redo),
         Step::Reload => tab.reload(),
         Step::Pause => tab.send(Message::Paused),
@@ -97,24 +106,36 @@ proptest! {
     #![proptest_config(crate::generate::seeded(300))]
 
     #[test]
-    fn every_typed_mark_stays_in_a_draft_until_its_author_undoes_it(steps in steps()) {
+    fn a_mark_stays_in_a_draft_unless_it_is_undone_before_its_text_is_left(steps in steps()) {
         let profile = Rc::default();
         let mut tabs = [Tab::at(&profile, ""), Tab::at(&profile, "")];
         let mut made = BTreeSet::new();
+        // For each tab, what it has typed into its present text.
+        let mut undoable = [BTreeSet::new(), BTreeSet::new()];
         for (number, (is_second, step)) in steps.iter().enumerate() {
-            let tab = &mut tabs[usize::from(*is_second)];
+            let at = usize::from(*is_second);
+            let (tab, undoable) = (&mut tabs[at], &mut undoable[at]);
             let (before, document) = (tab.text(), tab.model.session.document);
             take(step, tab, &profile, number);
             let after = tab.text();
             match step {
                 Step::Reload => prop_assert_eq!(&after, &before),
-                Step::Undo if tab.model.session.document == document => {
-                    let undone = &marks([&before]) - &marks([&after]);
+                Step::Undo | Step::UndoAll => {
+                    let undone = &*undoable - &marks([&after]);
                     made.retain(|mark| !undone.contains(mark));
                 }
-                Step::Type | Step::Paste => made.extend(marks([&after])),
+                Step::Type => {
+                    undoable.insert(number.to_string());
+                    made.insert(number.to_string());
+                }
+                Step::Paste | Step::File => made.extend(marks([&after])),
                 _ => {}
             }
+            if tab.model.session.document != document {
+                undoable.clear();
+            }
+            let names: BTreeSet<_> = tab.model.draft_list.iter().map(|it| &it.name).collect();
+            prop_assert_eq!(names.len(), tab.model.draft_list.len());
             let mut kept = marks(profile.storage.borrow().values());
             for tab in tabs.iter_mut().filter(|tab| tab.model.has_unsaved_work()) {
                 kept.extend(marks(tab.send(Message::Paused).window.storage.borrow().values()));
@@ -148,6 +169,32 @@ fn undo_across_drafts_overwrites_neither() {
             .collect::<Vec<_>>(),
         [y, x]
     );
+}
+
+#[test]
+fn drafts_do_not_pile_up() {
+    let (mut tab, text) = (Tab::new(), policy("{}"));
+    for _ in 0..3 {
+        tab.send(Message::Pasted(text.clone())).pick("four-fates");
+        tab.turn(Field::MinimumMatchedTokens, "16")
+            .send(Message::Pasted(EXAMPLES[1].text.into()));
+        tab.add("# undone").act(Action::Undo);
+    }
+    let turned = format!("{} [minimumMatchedTokens: 16]", EXAMPLES[0].title());
+    assert_eq!(tab.draft_names(), [&*turned, "CachePolicy t/p"]);
+    tab.send(Message::Pasted(text.clone())).add("# another");
+    assert_eq!(tab.draft_names()[0], "CachePolicy t/p #2");
+    let first = tab.model.draft_list[2].id.clone();
+    assert_eq!(tab.send(Message::PickDraft(first)).text(), text);
+}
+
+#[test]
+fn each_opened_file_stays_under_its_name() {
+    let mut tab = Tab::new();
+    for (name, spec) in [("a", "{}"), ("b", "{eviction: LFU}"), ("a", "{}")] {
+        tab.open(&[(name, policy(spec).as_bytes())]);
+    }
+    assert_eq!(tab.draft_names(), ["b", "a"]);
 }
 
 #[test]

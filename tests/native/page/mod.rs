@@ -7,3 +7,4 @@ mod replays;
 mod requests;
 mod tokenizers;
 mod viewpoints;
+mod whole_case;

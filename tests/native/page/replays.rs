@@ -237,3 +237,88 @@ fn a_look_at_a_pair_keeps_the_tuning_and_the_sweep() {
         .text();
     assert!(text.contains("affinityRouting: Disabled") && text.contains("kind: Scenario"));
 }
+
+fn tune(tab: &mut Tab, message: TuneMessage) -> String {
+    tab.send(Replay(Message::Tune(message))).text()
+}
+
+#[test]
+fn undoing_a_policy_brings_back_the_one_that_was_tuned() {
+    let mut tab = tuning();
+    let before = tab.wait().text();
+    for at in [1, 2] {
+        assert_ne!(tune(&mut tab, TuneMessage::Apply(at)), before);
+    }
+    assert_eq!(tune(&mut tab, TuneMessage::Revert), before);
+    tune(&mut tab, TuneMessage::Apply(1));
+    let edited = tab.add("# mine").text();
+    assert_eq!(tune(&mut tab, TuneMessage::Revert), edited);
+}
+
+#[test]
+fn a_finished_tuning_outlasts_other_traffic_and_another_text() {
+    let mut tab = tuning();
+    let json = download(tab.wait(), Export::TuningJson);
+    let [workload, .., file] = &tab.model.replay.choices()[..] else {
+        unreachable!()
+    };
+    let [there, back] = [workload, file].map(|it| cpol_model::Message::UseTraffic(it.clone()));
+    let model = &tab.send(there).model;
+    assert!(model.replay.is_tuning_stale(&model.session));
+    assert_eq!(download(tab.send(back), Export::TuningJson), json);
+    assert!(tab.pick("short-requests").model.replay.tuning.is_none());
+    assert_eq!(download(tab.act(Action::Undo), Export::TuningJson), json);
+}
+
+#[test]
+fn a_finished_run_ends_the_word_of_a_cancelled_one() {
+    let mut tab = replayed();
+    let file = cpol_model::Traffic::File(tab.model.replay.files[0].clone());
+    tab.send(Replay(Message::Sweep))
+        .send(cpol_model::Message::UseTraffic(file));
+    assert!(tab.model.replay.stop.is_some());
+    assert_eq!(tab.wait().model.replay.stop, None);
+}
+
+#[test]
+fn each_new_event_runs() {
+    let mut tab = Tab::new();
+    let short = row(0, 512, 2, &[1]) + &row(60_000, 512, 2, &[2]);
+    tab.open(&[("p", policy("{}").as_bytes()), ("trace", short.as_bytes())])
+        .wait();
+    for action in ["replace", "restart", "scaleTo", "replace"] {
+        tab.send(Replay(Message::AddEvent(action.into())));
+    }
+    let run = tab
+        .send(Replay(Message::Run))
+        .wait()
+        .model
+        .replay
+        .run
+        .clone()
+        .unwrap();
+    let events = run.current.analysis.iter().flat_map(|it| &it.events);
+    assert_eq!(
+        events
+            .map(|it| format!("{} {}", it.at_seconds, it.label))
+            .collect::<Vec<_>>(),
+        [
+            "30 replica-0 is replaced by replica-8",
+            "45 replica-1 restarts",
+            "53 fleet scales to 12",
+            "57 replica-1 is replaced by replica-13"
+        ]
+    );
+}
+
+#[test]
+fn a_trace_that_is_removed_is_replayed_no_more() {
+    let mut tab = replayed();
+    let Model {
+        replay, session, ..
+    } = &tab
+        .send(cpol_model::Message::RemoveTrace("trace".into()))
+        .model;
+    assert!(replay.files.is_empty() && replay.run.is_none());
+    assert_eq!(session.query.viewpoint.traffic, None);
+}

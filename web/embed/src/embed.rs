@@ -11,9 +11,9 @@ use cpol_session::{
 use cpol_syntax::words::{counted, quoted};
 use cpol_ui::editor::Editor;
 use cpol_ui::forms::{Knobs, ReplicaTable};
-use cpol_ui::lookup::{Explained, Picker, borrowed_remark, stale_mark};
-use cpol_ui::widgets::{Notices, Problems, Tabs, button, rich, send};
-use cpol_ui::{Act, Host, keep_click, to_js, undo_shortcut};
+use cpol_ui::lookup::answer;
+use cpol_ui::widgets::{Notices, Tabs, button, rich, send};
+use cpol_ui::{Act, Focus, Host, keep_click, to_js, undo_shortcut};
 use gloo::timers::callback::Timeout;
 use serde::Serialize;
 use yew::prelude::*;
@@ -78,6 +78,8 @@ pub(crate) struct Embed {
     /// The open tab under Edit.
     tab: Option<Tab>,
     act: Act,
+    root: NodeRef,
+    focus: Focus,
     /// The strips wait for a pause, so that they take no time from a slider.
     pause: Option<Timeout>,
 }
@@ -199,7 +201,12 @@ impl Component for Embed {
         true
     }
 
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        self.focus.restore(self.root.cast());
+    }
+
     fn view(&self, context: &Context<Self>) -> Html {
+        self.focus.note(self.root.cast());
         let (Self { session, act, .. }, link) = (self, context.link());
         let to = link.callback(|message: Message| message);
         let onkeydown =
@@ -211,7 +218,8 @@ impl Component for Embed {
             .filter(|_| !self.knobs.is_empty());
         let toggle = send(&to, Message::Show(self.tab.xor(Some(Tab::Replicas))));
         html! {
-            <div class="frame" {onkeydown} onpointerdown={|event| _ = keep_click(&event)}>
+            <div ref={&self.root} class="frame" {onkeydown}
+                onpointerdown={|event| _ = keep_click(&event)}>
                 for complaint in &self.complaints {
                     <p class="notice complaint" role="alert"><span>{rich(complaint)}</span></p>
                 }
@@ -219,18 +227,7 @@ impl Component for Embed {
                 if let Some(form) = policy {
                     <Knobs {form} fields={self.knobs.clone()} bands={&session.bands} {act} />
                 }
-                <Problems all={session.unmet_and_faults().1} {act} />
-                <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
-                    if session.is_stale { {stale_mark(session.outcome.is_some())} }
-                    if let Some(outcome) = &session.outcome {
-                        if let Some(it) = &outcome.introduction.borrowed { {borrowed_remark(it)} }
-                        <Picker timeline={&outcome.timeline} {act} />
-                        <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
-                            filter={session.query.lanes.filter.clone()}
-                            always_details={outcome.partings.is_some()} {act}
-                            parting={REQUESTS.get().and_then(|it| (it.draw)(outcome, act))} />
-                    }
-                </div>
+                {answer(session, REQUESTS.get().map(|it| it.draw), false, act)}
                 <div class="actions">
                     <button type="button" aria-expanded={self.tab.is_some().to_string()}
                         onclick={toggle}>{"Edit"}</button>

@@ -52,6 +52,7 @@ pub trait Browser {
     fn post(&self, worker: Worker, job: &str, files: Vec<FileId>);
     fn stop(&self, worker: Worker);
 
+    fn file_of(&self, name: &str, text: &str) -> File;
     /// `Message::FilesRead`, with up to so many bytes of each.
     fn read(&self, files: Vec<(File, u64)>);
     /// `Message::Copied`.

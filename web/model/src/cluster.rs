@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use cpol_base::limits::TEXT_BYTES;
 use cpol_cluster::report::Diagnosis;
+use cpol_input::kind::Kind;
 use cpol_session::{DocumentId, Tab};
 use cpol_syntax::diagnostic::{Code, Severity};
 use cpol_syntax::door::{Declared, FileKind, declared};
@@ -16,8 +17,10 @@ use crate::files::Incoming;
 use crate::job::{Job, Worker};
 use crate::keeping::{Document, fingerprint};
 use crate::remote::Remote;
+use crate::requests::{is_stand_in, without};
+use crate::samples::is_sample_export;
 use crate::tokenizers::Toolbox;
-use crate::{Area, Model};
+use crate::{Area, EXAMPLES, Model};
 
 const KEY: &str = "cpol.exports.v1";
 /// They share a quota with the tab's text, which matters more.
@@ -113,15 +116,50 @@ impl Model {
 
     /// Whether they are manifests that join the findings on screen.
     pub(crate) fn are_for_the_findings(&self, texts: &[Incoming]) -> bool {
-        self.diagnosis_part().is_some() && texts.iter().all(|it| bears_on_a_diagnosis(&it.text))
+        let is_sample = self
+            .cluster
+            .files
+            .iter()
+            .any(|it| is_sample_export(&it.text));
+        self.diagnosis_part().is_some()
+            && !is_sample
+            && texts.iter().all(|it| bears_on_a_diagnosis(&it.text))
+    }
+
+    /// The objects on screen, unless they are only there to teach.
+    fn own_manifests(&mut self) -> Option<String> {
+        let document = self.document().clone();
+        let text = &self.session.query.text;
+        if bears_on_a_diagnosis(text) {
+            return Some(text.clone());
+        }
+        let objects_in = |text| without(&[Kind::Scenario, Kind::Replay], text);
+        let own = objects_in(text);
+        let is_an_examples = EXAMPLES
+            .iter()
+            .any(|it| objects_in(it.text).trim() == own.trim());
+        let is_made_up = document.is_nudge || document.is_reconstruction || is_stand_in(&own);
+        (bears_on_a_diagnosis(&own) && !is_an_examples && !is_made_up).then_some(own)
     }
 
     /// Says whether it did.
     pub(crate) fn take_exports(&mut self, texts: &[Incoming]) -> bool {
-        let is_shown = self.diagnosis_part().is_some();
-        let (cluster, own) = (&mut self.cluster, &self.session.query.text);
+        let is_sample = texts.iter().any(|it| is_sample_export(&it.text));
+        let was_sample = self
+            .cluster
+            .files
+            .iter()
+            .any(|it| is_sample_export(&it.text));
+        // Only exports that are in sight are joined.
+        let joins = self.diagnosis_part().is_some() && is_sample == was_sample;
+        let own = self.own_manifests().filter(|_| !joins && !is_sample);
+        let cluster = &mut self.cluster;
         cluster.discard_refused();
-        let held = cluster.files.iter().map(|it| it.text.len());
+        let held = cluster
+            .files
+            .iter()
+            .filter(|_| joins)
+            .map(|it| it.text.len());
         if held
             .chain(texts.iter().map(|it| it.text.len()))
             .sum::<usize>()
@@ -134,12 +172,11 @@ impl Model {
             return false;
         }
         let brings_policy = texts.iter().any(|it| has_policy(&it.text));
-        let lends_policy = !is_shown && bears_on_a_diagnosis(own);
-        if brings_policy || lends_policy {
-            cluster.files.retain(|file| file.name != OWN_TEXT);
-        }
-        if lends_policy && !brings_policy {
-            cluster.add(OWN_TEXT, own);
+        cluster
+            .files
+            .retain(|file| joins && !(brings_policy && file.name == OWN_TEXT));
+        if let Some(own) = own.filter(|_| !brings_policy) {
+            cluster.add(OWN_TEXT, &own);
         }
         for Incoming { name, text, .. } in texts {
             cluster.add(name, text);
@@ -192,7 +229,12 @@ impl Model {
         let (cluster, browser) = (&mut self.cluster, &*self.browser);
         let stored = browser.stored(Area::Tab, KEY).unwrap_or_default();
         cluster.files = serde_json::from_str(&stored).unwrap_or_default();
-        if let Some(part) = part.filter(|_| !cluster.files.is_empty()) {
+        if part.is_some() && cluster.files.is_empty() {
+            self.session.say(
+                "Your exports were too large for the browser to keep. Open them again to see \
+                 their findings.",
+            );
+        } else if let Some(part) = part {
             cluster.parts.insert(self.session.document, part);
             cluster
                 .remote
@@ -245,6 +287,7 @@ impl Model {
         if shown.text != text || shown.viewpoint.is_replay != viewpoint.is_replay {
             let document = Document {
                 fingerprint: Some(fingerprint(&text)),
+                is_reconstruction: part != DiagnosisPart::Unrelated,
                 ..Document::default()
             };
             self.open(&text, viewpoint, document);

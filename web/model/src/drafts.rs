@@ -1,10 +1,12 @@
 //! Drafts in local storage, each under its own key, `cpol.draft.v1.ID`. One that does not fit there
 //! is held in memory until it does.
 
+use std::collections::HashMap;
+
 use cpol_session::Viewpoint;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Browser};
+use crate::{Area, Browser, EXAMPLES};
 
 const PREFIX: &str = "cpol.draft.v1.";
 
@@ -12,11 +14,6 @@ const PREFIX: &str = "cpol.draft.v1.";
 pub struct DraftId(pub String);
 
 impl DraftId {
-    /// The last file that was opened and not edited. It is safe on disk, so the next replaces it.
-    pub(crate) fn opened() -> Self {
-        Self("opened".to_owned())
-    }
-
     pub(crate) fn new(browser: &dyn Browser) -> Self {
         Self(format!("{}-{}", browser.now(), browser.random()))
     }
@@ -43,6 +40,24 @@ pub(crate) struct Stored {
     pub is_nudge: bool,
 }
 
+impl Stored {
+    /// Changed examples are told apart by the lines that differ.
+    fn label(&self) -> String {
+        let example = EXAMPLES
+            .iter()
+            .find(|it| self.is_nudge && it.title() == self.title);
+        let is_new =
+            |line: &&str| example.is_some_and(|it| it.text.lines().all(|old| old != *line));
+        let changes: Vec<&str> = self.text.lines().filter(is_new).map(str::trim).collect();
+        match (&self.name, &*self.title) {
+            (Some(name), _) => name.clone(),
+            (_, "") => "untitled".to_owned(),
+            (_, title) if changes.is_empty() => title.to_owned(),
+            (_, title) => format!("{title} [{}]", changes.join(" ")),
+        }
+    }
+}
+
 /// What a list shows of one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
@@ -67,13 +82,7 @@ fn read(id: &DraftId, browser: &dyn Browser) -> Option<Stored> {
 }
 
 fn write(id: &DraftId, stored: &Stored, browser: &dyn Browser) -> bool {
-    let Ok(json) = serde_json::to_string(stored) else {
-        return false;
-    };
-    browser.store(Area::Shared, &id.key(), &json) || {
-        browser.unstore(Area::Shared, &DraftId::opened().key());
-        browser.store(Area::Shared, &id.key(), &json)
-    }
+    serde_json::to_string(stored).is_ok_and(|json| browser.store(Area::Shared, &id.key(), &json))
 }
 
 impl Drafts {
@@ -90,7 +99,7 @@ impl Drafts {
     /// Returns the id that it is now under.
     pub(crate) fn put(&mut self, id: DraftId, stored: Stored, browser: &dyn Browser) -> DraftId {
         self.unsaved.retain(|(held, _)| *held != id);
-        if write(&id, &stored, browser) || id == DraftId::opened() {
+        if write(&id, &stored, browser) {
             return id;
         }
         let id = if read(&id, browser).is_some() {
@@ -113,37 +122,37 @@ impl Drafts {
         browser.unstore(Area::Shared, &id.key());
     }
 
-    /// Newest first.
-    pub(crate) fn list(&self, browser: &dyn Browser) -> Vec<Draft> {
+    /// In the order in which they were made.
+    pub(crate) fn all(&self, browser: &dyn Browser) -> impl Iterator<Item = (DraftId, Stored)> {
         let keys = browser.stored_keys(Area::Shared);
-        let saved = keys
-            .iter()
-            .filter_map(|key| Some(DraftId(key.strip_prefix(PREFIX)?.to_owned())));
-        let draft = |id: DraftId| {
-            let Stored {
-                saved_at,
-                title,
-                name,
-                is_nudge,
-                ..
-            } = self.get(&id, browser)?;
-            let name = name.unwrap_or(if title.is_empty() {
-                "untitled".to_owned()
-            } else {
-                title
-            });
-            Some(Draft {
+        let saved = keys.iter().filter_map(|key| key.strip_prefix(PREFIX));
+        let mut ids: Vec<String> = saved.map(str::to_owned).collect();
+        ids.extend(self.unsaved.iter().map(|(id, _)| id.0.clone()));
+        ids.sort();
+        let ids = ids.into_iter().map(DraftId);
+        ids.filter_map(|id| Some((id.clone(), self.get(&id, browser)?)))
+    }
+
+    /// Newest first. Namesakes are numbered.
+    pub(crate) fn list(&self, browser: &dyn Browser) -> Vec<Draft> {
+        let mut namesakes: HashMap<String, usize> = HashMap::new();
+        let draft = |(id, stored): (DraftId, Stored)| {
+            let label = stored.label();
+            let number = namesakes.entry(label.clone()).or_default();
+            *number += 1;
+            Draft {
+                name: if *number > 1 {
+                    format!("{label} #{number}")
+                } else {
+                    label
+                },
+                saved_at: stored.saved_at,
+                is_nudge: stored.is_nudge,
                 is_saved: self.is_saved(&id),
                 id,
-                name,
-                saved_at,
-                is_nudge,
-            })
+            }
         };
-        let mut drafts: Vec<Draft> = saved
-            .chain(self.unsaved.iter().map(|(id, _)| id.clone()))
-            .filter_map(draft)
-            .collect();
+        let mut drafts: Vec<Draft> = self.all(browser).map(draft).collect();
         drafts.sort_by(|a, b| b.saved_at.total_cmp(&a.saved_at));
         drafts
     }

@@ -75,13 +75,7 @@ impl Evaluator {
         browser: &dyn Browser,
     ) {
         match self.views.receive(reply, browser) {
-            Some(Ok((ViewJob(query, _), mut view))) => {
-                // A short text's forms are up to date already, and must not go back.
-                if query.text != session.query.text && session.wants.is_some() {
-                    view.forms = None;
-                }
-                session.show(view, &query.text);
-            }
+            Some(Ok((ViewJob(query, _), view))) => session.show(view, &query.text),
             Some(Err(reason)) => {
                 session.say(reason);
                 session.is_stale = true;

@@ -6,11 +6,13 @@ use cpol_syntax::document::{joined, too_large};
 use cpol_syntax::door::{FileKind, HEAD_BYTES};
 use cpol_syntax::words::quoted;
 
-use crate::drafts::Stored;
 use crate::keeping::{Document, fingerprint};
-use crate::requests::bodies_in;
+use crate::requests::{bodies_in, is_traffic};
 use crate::tokenizers::{PARTS, is_beside_a_tokenizer};
-use crate::{Contents, DraftId, File, Model, Origin, Traffic};
+use crate::{Contents, File, Model, Traffic};
+
+/// A larger file is no draft until it is edited: it is safe on disk, and would crowd storage.
+const KEPT_BYTES: usize = 256 << 10;
 
 /// A file with as much of it as was read.
 pub(crate) struct Arrival {
@@ -64,7 +66,11 @@ impl Model {
                     quoted(&file.name)
                 ));
             };
-            let kind = FileKind::of(&text);
+            let fits = file.bytes <= limits::FILE_BYTES as u64;
+            let kind = match FileKind::of(&text) {
+                FileKind::Log if fits && !is_traffic(&text, 1) => FileKind::Requests,
+                kind => kind,
+            };
             all.push(Arrival {
                 file,
                 kind,
@@ -117,14 +123,14 @@ impl Model {
         };
         let texts: Vec<Incoming> = all.iter().filter(|it| it.is_text()).map(text).collect();
         let document = |text: &str| Document {
-            origin: Origin::Draft(DraftId::opened()),
-            fingerprint: Some(fingerprint(text)),
-            is_nudge: false,
+            fingerprint: (text.len() > KEPT_BYTES).then(|| fingerprint(text)),
             file_name: Some(names.to_owned()),
+            ..Document::default()
         };
         if !texts.is_empty() && !self.open_texts(&texts, quoted, document) {
             return;
         }
+        self.is_opening = false;
         self.take_tokenizer_files(all);
         if let Some(trace) = all.iter().find(|it| it.is_traffic()) {
             self.use_traffic(Traffic::File(trace.file.clone()));
@@ -178,13 +184,7 @@ impl Model {
         if !bodies.is_empty() {
             return self.open_bodies(&what, bodies, &text);
         }
-        let document = document(&text);
-        let file_name = document.file_name.clone();
-        let is_opened = self.open_text(&what, &text, document);
-        if let Some(name) = file_name.filter(|_| is_opened) {
-            self.keep_opened_file(name);
-        }
-        is_opened
+        self.open_text(&what, &text, document(&text))
     }
 
     fn refuse_as_too_large(&mut self, what: &str) {
@@ -201,22 +201,8 @@ impl Model {
         let mut viewpoint = self.carried_over();
         viewpoint.is_replay = viewpoint.is_replay && !has_scenario(text);
         self.open(text, viewpoint, document);
-        self.keep();
+        self.keep_once();
         self.follow_in_address();
         true
-    }
-
-    /// So that the next visit starts with it.
-    fn keep_opened_file(&mut self, title: String) {
-        let stored = Stored {
-            saved_at: self.browser.now(),
-            title,
-            text: self.session.query.text.clone(),
-            name: None,
-            viewpoint: self.session.viewpoint_to_keep(),
-            is_nudge: false,
-        };
-        self.drafts.put(DraftId::opened(), stored, &*self.browser);
-        self.list_drafts();
     }
 }

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde::{Deserialize, Serialize};
 
 use crate::drafts::Stored;
-use crate::{DraftId, Model};
+use crate::{DraftId, EXAMPLES, Model};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Origin {
@@ -18,8 +18,19 @@ pub enum Origin {
     Elsewhere,
 }
 
+/// How a document came by its draft.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Tie {
+    #[default]
+    Opened,
+    Made,
+    /// It only has the same text, so its next edit starts another draft.
+    Twin,
+}
+
 /// Something that has been opened, which undo may lead back to.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Document {
     pub origin: Origin,
     /// Of the text as its origin last had it. `None` for text that has no origin to fall back on.
@@ -28,6 +39,9 @@ pub(crate) struct Document {
     pub is_nudge: bool,
     /// Of the file that it was read from.
     pub file_name: Option<String>,
+    pub tie: Tie,
+    /// Made up for a finding, so its policy is not the user's.
+    pub is_reconstruction: bool,
 }
 
 pub(crate) fn fingerprint(text: &str) -> u64 {
@@ -46,7 +60,7 @@ impl Model {
             .unwrap_or_default()
     }
 
-    /// Afterwards the text is in a draft, unless it is just as an example, a link or a file has it.
+    /// Afterwards the text is in a draft, unless it is just as an example, a link or a large file has it.
     pub(crate) fn keep(&mut self) {
         self.keep_as_of(None);
     }
@@ -58,28 +72,24 @@ impl Model {
         let present = fingerprint(text);
         let is_edited = document.fingerprint != Some(present);
         let own = match document.origin {
-            Origin::Draft(id) if id == DraftId::opened() && !is_edited => return,
-            Origin::Draft(id) if id != DraftId::opened() => {
-                self.drafts.get(&id, browser).map(|old| (id, old))
-            }
+            Origin::Draft(id) => self.drafts.get(&id, browser).map(|old| (id, old)),
             _ if !is_edited => return,
             _ => None,
         };
         let own = own.filter(|(_, old)| {
             old.text == *text || Some(fingerprint(&old.text)) == document.fingerprint
         });
+        if document.tie == Tie::Twin && own.is_some() && !is_edited {
+            return;
+        }
+        let own = own.filter(|_| document.tie != Tie::Twin);
         let old = own.as_ref().map(|(_, old)| old);
-        let title = self
-            .session
-            .title
-            .clone()
-            .or_else(|| Some(old?.title.clone()))
-            .or(document.file_name);
+        let title = (self.session.title.clone()).or_else(|| Some(old?.title.clone()));
         let mut stored = Stored {
             saved_at: now.or(old.map(|old| old.saved_at)).unwrap_or_default(),
             title: title.unwrap_or_default(),
             text: text.clone(),
-            name: old.and_then(|old| old.name.clone()),
+            name: old.map_or(document.file_name, |old| old.name.clone()),
             viewpoint: self.session.viewpoint_to_keep(),
             is_nudge: document.is_nudge,
         };
@@ -98,7 +108,45 @@ impl Model {
         if is_new || !self.drafts.is_saved(&id) {
             self.list_drafts();
         }
-        self.document().origin = Origin::Draft(id);
+        let document = self.document();
+        document.origin = Origin::Draft(id);
+        if is_new {
+            document.tie = Tie::Made;
+        }
+    }
+
+    /// Keeps the text, but not as a new draft if an example or another draft has it already.
+    pub(crate) fn keep_once(&mut self) {
+        self.keep();
+        let (browser, document) = (&*self.browser.clone(), self.document().clone());
+        let (Origin::Draft(id), Tie::Made) = (document.origin, document.tie) else {
+            return;
+        };
+        let is_unnamed = |it: &Stored| it.name.is_none() || it.name == document.file_name;
+        let Some(own) = self.drafts.get(&id, browser).filter(is_unnamed) else {
+            return;
+        };
+        let is_twin = |(other, it): &(DraftId, Stored)| {
+            *other != id
+                && self.drafts.is_saved(other)
+                && it.text == own.text
+                && it.viewpoint.baseline == own.viewpoint.baseline
+        };
+        let twin = match EXAMPLES.iter().find(|it| it.text == own.text) {
+            Some(example) => Some(Origin::Example(example.name.to_owned())),
+            None => self
+                .drafts
+                .all(browser)
+                .find(is_twin)
+                .map(|(twin, _)| Origin::Draft(twin)),
+        };
+        if let Some(twin) = twin {
+            self.drafts.delete(&id, browser);
+            let document = self.document();
+            document.is_nudge |= matches!(twin, Origin::Example(_));
+            (document.origin, document.tie) = (twin, Tie::Twin);
+            self.list_drafts();
+        }
     }
 
     pub(crate) fn list_drafts(&mut self) {
@@ -117,19 +165,7 @@ impl Model {
             return;
         };
         let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
-        // A file that is worth a name is no longer one for the next file to replace.
-        let is_opened = *id == DraftId::opened();
-        let target = if is_opened {
-            DraftId::new(&*self.browser)
-        } else {
-            id.clone()
-        };
-        if is_opened {
-            self.drafts.delete(id, &*self.browser);
-        }
-        let kept = self
-            .drafts
-            .put(target, Stored { name, ..stored }, &*self.browser);
+        let kept = (self.drafts).put(id.clone(), Stored { name, ..stored }, &*self.browser);
         if self.origin() == Origin::Draft(id.clone()) {
             self.document().origin = Origin::Draft(kept);
         }

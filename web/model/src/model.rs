@@ -13,11 +13,11 @@ use crate::drafts::Drafts;
 use crate::evaluator::Evaluator;
 use crate::job::Worker;
 use crate::keeping::Document;
-use crate::pasting::is_all_requests;
+use crate::pasting::requests_among;
 use crate::replay::{self, NeighbourChange, Replay};
 use crate::requests::holds_prompts;
 use crate::tokenizers::Tokenizers;
-use crate::{Browser, Contents, Copied, Draft, DraftId, Example, File, Origin, Traffic};
+use crate::{Browser, Contents, Copied, Draft, DraftId, Example, File, Origin, Sample, Traffic};
 
 const SAVED_AT_ONCE: usize = 32 << 10;
 
@@ -54,7 +54,12 @@ pub enum Message {
     PickDraft(DraftId),
     RenameDraft(DraftId, String),
     DeleteDraft(DraftId),
+    /// Shows or hides the Open panel.
+    ShowOpen(bool),
     OpenFiles(Vec<File>),
+    OpenSample(&'static Sample),
+    /// By its file's name.
+    RemoveTrace(String),
     UseTraffic(Traffic),
     Neighbour(NeighbourChange),
     Pasted(String),
@@ -92,6 +97,8 @@ pub struct Model {
     pub tokenizers: Tokenizers,
     pub cluster: Cluster,
     pub(crate) is_reference: bool,
+    /// Whether the Open panel is shown. It stays while what is given to it is refused.
+    pub is_opening: bool,
     pub tab: Tab,
     pub(crate) documents: HashMap<DocumentId, Document>,
     pub(crate) drafts: Drafts,
@@ -112,6 +119,7 @@ impl Model {
             tokenizers: Tokenizers::default(),
             cluster: Cluster::default(),
             is_reference: false,
+            is_opening: false,
             tab: Tab::Policy,
             documents: HashMap::new(),
             drafts: Drafts::default(),
@@ -145,8 +153,13 @@ impl Model {
     pub fn update(&mut self, message: Message) -> bool {
         let browser = &*self.browser.clone();
         match message {
-            Message::Act(Action::Typed(text)) if is_all_requests(&text) => self.open_pasted(text),
             Message::Act(action) => {
+                if let Action::Typed(text) = &action
+                    && let Some(requests) = requests_among(&self.session.query.text, text)
+                {
+                    self.open_pasted(requests.to_owned());
+                    return true;
+                }
                 // The editor draws its own keystrokes, and nothing else changes until a worker
                 // answers.
                 let is_silent = matches!(action, Action::Typed(_)) && self.is_busy();
@@ -172,7 +185,23 @@ impl Model {
             }
             Message::Cluster(message) => self.update_cluster(message),
             Message::Show(screen) => self.show(screen),
-            Message::Tab(tab) => (self.tab, self.session.reveal) = (tab, None),
+            Message::Tab(tab) => {
+                (self.tab, self.session.reveal) = (tab, None);
+                self.session.catch_up_forms();
+            }
+            Message::ShowOpen(is_on) => (self.is_opening, self.session.notice) = (is_on, None),
+            Message::OpenSample(sample) => {
+                let files = (sample.files)().into_iter();
+                self.open_files(
+                    files
+                        .map(|(name, text)| browser.file_of(name, &text))
+                        .collect(),
+                );
+            }
+            Message::RemoveTrace(name) => {
+                (self.replay).remove_file(&name, &mut self.session.query.viewpoint, browser);
+                self.show_screen();
+            }
             Message::PickExample(example) => self.pick_example(example),
             Message::PickDraft(id) => self.pick_draft(id),
             Message::RenameDraft(id, name) => self.rename_draft(&id, &name),
@@ -198,7 +227,7 @@ impl Model {
             Message::DoneCopying => self.uncopied = None,
             Message::PinBaseline(is_on) => {
                 self.session.query.viewpoint.baseline =
-                    is_on.then(|| self.session.query.text.as_str().into());
+                    is_on.then(|| self.session.whole_text().into());
                 self.refresh();
             }
             Message::ShowIndex(is_on) => {
@@ -241,7 +270,7 @@ impl Model {
 
     /// Brings storage up to date with the screen.
     fn settle(&mut self) {
-        self.keep();
+        self.keep_once();
         self.remember_tab();
         if self.is_list_outdated {
             self.list_drafts();
@@ -271,6 +300,10 @@ impl Model {
             action,
             Action::Edit(Edit::Policy(..) | Edit::BlankPolicy(..)) | Action::Undo | Action::Redo
         );
+        let is_in_place = match &action {
+            Action::Edit(edit) => edit.is_in_place(),
+            other => matches!(other, Action::Typed(_)),
+        };
         let changed = self.session.act(action, now);
         if changed == Changed::Text {
             self.document().is_nudge &= is_nudge;
@@ -285,6 +318,9 @@ impl Model {
         }
         if changed != Changed::OnlyTheLook {
             self.refresh();
+        }
+        if changed == Changed::Text && !is_in_place {
+            self.session.catch_up_forms();
         }
     }
 
@@ -317,7 +353,7 @@ impl Model {
         let Some(form) = &self.session.forms.policy else {
             return;
         };
-        match cpol_session::manifest(&self.session.query.text, &form.policy) {
+        match cpol_session::manifest(&self.session.whole_text(), &form.policy) {
             Ok(manifest) => self.browser.copy(Copied::Manifest, manifest),
             Err(reason) => self.session.say(reason),
         }

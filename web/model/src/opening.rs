@@ -15,7 +15,7 @@ impl Document {
             is_nudge: matches!(origin, Origin::Example(_)),
             origin,
             fingerprint: Some(fingerprint(text)),
-            file_name: None,
+            ..Self::default()
         }
     }
 }
@@ -35,13 +35,13 @@ impl Model {
     pub(crate) fn switch(&mut self, change: impl FnOnce(&mut Session)) {
         let has_document = self.documents.contains_key(&self.session.document);
         if has_document {
-            self.keep();
+            self.keep_once();
         }
         let is_unsaved = matches!(self.origin(), Origin::Draft(id) if !self.drafts.is_saved(&id));
         change(&mut self.session);
         self.is_reference = false;
         self.evaluator.forget(&*self.browser);
-        self.replay.forget(&*self.browser);
+        (self.replay).turn_to(&self.session.query.text, &*self.browser);
         self.show_screen();
         if is_unsaved {
             self.session.say(
@@ -125,17 +125,14 @@ impl Model {
             text,
             viewpoint,
             is_nudge,
-            title,
             ..
         }: Stored,
     ) {
-        let file_name = (id == DraftId::opened()).then_some(title);
         self.open(
             &text,
             viewpoint,
             Document {
                 is_nudge,
-                file_name,
                 ..Document::of(Origin::Draft(id), &text)
             },
         );
@@ -183,7 +180,7 @@ impl Model {
     }
 
     pub(crate) fn share(&mut self) {
-        self.keep();
+        self.keep_once();
         let content = match self.origin() {
             Origin::Example(name) => Content::Example(name),
             _ => Content::Text(self.session.query.text.clone()),

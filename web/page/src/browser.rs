@@ -117,6 +117,11 @@ impl Browser for Window {
         self.workers.borrow_mut().stop(worker);
     }
 
+    fn file_of(&self, name: &str, text: &str) -> File {
+        let file = gloo::file::File::new(name, text);
+        files::remember_one(AsRef::<web_sys::File>::as_ref(&file).clone())
+    }
+
     fn read(&self, wanted: Vec<(File, u64)>) {
         self.answer(async move {
             let mut read = Vec::new();

@@ -47,20 +47,20 @@ pub(crate) fn handle(FileId(number): FileId) -> Option<web_sys::File> {
     FILES.with_borrow(|files| files.get(number).cloned())
 }
 
-/// It clears the input, so that the same file can be picked again. `data-open` marks the page's
-/// main one for tools that drive it.
-pub(crate) fn open_button(label: &'static str, is_main: bool, to: &Callback<Vec<File>>) -> Html {
-    let onchange = when(to, |event: Event| {
+/// It clears the input, so that the same file can be picked again.
+pub(crate) fn on_pick(to: &Callback<Vec<File>>) -> Callback<Event> {
+    when(to, |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let files = remember(&input.files()?);
         input.set_value("");
         Some(files)
-    });
+    })
+}
+
+pub(crate) fn open_button(label: &'static str, to: &Callback<Vec<File>>) -> Html {
     html! {
         <label class="button">
-            {label}
-            <input type="file" class="unseen" multiple=true data-open={is_main.then_some("")}
-                {onchange} />
+            {label}<input type="file" class="unseen" multiple=true onchange={on_pick(to)} />
         </label>
     }
 }

@@ -8,7 +8,7 @@ use cpol_model::cluster::{DiagnosisPart, Message};
 use cpol_model::{Model, Screen};
 use cpol_syntax::diagnostic::{Code, Diagnostic};
 use cpol_syntax::words::counted;
-use cpol_ui::widgets::{icon_button, left_out, remove_button, rich, send};
+use cpol_ui::widgets::{CodeLink, icon_button, left_out, remove_button, rich, send};
 use gloo::utils::document;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
@@ -186,7 +186,7 @@ fn fault(found: &Diagnostic) -> Html {
             <strong>{found.severity.as_str()}</strong>
             <div>
                 <b>{format!("{}, line {}: ", found.file, found.line)}</b>{rich(&found.message)}
-                <p class="help">{rich(&found.help)}</p>
+                <p class="help">{rich(&found.help)}<CodeLink code={found.code} /></p>
             </div>
         </li>
     }

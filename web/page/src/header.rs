@@ -44,13 +44,16 @@ pub(crate) fn Header(props: &HeaderProps) -> Html {
             </nav>
             <Library origin={props.origin.clone()} drafts={&props.drafts} {to} />
             <div class="tools">
-                {files::open_button("Open", true, &to.reform(Message::OpenFiles))}
+                {button("Open", "", to, Message::ShowOpen(true))}
                 {button("Share", "", to, Message::Share)}
                 {button("Download", "", to, Message::Download)}
                 {history("↶", "Undo", props.can_undo, Action::Undo)}
                 {history("↷", "Redo", props.can_redo, Action::Redo)}
                 {icon_button("◐", "Switch between light and dark".to_owned(), switch_theme)}
             </div>
+            // For the tools that drive the page.
+            <input type="file" hidden=true multiple=true data-open=""
+                onchange={files::on_pick(&to.reform(Message::OpenFiles))} />
         </header>
     }
 }

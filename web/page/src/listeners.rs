@@ -35,8 +35,12 @@ pub(crate) fn listen(to: &To) -> Vec<EventListener> {
     };
     vec![
         on("keydown", |event| match undo_shortcut(event.dyn_ref()?)? {
-            // One too many would take the field away with its document.
-            Action::Undo if is_within(event, PROMPT) => Some(Message::UndoHere),
+            // One too many would take the field away with its document, or swap the document.
+            Action::Undo
+                if is_within(event, PROMPT) || event.dyn_ref::<KeyboardEvent>()?.repeat() =>
+            {
+                Some(Message::UndoHere)
+            }
             action => Some(Message::Act(action)),
         }),
         on("pointerdown", |event| {
@@ -97,6 +101,9 @@ fn pasted(event: &Event) -> Option<Message> {
     {
         return None;
     }
-    event.prevent_default();
+    // The Open panel's box gets the text too, in case it is refused.
+    if !is_in("dialog textarea") {
+        event.prevent_default();
+    }
     Some(Message::Pasted(text))
 }

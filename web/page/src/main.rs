@@ -13,6 +13,7 @@ mod guide_links;
 mod header;
 mod index;
 mod listeners;
+mod open;
 mod page;
 mod panels;
 mod reference;

@@ -5,15 +5,17 @@ use std::rc::Rc;
 
 use cpol_model::{Message, Model, Screen};
 use cpol_session::DocumentId;
-use cpol_ui::widgets::Notices;
-use cpol_ui::{Act, Host};
+use cpol_ui::widgets::{Manual, Notices};
+use cpol_ui::{Act, Focus, Host};
 use gloo::events::EventListener;
+use gloo::utils::{document, window};
+use web_sys::MediaQueryList;
 use yew::prelude::*;
 
 use crate::copying::CopyByHand;
-use crate::header::{Footer, Header};
+use crate::header::{Footer, Header, manual};
 use crate::reference::Reference;
-use crate::{To, listeners, panels, replay, results, store};
+use crate::{To, listeners, open, panels, replay, results, store};
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct PageProps {
@@ -28,6 +30,9 @@ pub(crate) struct Page {
     _listeners: Vec<EventListener>,
     hold_open: Option<EventListener>,
     drawn: DocumentId,
+    focus: Focus,
+    /// As in page.css.
+    one_column: Option<MediaQueryList>,
 }
 
 impl Component for Page {
@@ -40,22 +45,33 @@ impl Component for Page {
             context.props().host.clone(),
             context.link().callback(|()| ()),
         );
+        let one_column = window().match_media("(width < 900px)").ok().flatten();
+        let (mut listeners, link) = (listeners::listen(&to), context.link().clone());
+        let redraw = move |_: &Event| link.send_message(());
+        listeners.extend(
+            one_column
+                .as_ref()
+                .map(|it| EventListener::new(it, "change", redraw)),
+        );
         Self {
             model,
             act: to.reform(Message::Act),
-            _listeners: listeners::listen(&to),
+            _listeners: listeners,
             hold_open: None,
             drawn: DocumentId::default(),
+            focus: Focus::default(),
+            one_column,
             to,
         }
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        self.focus.restore(document().document_element());
         let model = self.model.borrow();
         let before = std::mem::replace(&mut self.drawn, model.session.document);
         // On a phone the window scrolls, and not the result. Findings place themselves.
         if before != self.drawn && model.diagnosis_part().is_none() {
-            gloo::utils::window().scroll_to_with_x_and_y(0.0, 0.0);
+            window().scroll_to_with_x_and_y(0.0, 0.0);
         }
         let is_unsaved = model.has_unsaved_work();
         if is_unsaved != self.hold_open.is_some() {
@@ -65,10 +81,14 @@ impl Component for Page {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (model, Self { to, act, .. }) = (&*self.model.borrow(), self);
+        self.focus.note(document().document_element());
         let (session, screen) = (&model.session, model.screen());
         let results = match screen {
             Screen::Lookup => html! {
-                <>{crate::tokenizer::line(model, to)}{results::layout(session, to, act)}</>
+                <>
+                    if model.diagnosis_part().is_none() { {open::invitation(to)} }
+                    {crate::tokenizer::line(model, to)}{results::layout(session, to, act)}
+                </>
             },
             Screen::Replay => replay::layout(model, to, act),
             Screen::Reference => html! { <Reference /> },
@@ -79,27 +99,37 @@ impl Component for Page {
         );
         // Each screen of each document starts at its top.
         let key = format!("{screen} {:?}", session.document);
+        let mut sides = vec![html! {
+            <section {key} class="results" aria-label="Result" tabindex="0"
+                aria-busy={model.is_busy().to_string()}>
+                {crate::findings::layout(model, to)}{results}
+            </section>
+        }];
+        if screen != Screen::Reference {
+            // The order for the keyboard is the order on the screen.
+            let is_below = self
+                .one_column
+                .as_ref()
+                .is_some_and(MediaQueryList::matches);
+            let inputs = html! {
+                <section key="inputs" class="inputs" aria-label="Input">
+                    {panels::layout(model, &context.props().host, to, act)}
+                </section>
+            };
+            sides.insert(usize::from(is_below), inputs);
+        }
         html! {
-            <>
+            <ContextProvider<Manual> context={Manual(manual())}>
                 <Header {screen} origin={model.origin()} drafts={&model.draft_list}
                     can_undo={session.undo.can_undo()} can_redo={session.undo.can_redo()} {to} />
-                <main {class}>
-                    if screen != Screen::Reference {
-                        <section class="inputs" aria-label="Input">
-                            {panels::layout(model, &context.props().host, to, act)}
-                        </section>
-                    }
-                    <section {key} class="results" aria-label="Result" tabindex="0"
-                        aria-busy={model.is_busy().to_string()}>
-                        {crate::findings::layout(model, to)}{results}
-                    </section>
-                </main>
-                <Notices notice={session.notice.clone()} {act} />
+                <main {class}>{for sides}</main>
+                <Notices notice={session.notice.clone().filter(|_| !model.is_opening)} {act} />
+                if model.is_opening { {open::panel(model, to)} }
                 if let Some((what, text)) = model.uncopied.clone() {
                     <CopyByHand {what} {text} {to} />
                 }
                 <Footer is_unsaved={model.has_unsaved_work()} />
-            </>
+            </ContextProvider<Manual>>
         }
     }
 }

@@ -35,6 +35,7 @@ pub(crate) fn layout(session: &Session, to: &To, act: &Act) -> Html {
 
 fn cards(session: &Session, outcome: &Outcome, to: &To, act: &Act) -> Html {
     let (query, viewpoint) = (&session.query, &session.query.viewpoint);
+    let has_expect = (session.forms.request.as_ref()).is_some_and(|it| it.expect.is_some());
     html! {
         <>
             <Heading introduction={&outcome.introduction} />
@@ -44,7 +45,7 @@ fn cards(session: &Session, outcome: &Outcome, to: &To, act: &Act) -> Html {
                 always_details=true parting={draw_parting(outcome, act)} {act} />
             if let Some(lanes) = &outcome.lanes {
                 <Time horizon={outcome.horizon} later={viewpoint.later}
-                    answer={lanes.lookup.response.to_string()}
+                    answer={lanes.lookup.response.to_string()} {has_expect}
                     bands={session.bands.time.clone()} {act} />
                 <Compare comparison={outcome.comparison.clone()}
                     is_pinned={viewpoint.baseline.is_some()} is_stale={session.is_stale}
@@ -83,6 +84,7 @@ struct TimeProps {
     later: Duration,
     /// A narrow screen has the verdict out of sight.
     answer: String,
+    has_expect: bool,
     bands: Vec<Band>,
     act: Act,
 }
@@ -93,6 +95,7 @@ fn Time(props: &TimeProps) -> Html {
         horizon,
         later,
         answer,
+        has_expect,
         bands,
         act,
     } = props;
@@ -107,7 +110,10 @@ fn Time(props: &TimeProps) -> Html {
                         {"Slide to send the same lookup later, with nothing new reported."}
                     </span>
                 } else {
-                    <span class="help">{format!("Sent {later} later, it gets {answer}.")}</span>
+                    <span class="help">
+                        {format!("Sent {later} later, it gets {answer}.")}
+                        if *has_expect { {rich(" Its `expect` is still judged at its own time.")} }
+                    </span>
                     {button("Back to its own time", "link", &wait, 0)}
                 }
             </div>

@@ -16,6 +16,9 @@ pub(crate) struct Analysis<'q> {
     pub borrowed: Option<Borrowed>,
     /// `None` where requests are left unread, or no Scenario is run.
     pub tokenizers: Option<Tokenizers<'q>>,
+    /// Of the text alone, if it borrows.
+    own: Option<Reading>,
+    sources: Sources<'q>,
     /// Of the text alone, which is all that the user can mend.
     problems: Problems,
 }
@@ -40,17 +43,43 @@ impl<'q> Analysis<'q> {
         let tenant = reading
             .tenant(viewpoint.namespace.as_deref())
             .filter(|_| wants_scenario);
-        let borrowed = tenant.and_then(|tenant| borrow(&viewpoint.donor, tenant, write));
-        if let Some(borrowed) = &borrowed {
-            reading = Reading::with(&format!("{}{}", query.text, borrowed.suffix), tokenizers);
-        }
+        let borrowed = tenant.and_then(|tenant| borrow(&viewpoint.donor, &reading, tenant, write));
+        let own = borrowed.as_ref().map(|borrowed| {
+            let whole = format!("{}{}", query.text, borrowed.suffix);
+            std::mem::replace(&mut reading, Reading::with(&whole, tokenizers))
+        });
         Self {
             query,
             reading,
             borrowed,
             tokenizers,
+            own,
+            sources: Sources::text(&query.text),
             problems,
         }
+    }
+
+    /// Of files, in place of the query's text. Nothing is borrowed.
+    pub(crate) fn of_sources(
+        query: &'q Query,
+        sources: Sources<'q>,
+        tokenizers: Tokenizers<'q>,
+    ) -> Self {
+        let reading = Reading::of_sources(&sources, Some(tokenizers));
+        Self {
+            query,
+            problems: reading.problems.clone(),
+            reading,
+            borrowed: None,
+            tokenizers: Some(tokenizers),
+            own: None,
+            sources,
+        }
+    }
+
+    /// Without what is borrowed.
+    pub(crate) fn own(&self) -> &Reading {
+        self.own.as_ref().unwrap_or(&self.reading)
     }
 
     /// With the warnings of `check`, which the embed leaves out.
@@ -115,6 +144,6 @@ impl<'q> Analysis<'q> {
         for failure in unmet {
             problems.warn(failure);
         }
-        problems.locate(&Sources::text(&self.query.text))
+        problems.locate(&self.sources)
     }
 }

@@ -24,4 +24,6 @@ pub use cpol_input::edit::manifest;
 pub use query::{LaneWindow, Neighbour, Query, TrafficName, Viewpoint};
 pub use session::{Action, Changed, Notice, Reveal, Session, Tab};
 pub use undo::DocumentId;
-pub use view::{Outcome, Prompting, View, bands, evaluated_view, quick_bands, quick_view, view};
+pub use view::{
+    Outcome, Prompting, View, bands, evaluated_view, quick_bands, quick_view, view, view_of_sources,
+};

@@ -19,10 +19,14 @@ impl Reading {
     }
 
     pub(crate) fn with(text: &str, tokenizers: Option<Tokenizers>) -> Self {
-        let (sources, mut problems) = (Sources::text(text), Problems::new(Layer::Resolution));
-        let parsed = Parsed::read(&sources, &mut problems);
+        Self::of_sources(&Sources::text(text), tokenizers)
+    }
+
+    pub(crate) fn of_sources(sources: &Sources, tokenizers: Option<Tokenizers>) -> Self {
+        let mut problems = Problems::new(Layer::Resolution);
+        let parsed = Parsed::read(sources, &mut problems);
         Self {
-            program: Program::of(&parsed, &sources, tokenizers, &mut problems),
+            program: Program::of(&parsed, sources, tokenizers, &mut problems),
             parsed,
             problems,
         }
@@ -40,6 +44,16 @@ impl Reading {
             .iter()
             .filter(move |object| object.policy().is_some() == has_policy);
         governing.map(|object| object.governed_tenant())
+    }
+
+    pub(crate) fn governs(&self, tenant: &str) -> bool {
+        self.tenants().any(|it| it == tenant)
+    }
+
+    /// That of its Scenario's first lookup.
+    pub(crate) fn first_tenant(&self) -> Option<&str> {
+        let (_, first) = self.program.scenario.as_ref()?.lookups().next()?;
+        Some(&first.keys.tenant)
     }
 
     /// `picked` if the text governs it, or else the first that it does.

@@ -28,8 +28,7 @@ pub(crate) struct Run {
     /// The objects in force at the selected lookup.
     pub store: Option<Store>,
     pub horizon: Duration,
-    /// If the query wants the index: after the selected step, or after the lookup if that is
-    /// delayed.
+    /// If the query wants the index: after the selected step and the wait.
     pub server: Option<Server<WireHash>>,
 }
 
@@ -78,7 +77,9 @@ impl Run {
                 let delayed = (is_selected && later != Duration::ZERO).then(|| {
                     let mut delayed = runner.after(later);
                     let code = explainer.run(&mut delayed, at, step).response.reason_code;
-                    run.server = query.wants_index.then_some(delayed.server);
+                    if query.wants_index && at == run.selected_step {
+                        run.server = Some(delayed.server);
+                    }
                     code
                 });
                 let code = if delayed.is_none() && (is_selected || explaining == Explaining::All) {
@@ -87,15 +88,21 @@ impl Run {
                     lookup.response.reason_code
                 } else {
                     if !step.expect.is_empty() {
-                        run.unmet
-                            .extend(judge(step, &runner.explain(at, step, None).lookup));
+                        let when = delayed.map_or("", |_| "at its own time, ");
+                        for mut failure in judge(step, &runner.explain(at, step, None).lookup) {
+                            failure.message.insert_str(0, when);
+                            run.unmet.push(failure);
+                        }
                     }
                     runner.lookup(step, &mut ()).code
                 };
                 run.codes.push(delayed.unwrap_or(code));
             }
             if query.wants_index && run.server.is_none() {
-                run.server = Some(runner.server.clone());
+                run.server = Some(match later {
+                    Duration::ZERO => runner.server.clone(),
+                    later => runner.after(later).server,
+                });
             }
         }
         if let Some(refusal) = runner.refusal() {

@@ -87,6 +87,8 @@ pub struct Session {
     pub is_stale: bool,
     /// Whether the last view was of the present text.
     is_current: bool,
+    /// Whether the text has changed since the forms were made.
+    do_forms_lag: bool,
     /// What the Scenario's requests need, as of the last view. `None` if it has none.
     pub wants: Option<Wants>,
     pub bands: Rc<Bands>,
@@ -101,7 +103,7 @@ impl Session {
     /// borrows from the last scenario.
     pub fn open(&mut self, text: &str, mut viewpoint: Viewpoint) {
         if self.opened > 0 {
-            self.undo.record(self.snapshot(), None);
+            self.undo.record_leaving(self.snapshot());
         }
         if viewpoint.donor.is_empty() {
             viewpoint.donor = self.query.viewpoint.donor.clone();
@@ -274,7 +276,7 @@ impl Session {
             later,
             ..chosen
         };
-        (self.query.text, self.is_current) = (other.text, false);
+        (self.query.text, self.is_current, self.do_forms_lag) = (other.text, false, true);
         Changed::Text
     }
 
@@ -298,7 +300,8 @@ impl Session {
             Edit::Set(place, _) => Some(Author::Control(place.clone())),
             _ => None,
         };
-        let text = if edit.changes_scenario() {
+        let is_borrowed = self.forms.policy.as_ref().is_some_and(|it| it.is_borrowed);
+        let text = if edit.changes_scenario() || is_borrowed {
             self.whole_text()
         } else {
             self.query.text.clone()
@@ -356,7 +359,7 @@ impl Session {
         if text == self.query.text {
             return Changed::OnlyTheLook;
         }
-        self.is_current = false;
+        (self.is_current, self.do_forms_lag) = (false, true);
         let (text, viewpoint) = (
             std::mem::replace(&mut self.query.text, text),
             self.query.viewpoint.clone(),
@@ -372,10 +375,23 @@ impl Session {
         Changed::Text
     }
 
+    /// Forms act by position, so they cannot wait for a slow view once anything has moved.
+    pub fn catch_up_forms(&mut self) {
+        if self.do_forms_lag
+            && self.forms != Forms::default()
+            && let Some(forms) = crate::view::forms(&self.query)
+        {
+            // Which policy is in force, only a run can tell.
+            let policy = self.forms.policy.take();
+            (self.forms, self.do_forms_lag) = (Forms { policy, ..forms }, false);
+        }
+    }
+
     /// `text` is what the view was made from, which a slow view lags behind.
     pub fn show(&mut self, view: View, text: &str) {
         self.title = view.title.or(self.title.take());
-        if let Some(forms) = view.forms {
+        if let Some(forms) = view.forms.filter(|_| text == self.query.text) {
+            self.do_forms_lag = false;
             self.query.policy = forms.policy.as_ref().map(|form| form.policy.clone());
             (self.forms, self.wants) = (forms, view.wants);
         }

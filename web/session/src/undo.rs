@@ -55,6 +55,13 @@ impl Undo {
         }
     }
 
+    /// For a document that is being left. Undo leads back to it as it is now, and no further into
+    /// it, where it would save an older text over its draft.
+    pub(crate) fn record_leaving(&mut self, left: Snapshot) {
+        self.past.retain(|it| it.document != left.document);
+        self.record(left, None);
+    }
+
     /// Trades the present for the snapshot before or after it, if there is one.
     pub(crate) fn step(&mut self, present: Snapshot, is_back: bool) -> Option<Snapshot> {
         let (from, to) = if is_back {

@@ -7,6 +7,7 @@ use cpol_explain::report::{Evaluation, Lookup};
 use cpol_input::policy::Field;
 use cpol_input::scenario::{Scenario, Tokenizers, Wants};
 use cpol_syntax::diagnostic::Diagnostic;
+use cpol_syntax::source::{Source, Sources};
 use cpol_syntax::write::{expanded, outline};
 use serde::{Deserialize, Serialize};
 
@@ -126,15 +127,37 @@ pub fn quick_bands(query: &Query, fields: &[Field], prompting: Option<Prompting>
 /// What an embed shows, together with what `evaluate` would return, from one run. There is no wait,
 /// baseline or index in it.
 pub fn evaluated_view(query: &Query, prompting: Option<Prompting>) -> (View, Evaluation) {
-    let analysis = Analysis::of(query, outline, prompting.map(|it| it.tokenizers));
-    let run = run(&analysis, Explaining::All);
+    evaluated(
+        &Analysis::of(query, outline, prompting.map(|it| it.tokenizers)),
+        prompting,
+    )
+}
+
+/// The same for files, and one of their lookups from 1.
+pub fn view_of_sources(sources: &[Source], lookup: usize, tokenizers: Tokenizers) -> View {
+    let mut query = Query::default();
+    query.viewpoint.lookup = Some(lookup);
+    let analysis = Analysis::of_sources(&query, Sources::new(sources), tokenizers);
+    evaluated(&analysis, Some(Prompting::new(tokenizers))).0
+}
+
+/// The forms alone, which take no run. `None` if the text is not YAML.
+pub(crate) fn forms(query: &Query) -> Option<Forms> {
+    let analysis = Analysis::of(query, expanded, None);
+    let mut forms = View::of(&analysis, &Run::default(), None).forms?;
+    forms.add_the_pages(&analysis);
+    Some(forms)
+}
+
+fn evaluated(analysis: &Analysis, prompting: Option<Prompting>) -> (View, Evaluation) {
+    let run = run(analysis, Explaining::All);
     let selected = analysis
         .selected()
         .and_then(|selected| run.lookups.get(selected.number - 1));
-    let outcome = Outcome::of(&analysis, &run, selected.cloned());
-    let mut view = View::of(&analysis, &run, outcome);
+    let outcome = Outcome::of(analysis, &run, selected.cloned());
+    let mut view = View::of(analysis, &run, outcome);
     if let Some(prompting) = prompting {
-        (prompting.add_partings)(&mut view, &analysis);
+        (prompting.add_partings)(&mut view, analysis);
     }
     let (program, diagnostics) = (analysis.program(), view.diagnostics.clone());
     (
@@ -179,9 +202,7 @@ impl View {
         let mut view = Self::of(analysis, &run, outcome);
         view.title = cards::title(analysis);
         if let Some(forms) = &mut view.forms {
-            forms.add_request(analysis);
-            let is_replay = analysis.query.viewpoint.is_replay;
-            forms.fleet = is_replay.then(|| cards::FleetForm::of(analysis).into());
+            forms.add_the_pages(analysis);
         }
         view
     }

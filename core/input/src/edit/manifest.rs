@@ -139,7 +139,7 @@ fn rewritten(root: &Node, policy: &PolicyRef) -> String {
 }
 
 /// A policy's `spec` with each value in the type that kubectl would give it: `yes` is a boolean.
-fn kubernetes_value(node: &Node) -> serde_yaml::Value {
+pub fn kubernetes_value(node: &Node) -> serde_yaml::Value {
     if let Some(field) = node.key().and_then(|key| Field::find(key.text())) {
         (&field.value_of(node.text())).into()
     } else {

@@ -5,6 +5,6 @@ mod manifest;
 mod path;
 mod target;
 
-pub use manifest::{changed_manifest, manifest, with_values};
+pub use manifest::{changed_manifest, kubernetes_value, manifest, with_values};
 pub use path::{Hop, Writing, at_path, find_policy, has_scenario, with_root, write, write_policy};
 pub use target::Target;

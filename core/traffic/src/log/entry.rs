@@ -49,7 +49,7 @@ pub(crate) fn holds_request(text: &[u8]) -> bool {
         .any(|entry| !matches!(entry, Entry::Other))
 }
 
-fn looks_like_request(text: &str) -> bool {
+pub(crate) fn looks_like_request(text: &str) -> bool {
     [
         "\"messages\"",
         "\"messages\\\"",
@@ -129,6 +129,13 @@ fn text(value: &Json) -> String {
     value
         .as_str()
         .map_or_else(|| value.compact(), str::to_owned)
+}
+
+/// Whether a row has a time, readable or not.
+pub fn names_a_time(row: &Json) -> bool {
+    let response = row.get("response").and_then(|it| unpacked(it).ok());
+    let has_key = |it: &Json| TIME_KEYS.iter().any(|key| it.given(key).is_some());
+    has_key(row) || response.as_deref().is_some_and(has_key)
 }
 
 fn time(row: &Json) -> Result<Time, String> {

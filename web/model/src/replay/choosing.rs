@@ -90,7 +90,23 @@ impl Replay {
         viewpoint.traffic = Some(traffic)
             .filter(|it| *it != Traffic::Workload(USUAL_WORKLOAD))
             .map(|it| it.name());
-        self.forget(browser);
+        self.forget_run(browser);
+    }
+
+    /// The usual workload takes its place, and a neighbour that sent it goes.
+    pub(crate) fn remove_file(
+        &mut self,
+        name: &str,
+        viewpoint: &mut Viewpoint,
+        browser: &dyn Browser,
+    ) {
+        self.files.retain(|file| file.name != name);
+        let (gone, before) = (TrafficName::File(name.to_owned()), viewpoint.clone());
+        viewpoint.traffic.take_if(|it| *it == gone);
+        viewpoint.neighbours.retain(|it| it.traffic != gone);
+        if *viewpoint != before {
+            self.forget_run(browser);
+        }
     }
 
     pub(crate) fn change_neighbour(&mut self, change: NeighbourChange, all: &mut Vec<Neighbour>) {

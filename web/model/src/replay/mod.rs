@@ -2,6 +2,7 @@
 //! Every result remembers what it was made from, and is stale when that has changed.
 
 mod choosing;
+mod event;
 mod export;
 mod results;
 mod sharing;
@@ -37,6 +38,8 @@ pub enum Message {
     ExplainNumber(String),
     /// In the lanes of the explained request.
     Look(Action),
+    /// By the name of what it does.
+    AddEvent(String),
     SweepField(Field),
     SweepValues(String),
     Sweep,
@@ -104,6 +107,8 @@ pub struct Replay {
     pub objective: Objective,
     pub kept: Vec<Field>,
     pub tuning: Option<Tuning>,
+    /// That of a text which has been left, in case it comes back.
+    put_aside: Option<Tuning>,
 }
 
 impl Default for Replay {
@@ -126,6 +131,7 @@ impl Default for Replay {
             objective: Objective::default(),
             kept: Vec::new(),
             tuning: None,
+            put_aside: None,
         }
     }
 }
@@ -145,12 +151,19 @@ impl Replay {
             .collect()
     }
 
-    /// For new traffic or another document. A run follows, so only the rest is worth a word.
-    pub(crate) fn forget(&mut self, browser: &dyn Browser) {
+    /// For new traffic. A run follows, and a sweep or a tuning stays, as stale.
+    fn forget_run(&mut self, browser: &dyn Browser) {
         self.runs.cancel(browser);
         self.cancel(", which was for what you had before", browser);
-        (self.run, self.period, self.request, self.sweep) = (None, None, None, None);
-        self.tuning = None;
+        (self.run, self.period, self.request) = (None, None, None);
+    }
+
+    /// For another document, which has this text.
+    pub(crate) fn turn_to(&mut self, text: &str, browser: &dyn Browser) {
+        self.forget_run(browser);
+        self.sweep = None;
+        self.put_aside = self.tuning.take().or(self.put_aside.take());
+        self.tuning = self.put_aside.take_if(|it| it.in_use(text).is_some());
     }
 
     fn cancel(&mut self, why: &str, browser: &dyn Browser) {
@@ -222,17 +235,17 @@ impl Replay {
                 .request
                 .iter_mut()
                 .for_each(|request| request.look(action.clone())),
+            Message::AddEvent(action) => {
+                let edit = event::new_event(action, &session.query.text, self.run.as_deref());
+                return edit.map(Action::Edit);
+            }
             Message::SweepField(field) => {
                 (self.sweep_field, self.sweep_values) = (field, String::new());
             }
             Message::SweepValues(values) => self.sweep_values = values,
             Message::Sweep => {
                 let ReplayJob { text, traffic, .. } = self.job(session)?;
-                let values = self
-                    .sweep_values
-                    .split([',', ' ', '"'])
-                    .filter(|value| !value.is_empty());
-                let values = values.map(str::to_owned).collect();
+                let values = cpol_fleet::values_in(&self.sweep_values);
                 self.stop = None;
                 self.sweeps.start(
                     SweepJob {
@@ -293,6 +306,7 @@ impl Replay {
         let Some((job, (current, baseline))) = self.output(ended) else {
             return;
         };
+        self.stop.take_if(|it| matches!(it, Stop::Cancelled(_)));
         if self.run.as_ref().is_none_or(|old| old.job != job) {
             if self.requests.is_busy() {
                 self.requests.cancel(browser);

@@ -30,6 +30,8 @@ pub enum TuneMessage {
     /// By its place among the trials.
     Select(usize),
     Apply(usize),
+    /// Back to the policy that was tuned, whatever has been applied since.
+    Revert,
 }
 
 /// A tuning that is running, has ended or was cancelled.
@@ -170,6 +172,11 @@ impl Replay {
                 return text.map(Action::Replace);
             }
             TuneMessage::Apply(_) => {}
+            TuneMessage::Revert => {
+                let tuning = self.tuning.as_ref()?;
+                tuning.in_use(&session.query.text)?;
+                return Some(Action::Replace(tuning.job.text.clone()));
+            }
         }
         None
     }

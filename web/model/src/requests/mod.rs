@@ -8,14 +8,12 @@ use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario as key;
 use cpol_prompt::Json;
 use cpol_syntax::document::Node;
-pub(crate) use find::bodies_in;
-use scenario::{RequestScenario, parsed, without_scenario};
+pub(crate) use find::{MOST_BODIES, bodies_in, is_traffic};
+use scenario::{RequestScenario, parsed};
+pub(crate) use scenario::{is_stand_in, without};
 
 use crate::keeping::Document;
 use crate::{Model, Origin};
-
-/// More are a log.
-const MOST_BODIES: usize = 40;
 
 impl Model {
     /// Says whether it did. `manifests` came with them.
@@ -25,12 +23,8 @@ impl Model {
         mut bodies: Vec<Json>,
         manifests: &str,
     ) -> bool {
-        if bodies.len() > MOST_BODIES {
-            self.session.say(format!(
-                "{what} was not opened: it has over {MOST_BODIES} requests. Open a log as a file."
-            ));
-            return false;
-        }
+        let is_cut = bodies.len() > MOST_BODIES;
+        bodies.truncate(MOST_BODIES);
         if parsed(manifests).first(Kind::Scenario).is_some() {
             self.session.say(
                 "Nothing was opened: requests make a Scenario of their own. Open them without \
@@ -50,7 +44,14 @@ impl Model {
             scenario.tokenizer = tokenizer;
             bodies.insert(0, first);
         }
-        self.open_text(what, &scenario.text(&bodies), Document::default())
+        let is_opened = self.open_text(what, &scenario.text(&bodies), Document::default());
+        if is_opened && is_cut {
+            self.session.say(format!(
+                "Only the first {MOST_BODIES} requests were opened. With a time on each line, a \
+                 log is replayed whole; `cpol prompts` compares all of any log."
+            ));
+        }
+        is_opened
     }
 
     /// Two requests of the replayed log. The Replay stays, so that the way back gives the same run,
@@ -81,7 +82,7 @@ impl Model {
     /// With all of `text` but its Scenario.
     fn scenario_in(&self, text: &str) -> RequestScenario {
         let policy = &self.session.query.policy;
-        let mut rest = without_scenario(text);
+        let mut rest = without(&[Kind::Scenario], text);
         // It may have shared a document with the Scenario, or have been one of its steps.
         if let Some(policy) = policy.as_ref().filter(|it| it.exists)
             && parsed(&rest).first(Kind::CachePolicy).is_none()

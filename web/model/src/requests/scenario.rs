@@ -33,16 +33,22 @@ pub(super) fn parsed(text: &str) -> Parsed {
 }
 
 /// The other documents, as they are written, if they can be read.
-pub(super) fn without_scenario(text: &str) -> String {
+pub(crate) fn without(kinds: &[Kind], text: &str) -> String {
     let is_kept = |document: &&str| {
         let parsed = parsed(document);
         parsed.is_well_formed
             && parsed.objects().next().is_some()
-            && parsed.first(Kind::Scenario).is_none()
+            && kinds.iter().all(|kind| parsed.first(*kind).is_none())
     };
     let documents = split(text).into_iter().map(|(_, document)| document);
     let kept = joined(documents.filter(is_kept).map(str::to_owned));
     kept.strip_prefix("---\n").unwrap_or(&kept).to_owned()
+}
+
+/// Whether it is only the empty policy that requests get when there is none.
+pub(crate) fn is_stand_in(manifests: &str) -> bool {
+    let rest = manifests.trim().strip_prefix(POLICY_HEAD);
+    rest.is_some_and(|it| it.trim().lines().skip(1).eq(["spec: {}"]))
 }
 
 /// What surrounds the requests.

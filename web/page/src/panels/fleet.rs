@@ -15,6 +15,8 @@ use yew::prelude::*;
 #[derive(Properties, PartialEq)]
 pub(crate) struct FleetPanelProps {
     pub form: Option<Rc<FleetForm>>,
+    /// Hears the name of what a new event is to do.
+    pub on_event: Callback<String>,
     pub act: Act,
     /// The neighbours.
     pub children: Html,
@@ -24,6 +26,7 @@ pub(crate) struct FleetPanelProps {
 pub(crate) fn FleetPanel(props: &FleetPanelProps) -> Html {
     let FleetPanelProps {
         form,
+        on_event,
         act,
         children,
     } = props;
@@ -33,7 +36,7 @@ pub(crate) fn FleetPanel(props: &FleetPanelProps) -> Html {
     html! {
         <div class="fleet">
             <Rows controls={&form.usual} {act} />
-            if form.takes_events { {events(form, act)} }
+            if form.takes_events { {events(form, on_event, act)} }
             {children.clone()}
             <details class="about">
                 <summary>{"More of the engines, gateway, trace and server"}</summary>
@@ -44,7 +47,7 @@ pub(crate) fn FleetPanel(props: &FleetPanelProps) -> Html {
     }
 }
 
-fn events(form: &FleetForm, act: &Act) -> Html {
+fn events(form: &FleetForm, on_pick: &Callback<String>, act: &Act) -> Html {
     let event = |(at, form): (usize, &EventForm)| {
         let name = format!("event {}", at + 1);
         html! {
@@ -61,7 +64,6 @@ fn events(form: &FleetForm, act: &Act) -> Html {
         (REPLACE.name, "replace a pod"),
     ];
     let options = Vec::from(actions.map(|(name, words)| (name.to_owned(), words.to_owned())));
-    let on_pick = act.reform(|action| Action::Edit(Edit::AddEvent(action)));
     html! {
         <>
             <div class="section-head">

@@ -5,11 +5,11 @@ mod neighbours;
 mod policy;
 mod request;
 
-use cpol_model::{Message, Model};
+use cpol_model::{Message, Model, replay};
 use cpol_session::{Session, Tab};
 use cpol_ui::editor::Editor;
 use cpol_ui::forms::ReplicaTable;
-use cpol_ui::widgets::{Tabs, pod_name};
+use cpol_ui::widgets::{Tabs, pod_name, tooltip};
 use cpol_ui::{Act, Host};
 use fleet::FleetPanel;
 use neighbours::Neighbours;
@@ -35,7 +35,8 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
                 segments={&forms.segments} {act} />
         },
         Tab::Fleet => html! {
-            <FleetPanel form={forms.fleet.clone()} {act}>
+            <FleetPanel form={forms.fleet.clone()} {act}
+                on_event={to.reform(|action| Message::Replay(replay::Message::AddEvent(action)))}>
                 <Neighbours all={session.query.viewpoint.neighbours.clone()}
                     choices={model.replay.choices()} to={to.reform(Message::Neighbour)} />
             </FleetPanel>
@@ -60,7 +61,7 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
 /// On a narrow screen the result is out of sight while editing, so one line of it comes along.
 fn echo(session: &Session) -> Option<Html> {
     if let Some(error) = session.diagnostics.first().filter(|_| session.is_stale) {
-        let words = error.message.replace('`', "");
+        let words = tooltip(&error.message);
         return Some(html! { <p class="echo error" aria-hidden="true">{words}</p> });
     }
     let response = &session.outcome.as_ref()?.lanes.as_ref()?.lookup.response;

@@ -30,7 +30,7 @@ pub(crate) fn Neighbours(props: &NeighboursProps) -> Html {
                     on_finish={to.reform(move |tenant| NeighbourChange::Rename(at, tenant))} />
                 {remove_button(&name, to, NeighbourChange::Remove(at))}
                 {traffic_menu(format!("traffic of {name}"), &neighbour.traffic, choices, &pick)}
-                {files::open_button("Open its trace", false, &open)}
+                {files::open_button("Open its trace", &open)}
             </div>
         }
     };

@@ -1,4 +1,4 @@
-//! Each replica's load over time, as a strip that darkens with its unfinished requests.
+//! Each replica's load over time, as a strip that deepens with its unfinished requests.
 
 use cpol_fleet::report::{Analysis, Condition, ReplicaLoad};
 use cpol_fleet::time;
@@ -44,8 +44,8 @@ pub(super) fn by_replica(analysis: &Analysis) -> Html {
             </ul>
             {left_out(analysis.replicas.len() - shown.len(), "replica")}
             <p class="help">
-                {format!("From 0s to {}. The darker, the more requests were ", clock(end))}
-                {format!("waiting or running, up to {}. ", grouped(most))}
+                {format!("From 0s to {}. The stronger the colour, the more ", clock(end))}
+                {format!("requests were waiting or running, up to {}. ", grouped(most))}
                 {"A strip is blank where its pod was not live."}
             </p>
         </div>

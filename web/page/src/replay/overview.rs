@@ -1,6 +1,6 @@
 //! A replay's verdict and totals, each beside round-robin's.
 
-use cpol_fleet::report::{Analysis, Effect, Summary, TraceFacts, Ttft, Verdict};
+use cpol_fleet::report::{Analysis, Effect, Summary, TenantSummary, TraceFacts, Ttft, Verdict};
 use cpol_fleet::{TIME_CAVEAT, percent, time};
 use cpol_syntax::words::{counted, grouped};
 use cpol_ui::widgets::{rich, table};
@@ -29,25 +29,19 @@ struct Routing<'a> {
 }
 
 impl<'a> Routing<'a> {
-    fn of(name: &'static str, class: &'static str, side @ (summary, _): Side<'a>) -> Self {
+    fn of(
+        name: &'static str,
+        class: &'static str,
+        totals: TenantSummary,
+        side: Option<Side<'a>>,
+    ) -> Self {
         Self {
             name,
             class,
-            reused: summary.share(summary.reused_tokens),
-            loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
-            ttft: summary.ttft_micros.unwrap_or_default(),
-            side: Some(side),
-        }
-    }
-
-    fn round_robin((summary, analysis): Side) -> Self {
-        Self {
-            name: "Round-robin",
-            class: "none",
-            reused: summary.share(analysis.round_robin_reused_tokens),
-            loaded: summary.share(analysis.round_robin_loaded_tokens),
-            ttft: analysis.round_robin_ttft_micros.unwrap_or_default(),
-            side: None,
+            reused: totals.share(totals.reused_tokens),
+            loaded: totals.share(totals.loaded_tokens),
+            ttft: totals.ttft_micros,
+            side,
         }
     }
 }
@@ -118,15 +112,16 @@ pub(super) fn verdict(verdict: &Verdict, assumptions: &str, traces: &[TraceFacts
 }
 
 pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
-    let (summary, analysis) = current;
-    let this = Routing::of("This policy", "hit", current);
-    let baseline = baseline.map(|side| Routing::of("Baseline", "guess", side));
-    let all: Vec<Routing> = [this]
+    let judged = |(summary, analysis): Side| analysis.judged(summary);
+    let own = judged(current);
+    let this = Routing::of("This policy", "hit", own.routed, Some(current));
+    let baseline = baseline.map(|it| Routing::of("Baseline", "guess", judged(it).routed, Some(it)));
+    let round_robin = Routing::of("Round-robin", "none", own.round_robin, None);
+    let all: Vec<Routing> = [Some(this), baseline, Some(round_robin)]
         .into_iter()
-        .chain(baseline)
-        .chain([Routing::round_robin(current)])
+        .flatten()
         .collect();
-    let ideal = summary.share(analysis.ideal_reused_tokens);
+    let ideal = own.routed.share(own.ideal_reused_tokens);
     let most = all
         .iter()
         .map(|it| it.reused)
@@ -158,8 +153,12 @@ pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
                         {bar("One unlimited cache", "ideal", ideal / most, percent(ideal))}
                     </ul>
                     <p class="help">
-                        {counted(summary.requests, "request")}{", "}
-                        {counted(summary.input_tokens, "prompt token")}
+                        {counted(own.routed.requests, "request")}{", "}
+                        {counted(own.routed.input_tokens, "prompt token")}
+                        if let Some(tenant) = &current.1.tenant {
+                            {". Reuse and times are those of "}<code>{tenant}</code>
+                            {"; the other measures are over all tenants."}
+                        }
                     </p>
                 </div>
                 <div>

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cpol_fleet::report::Replayed;
 use cpol_model::replay::{Export, Message, Run};
 use cpol_ui::Act;
-use cpol_ui::widgets::{Problems, TextInput, button, send, value_of};
+use cpol_ui::widgets::{Problems, TextInput, button, rich, send, value_of};
 use yew::prelude::*;
 
 use super::overview::Side;
@@ -54,6 +54,8 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
         return Html::default();
     };
     let baseline = run.baseline.as_ref().and_then(side);
+    let refused = run.baseline.as_ref().filter(|_| baseline.is_none());
+    let baseline_error = refused.and_then(|it| it.diagnostics.first());
     let (last, period) = (analysis.timeline.len() - 1, cursor.unwrap_or(0));
     let when = charts::clock(analysis.timeline[period.min(last)].end_seconds);
     let oninput =
@@ -69,12 +71,19 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
         <>
             {overview::verdict(&analysis.verdict, &analysis.assumptions, &analysis.traces)}
             <Problems all={warnings} {act} />
+            if let Some(error) = baseline_error {
+                <p class="stale-mark" role="alert">
+                    {"The baseline could not be replayed: "}{rich(&error.message)}{"."}
+                </p>
+            }
             {overview::overview(current, baseline)}
             {breakers::card(&run.current.breakers, &analysis.traces, *is_stale, page)}
             {tenants::table_of(&analysis.tenants)}
             <div class="card">
                 <div class="section-head">
-                    <h2 class="eyebrow">{"Over time"}</h2>
+                    <h2 class="eyebrow">
+                        {"Over time"}if !analysis.tenants.is_empty() { {", all tenants"} }
+                    </h2>
                     <span class="help">{"Pick a moment to see one of its requests."}</span>
                     {download("Download JSON", Export::Json, *is_stale, to)}
                     {download("Download CSV", Export::Csv, *is_stale, to)}

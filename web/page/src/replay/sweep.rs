@@ -74,6 +74,9 @@ fn results(swept: &Swept, props: &SweepProps) -> Html {
                 <p class="stale-mark">{"Stale: the policy or fleet has changed. Sweep again."}</p>
             }
             {overview::verdict(verdict, assumptions, &swept.traces)}
+            if swept.points.iter().any(|it| !it.tenants.is_empty()) {
+                <p class="help">{"The plots and the first table are over all tenants."}</p>
+            }
             {sweep_points::plots(swept)}
             {sweep_points::table_of(swept, field, &|value| choose(field, value, props))}
             if let Some(caveat) = &swept.time_caveat { <p class="help">{caveat}</p> }

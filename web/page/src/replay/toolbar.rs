@@ -24,7 +24,7 @@ pub(crate) fn Toolbar(props: &ToolbarProps) -> Html {
     html! {
         <div class="toolbar">
             {traffic_menu("Traffic".to_owned(), &props.traffic, &props.choices, &pick)}
-            {files::open_button("Open a trace", false, &props.to.reform(Message::OpenFiles))}
+            {files::open_button("Open a trace", &props.to.reform(Message::OpenFiles))}
             {pin_button(props.is_pinned, props.is_stale, &props.to)}
             <button type="button" class="primary" disabled={!props.can_run}
                 onclick={send(&props.to, Message::Replay(replay::Message::Run))}>{"Run"}</button>

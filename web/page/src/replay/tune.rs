@@ -116,7 +116,7 @@ fn results(tuning: &Tuning, props: &TuneProps) -> Html {
             if !tuning.trials.is_empty() {
                 <div class="trials">
                     {tune_plot::plot(tuning, &to)}
-                    <Trials tuning={tuning.clone()} {in_use} {is_stale} {to} {act} />
+                    <Trials tuning={tuning.clone()} {in_use} {is_stale} {to} />
                 </div>
             }
             if let Some(all) = problems { <Problems {all} {act} /> }

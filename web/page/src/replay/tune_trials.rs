@@ -3,11 +3,9 @@
 use cpol_fleet::report::Ttft;
 use cpol_fleet::{percent, time};
 use cpol_model::replay::{TuneMessage, Tuning};
-use cpol_session::Action;
 use cpol_tune::report::Objective;
 use cpol_tune::report::Trial;
-use cpol_ui::Act;
-use cpol_ui::widgets::{Select, send, when};
+use cpol_ui::widgets::{Select, send_once, when};
 use yew::prelude::*;
 
 const ROUGH: &str = "A rough trial, with coarser blocks. Apply it and run it for exact figures.";
@@ -29,7 +27,6 @@ pub(super) struct TrialsProps {
     pub in_use: Option<usize>,
     pub is_stale: bool,
     pub to: Callback<TuneMessage>,
-    pub act: Act,
 }
 
 #[component]
@@ -56,11 +53,15 @@ pub(super) fn Trials(props: &TrialsProps) -> Html {
     let is_in_use = props.in_use == Some(at);
     // One button does both, so that it keeps the focus.
     let (label, onclick) = if is_in_use && !trial.changes.is_empty() {
-        ("Undo this policy", send(&props.act, Action::Undo))
+        ("Undo this policy", send_once(to, TuneMessage::Revert))
     } else {
-        ("Apply this policy", send(to, TuneMessage::Apply(at)))
+        ("Apply this policy", send_once(to, TuneMessage::Apply(at)))
     };
-    let disabled = props.is_stale || (is_in_use && trial.changes.is_empty());
+    let disabled = if is_in_use {
+        trial.changes.is_empty()
+    } else {
+        props.is_stale
+    };
     html! {
         <div class="trial">
             <h3 class="eyebrow">{heading}</h3>

@@ -167,7 +167,7 @@ fn Choices(props: &ChoicesProps) -> Html {
                 <TextInput label="Model's name" placeholder="owner/model" is_apart=true
                     value={(*typed).clone()} {on_input} />
                 <button type="submit" class="primary">{download_label()}</button>
-                {files::open_button("Open its files", false,
+                {files::open_button("Open its files",
                     &props.to.reform(cpol_model::Message::OpenFiles))}
             </form>
             <p class="help">

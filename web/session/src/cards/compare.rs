@@ -4,11 +4,13 @@ use cpol_base::clock::Duration;
 use cpol_explain::report::LookupChange;
 use cpol_input::program::Program;
 use cpol_input::scenario::Step;
+use cpol_syntax::write::expanded;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::is_governing;
 use super::{Difference, Inputs};
 use crate::analysis::Analysis;
+use crate::borrow::{moved, written};
 use crate::reading::Reading;
 
 const MOST_SHOWN: usize = 50;
@@ -45,7 +47,7 @@ impl Comparison {
     /// The baseline's objects, and its steps that change them, are tried on today's scenario.
     pub(crate) fn of(analysis: &Analysis) -> Option<Self> {
         let viewpoint = &analysis.query.viewpoint;
-        let baseline = Reading::of(viewpoint.baseline.as_ref()?);
+        let baseline = following(Reading::of(viewpoint.baseline.as_ref()?), analysis);
         let inputs = |reading: &Reading| {
             if viewpoint.is_replay {
                 Inputs::for_replay(reading)
@@ -93,6 +95,20 @@ impl Comparison {
             delay,
             refusal,
         })
+    }
+}
+
+/// A baseline moves with the scenario, when that has followed a policy to another namespace.
+fn following(baseline: Reading, analysis: &Analysis) -> Reading {
+    let today = &analysis.reading;
+    let to = analysis.scenario().and(today.first_tenant());
+    match (baseline.first_tenant().or(baseline.tenant(None)), to) {
+        (Some(from), Some(to))
+            if today.governs(to) && !today.governs(from) && !baseline.governs(to) =>
+        {
+            Reading::of(&written(&moved(&baseline, from, to), expanded))
+        }
+        _ => baseline,
     }
 }
 

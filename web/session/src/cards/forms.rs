@@ -94,12 +94,15 @@ impl Forms {
         }
     }
 
-    pub(crate) fn add_request(&mut self, analysis: &Analysis) {
+    /// Those that only the page shows.
+    pub(crate) fn add_the_pages(&mut self, analysis: &Analysis) {
         let scenario = Section::root(analysis, Kind::Scenario);
         let request = analysis
             .selected()
             .and_then(|selected| request(&scenario, selected.step));
         self.request = request.map(Rc::new);
+        let is_replay = analysis.query.viewpoint.is_replay;
+        self.fleet = is_replay.then(|| FleetForm::of(analysis).into());
     }
 }
 

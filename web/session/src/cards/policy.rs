@@ -29,6 +29,8 @@ pub struct PolicyForm {
     pub namespaces: Vec<String>,
     /// Whether the user says which of them is shown, and not a lookup's `tenantId`.
     pub can_pick: bool,
+    /// Whether it came with a borrowed scenario, and is not in the text.
+    pub is_borrowed: bool,
 }
 
 impl PolicyForm {
@@ -60,7 +62,7 @@ impl PolicyForm {
         };
         let mut seen = hashbrown::HashSet::new();
         let tenants = analysis
-            .reading
+            .own()
             .tenants()
             .filter(|tenant| seen.insert(*tenant));
         let namespaces = tenants.take(MOST_NAMESPACES).map(str::to_owned).collect();
@@ -68,11 +70,14 @@ impl PolicyForm {
             .policies_in(&policy.namespace)
             .skip(1)
             .take(MOST_NAMED);
+        let is_borrowed = root.is_some() && find_policy(&analysis.own().parsed, &policy).is_none();
         Some(Self {
+            is_borrowed,
             knobs: Field::ALL.iter().map(knob).collect(),
             shadowed: shadowed.map(|other| other.name.clone()).collect(),
             namespaces,
-            can_pick: analysis.borrowed.is_some() || analysis.selected().is_none(),
+            can_pick: (analysis.borrowed.is_some() && !is_borrowed)
+                || analysis.selected().is_none(),
             policy,
         })
     }

@@ -13,7 +13,6 @@ use cpol_input::kind::Kind;
 use cpol_input::policy::{Field, FieldExt};
 use cpol_input::shapes::{replay, scenario as key};
 use cpol_input::store::PolicyRef;
-use cpol_sim::replica_name;
 use cpol_syntax::Value;
 use cpol_syntax::write::{map, typed};
 pub use names::Named;
@@ -50,14 +49,15 @@ pub enum Edit {
     Replace(Vec<(Place, String)>),
     /// The one declared at this position, wherever it is named.
     Rename(Named, usize, String),
-    Discard(Named, usize),
+    /// The one of this name, which was declared at this position when it was last shown.
+    Discard(Named, usize, String),
     AddReplica,
     DuplicateReplica(usize),
     AddHold(usize),
     AddSegment,
     AddLookup,
-    /// To the Replay, with the name of what it does.
-    AddEvent(String),
+    /// To the Replay: its time, the name of what it does, and to what.
+    AddEvent([String; 3]),
     /// Makes this lookup expect the answer that it has.
     Expect(Rc<Lanes>),
 }
@@ -72,11 +72,23 @@ impl Edit {
         }
     }
 
+    /// Whether it leaves every item of every list where it is.
+    pub fn is_in_place(&self) -> bool {
+        match self {
+            Self::Policy(..) | Self::BlankPolicy(..) => true,
+            Self::Set(place, entry) => {
+                !matches!(entry, Entry::Names(_))
+                    && !matches!(place.path.last(), Some(Hop::Item(_)))
+            }
+            _ => false,
+        }
+    }
+
     /// The edited text, or why not, in words for the user.
     pub fn apply(&self, text: &str) -> Result<String, String> {
         let whole = match self {
             Self::Rename(named, at, new) => named.rename(text, *at, new.trim())?,
-            Self::Discard(named, at) => named.remove(text, *at)?,
+            Self::Discard(named, at, name) => named.remove(text, *at, name)?,
             _ => None,
         };
         let edited = whole.or_else(|| self.spliced(text)).ok_or(CANNOT)?;
@@ -106,7 +118,7 @@ impl Edit {
                     })
             }
             Self::Rename(_, at, new) => put(replicas.item(*at).field(&key::ID), new.trim().into()),
-            Self::Discard(_, at) => write(text, &replicas.item(*at), &Writing::Remove),
+            Self::Discard(_, at, _) => write(text, &replicas.item(*at), &Writing::Remove),
             Self::AddReplica => {
                 let holds = vec![first_prompt(text)].into();
                 put(
@@ -139,13 +151,8 @@ impl Edit {
                 steps.item(END),
                 map([(key::LOOKUP.name, first_prompt(text))]),
             ),
-            Self::AddEvent(action) => {
-                let target = if action == replay::SCALE_TO.name {
-                    12.into()
-                } else {
-                    replica_name(0).into()
-                };
-                let event = map([(replay::AT.name, "20m".into()), (action, target)]);
+            Self::AddEvent([at, action, target]) => {
+                let event = map([(replay::AT.name, typed(at)), (action, typed(target))]);
                 put(
                     Place::of(Kind::Replay).field(&replay::EVENTS).item(END),
                     event,

@@ -226,11 +226,17 @@ impl Named {
     }
 
     /// `Ok(None)` if only its declaration needs to go.
-    pub(super) fn remove(self, text: &str, position: usize) -> Result<Option<String>, String> {
-        let Some(name) = self.unique_at(text, position) else {
+    pub(super) fn remove(
+        self,
+        text: &str,
+        position: usize,
+        name: &str,
+    ) -> Result<Option<String>, String> {
+        let has_moved = self.at(text, position).unwrap_or_default() != name;
+        if !has_moved && self.unique_at(text, position).is_none() {
             return Ok(None);
-        };
-        let removed = self.rewrite(text, &name, &|splicer, mention| {
+        }
+        let removed = self.rewrite(text, name, &|splicer, mention| {
             splicer.remove(&mention.dependant)
         });
         Ok(Some(removed.ok_or(CANNOT)?))

@@ -8,7 +8,7 @@ use cpol_session::edit::{Edit, Entry};
 use yew::prelude::*;
 
 use crate::Act;
-use crate::widgets::{Select, TextInput, rich, when};
+use crate::widgets::{Select, TextInput, rich, tooltip, when};
 
 /// A field that edits the text at each keystroke. `edit` gets `None` while it is empty on the way
 /// to another value, and an empty string if it is left so.
@@ -86,7 +86,7 @@ pub fn cells(controls: &[Control], owner: &str, act: &Act) -> Html {
     html! {
         <div class="fields">
             for control in controls {
-                <label class="field" title={control.help.replace('`', "")}>
+                <label class="field" title={tooltip(&control.help)}>
                     <span>{&control.name}</span>{input(control, owner, act)}
                 </label>
             }

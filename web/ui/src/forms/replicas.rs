@@ -74,6 +74,7 @@ fn name(label: String, value: &str, named: Named, at: usize, act: &Act) -> Html 
 
 fn segment(at: usize, form: &SegmentForm, act: &Act) -> Html {
     let what = format!("the segment {}", form.name);
+    let discard = Edit::Discard(Named::Segment, at, form.name.clone());
     html! {
         <li>
             {name(format!("name of {what}"), &form.name, Named::Segment, at, act)}
@@ -82,7 +83,7 @@ fn segment(at: usize, form: &SegmentForm, act: &Act) -> Html {
             } else {
                 {input(&form.tokens, &format!("in {}", form.name), act)}
             }
-            {remove_button(&what, act, Action::Edit(Edit::Discard(Named::Segment, at)))}
+            {remove_button(&what, act, Action::Edit(discard))}
         </li>
     }
 }
@@ -153,7 +154,7 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
                 {name(format!("id of replica {}", at + 1), id, Named::Replica, at, act)}
                 {quiet("Add hold", format!("Add hold to {id}"), Edit::AddHold(at))}
                 {quiet("Duplicate", format!("Duplicate {id}"), Edit::DuplicateReplica(at))}
-                {remove_button(id, act, Action::Edit(Edit::Discard(Named::Replica, at)))}
+                {remove_button(id, act, Action::Edit(Edit::Discard(Named::Replica, at, id.clone())))}
             </div>
             {cells(&form.controls, &format!("of {id}"), act)}
             {form.holds.iter().enumerate().map(hold).collect::<Html>()}

@@ -108,7 +108,8 @@ fn product(factors: &ScoreFactors, run: &MatchedRun) -> Html {
                 <li>
                     <span class="sign">{sign}</span>
                     <span class="term">
-                        <b>{value}</b><span>{name}</span><span class="aside">{source}</span>
+                        <b>{value}</b>{" "}<span>{name}</span>{" "}
+                        <span class="aside">{source}</span>
                     </span>
                 </li>
             }

@@ -7,8 +7,9 @@ use cpol_session::cards::Lanes;
 use cpol_syntax::words::{counted, grouped};
 use yew::prelude::*;
 
+use super::ExplainedProps;
 use crate::Act;
-use crate::widgets::{TextInput, button, pod_name, send};
+use crate::widgets::{TextInput, button, pod_name, send, tooltip};
 
 const SHORT_NAME: usize = 14;
 
@@ -16,11 +17,12 @@ const SHORT_NAME: usize = 14;
 pub(super) fn table(
     lanes: &Lanes,
     selected: Option<&Candidate>,
-    filter: &str,
     detail: Option<&Html>,
-    note: Option<&Callback<String, String>>,
-    act: &Act,
+    props: &ExplainedProps,
 ) -> Html {
+    let ExplainedProps {
+        filter, note, act, ..
+    } = props;
     let Lookup {
         stages, candidates, ..
     } = &lanes.lookup;
@@ -40,7 +42,7 @@ pub(super) fn table(
         let is_selected = selected.is_some_and(|it| it.replica_id == candidate.replica_id);
         html! {
             <li>
-                {lane(&lanes.lookup, candidate, &columns, is_selected, act)}
+                {lane(&lanes.lookup, candidate, &columns, is_selected, props)}
                 if let Some(note) = note {
                     <p class="note">{note.emit(candidate.replica_id.clone())}</p>
                 }
@@ -56,7 +58,7 @@ pub(super) fn table(
                 <div class="lane-filter">
                     <span>{counted(lanes.candidate_count, "replica")}{", grouped by fate"}</span>
                     <TextInput label="Find a replica" placeholder="Find a replica" is_apart=true
-                        value={filter.to_owned()} on_input={act.reform(Action::FilterLanes)} />
+                        value={filter.clone()} on_input={act.reform(Action::FilterLanes)} />
                 </div>
             }
             {head(&columns)}
@@ -73,13 +75,15 @@ fn head(columns: &[&StageResult]) -> Html {
     html! {
         <div class="lane-head" aria-hidden="true">
             <span class="track groups">
-                <span class="eyebrow">{"Replica filters"}</span>
-                <span class="eyebrow response">{"Floor"}</span>
+                <span class="eyebrow">{"Replica filters "}</span>
+                <span class="eyebrow response">{"Floor "}</span>
             </span>
             <span class="track">
                 for stage in columns {
                     <span class={stage.phase.as_str()}
-                        title={format!("{}: {}", stage.id, stage.detail)}>{&stage.label}</span>
+                        title={tooltip(&format!("{}: {}", stage.id, stage.detail))}>
+                        {&stage.label}{" "}
+                    </span>
                 }
             </span>
         </div>
@@ -92,12 +96,18 @@ fn more(fate: Option<Stage>, count: usize, act: &Act) -> Html {
     html! { <p class="more">{button(&words, "link", act, Action::MoreLanes)}</p> }
 }
 
+#[expect(
+    clippy::ignored_unit_patterns,
+    reason = "Yew writes one for a tag that is chosen"
+)]
 fn lane(
     lookup: &Lookup,
     candidate: &Candidate,
     columns: &[&StageResult],
     is_selected: bool,
-    act: &Act,
+    ExplainedProps {
+        is_picture, act, ..
+    }: &ExplainedProps,
 ) -> Html {
     let Candidate {
         replica_id: id,
@@ -121,23 +131,30 @@ fn lane(
         .replica_scores
         .iter()
         .position(|offer| offer.replica_id == *id);
+    let class = classes!(
+        "lane",
+        dropped_at.map_or("offered", |_| "dropped"),
+        is_selected.then_some("selected")
+    );
+    let is_live = !is_picture;
+    // The spaces are for a picture that is read without its styles.
     html! {
-        <button type="button" class={classes!("lane", dropped_at.map_or("offered", |_| "dropped"))}
+        <@{if is_live { "button" } else { "div" }} type={is_live.then_some("button")} {class}
             data-replica={id.clone()} data-dropped-at={dropped_at.map_or("", Stage::as_str)}
-            aria-pressed={is_selected.to_string()}
+            aria-pressed={is_live.then(|| is_selected.to_string())}
             onclick={send(act, Action::SelectLane(id.clone()))}>
-            {pod_name(id)}
+            {pod_name(id)}{" "}
             <span class="track">{for columns.iter().map(cell)}</span>
             <span class="result">
                 if let Some(stage) = dropped_at {
                     <span class="unseen">{format!("dropped at {stage}: ")}</span>
-                    <span>{brief}</span>
+                    <span>{brief}</span>{" "}
                     if rank.is_some() { <span class="badge">{"fallback"}</span> }
                 } else {
-                    <b>{brief}</b>
+                    <b>{brief}</b>{" "}
                     <span class="aside">{"offered"}if rank == Some(0) { {" first"} }</span>
                 }
             </span>
-        </button>
+        </@>
     }
 }

@@ -13,14 +13,14 @@ use std::rc::Rc;
 use cpol_base::clock::Duration;
 use cpol_explain::report::{Lookup, Phase};
 use cpol_server::lookup::ReasonCode;
-use cpol_session::Borrowed;
 use cpol_session::cards::Lanes;
+use cpol_session::{Borrowed, Session};
 pub use parting::{DrawParting, draw_parting};
 pub use steps::{Picker, Steps};
 use yew::prelude::*;
 
 use crate::Act;
-use crate::widgets::rich;
+use crate::widgets::{Problems, rich};
 
 /// Under more lanes than this, a picked one's detail would be a screen away from it.
 const FEW_LANES: usize = 8;
@@ -43,6 +43,9 @@ pub struct ExplainedProps {
     pub parting: Option<Callback<String, Option<Html>>>,
     /// Whether the near miss is shown in detail if no lane was picked.
     pub always_details: bool,
+    /// Then no lane can be picked.
+    #[prop_or_default]
+    pub is_picture: bool,
     pub act: Act,
 }
 
@@ -51,12 +54,11 @@ pub fn Explained(props: &ExplainedProps) -> Html {
     let ExplainedProps {
         lanes,
         picked,
-        filter,
         later,
-        note,
         parting,
         always_details,
         act,
+        ..
     } = props;
     let Some(lanes) = lanes else {
         let words = "There is no lookup yet. Add a Scenario with a lookup step to see its answer.";
@@ -88,10 +90,30 @@ pub fn Explained(props: &ExplainedProps) -> Html {
             {verdict(lookup, *later)}
             <div class="pipeline">
                 {stages::row("Request gates", Phase::Request, lookup)}
-                {lanes::table(lanes, selected, filter, inline.as_ref(), note.as_ref(), act)}
+                {lanes::table(lanes, selected, inline.as_ref(), props)}
                 {stages::row("Fallbacks", Phase::Fallback, lookup)}
             </div>
             {below.unwrap_or_default()}
+        </>
+    }
+}
+
+/// The result in an embed. A picture is the same, so that the live one can take its place.
+pub fn answer(session: &Session, draw: Option<DrawParting>, is_picture: bool, act: &Act) -> Html {
+    html! {
+        <>
+            <Problems all={session.unmet_and_faults().1} {act} />
+            <div class={classes!("outcome", session.is_stale.then_some("stale"))}>
+                if session.is_stale { {stale_mark(session.outcome.is_some())} }
+                if let Some(outcome) = &session.outcome {
+                    if let Some(it) = &outcome.introduction.borrowed { {borrowed_remark(it)} }
+                    <Picker timeline={&outcome.timeline} {act} />
+                    <Explained lanes={outcome.lanes.clone()} picked={session.lane.clone()}
+                        filter={session.query.lanes.filter.clone()} {is_picture} {act}
+                        always_details={outcome.partings.is_some()}
+                        parting={draw.and_then(|draw| draw(outcome, act))} />
+                }
+            </div>
         </>
     }
 }

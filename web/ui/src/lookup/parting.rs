@@ -100,7 +100,7 @@ fn figures(parting: &Parting) -> Html {
                 // A longer text that is missing altogether is nothing to recover.
                 if at == 0 || (1..=parting.lost_tokens).contains(&count) {
                     <li class="term">
-                        <span><b>{grouped(count)}</b>{" "}{name}</span>
+                        <span><b>{grouped(count)}</b>{" "}{name}</span>{" "}
                         <span class="aside">{aside}</span>
                     </li>
                 }

@@ -4,7 +4,7 @@ use cpol_explain::report::{Lookup, Phase, StageResult};
 use cpol_server::lookup::State;
 use yew::prelude::*;
 
-use crate::widgets::rich;
+use crate::widgets::{rich, tooltip};
 
 pub(super) fn row(title: &'static str, phase: Phase, lookup: &Lookup) -> Html {
     let stages = || {
@@ -46,7 +46,7 @@ fn chip(stage: &StageResult) -> Html {
     };
     html! {
         <li class={classes!("chip", stage.state.as_str())}
-            title={format!("{words}: {}", stage.detail.replace('`', ""))}>
+            title={tooltip(&format!("{words}: {}", stage.detail))}>
             <span aria-hidden="true">{sign}</span>{&stage.label}
             <span class="unseen">{": "}{words}</span>
         </li>

@@ -8,7 +8,7 @@ mod text_input;
 
 use cpol_syntax::words::{capitalised, counted};
 pub use notice::Notices;
-pub use problems::Problems;
+pub use problems::{CodeLink, Manual, Problems};
 pub use select::Select;
 pub use tabs::Tabs;
 pub use text_input::TextInput;
@@ -25,6 +25,11 @@ pub fn rich(text: &str) -> Html {
         }
     };
     text.split('`').enumerate().map(part).collect()
+}
+
+/// The same where there can be no markup.
+pub fn tooltip(text: &str) -> String {
+    text.replace('`', "")
 }
 
 /// A clause from the core as a sentence.
@@ -98,12 +103,15 @@ pub fn when<E: 'static, M: 'static>(
     })
 }
 
-/// The second click of a double click would land on whatever took the removed thing's place.
-pub fn remove_button<M: Clone + 'static>(what: &str, to: &Callback<M>, message: M) -> Html {
-    let onclick = when(to, move |event: MouseEvent| {
+/// Leaves out the second click of a double click, which would land on what the first one made.
+pub fn send_once<M: Clone + 'static>(to: &Callback<M>, message: M) -> Callback<MouseEvent> {
+    when(to, move |event: MouseEvent| {
         (event.detail() < 2).then(|| message.clone())
-    });
-    icon_button("✕", format!("Remove {what}"), onclick)
+    })
+}
+
+pub fn remove_button<M: Clone + 'static>(what: &str, to: &Callback<M>, message: M) -> Html {
+    icon_button("✕", format!("Remove {what}"), send_once(to, message))
 }
 
 /// A name that keeps its end in view when it is cut short, since that is where pods differ.

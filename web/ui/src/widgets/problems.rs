@@ -1,7 +1,7 @@
 //! Diagnostics, each with a link to its line.
 
 use cpol_session::Action;
-use cpol_syntax::diagnostic::{Diagnostic, no_errors};
+use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
 use yew::prelude::*;
 
 use super::{button, rich};
@@ -43,8 +43,30 @@ fn problem(found: &Diagnostic, act: &Act) -> Html {
                     {button(&format!("line {}", found.line), "link", act, reveal)}{" "}
                 }
                 {rich(&found.message)}
-                <p class="help">{rich(&found.help)}</p>
+                <p class="help">{rich(&found.help)}<CodeLink code={found.code} /></p>
             </div>
         </li>
+    }
+}
+
+/// The manual's address, as a context, where there is a manual.
+#[derive(Clone, PartialEq)]
+pub struct Manual(pub Option<String>);
+
+#[derive(Properties, PartialEq)]
+pub struct CodeLinkProps {
+    pub code: Code,
+}
+
+#[component]
+pub fn CodeLink(CodeLinkProps { code }: &CodeLinkProps) -> Html {
+    let manual = use_context::<Manual>();
+    html! {
+        if let Some(Manual(Some(manual))) = manual {
+            {" "}
+            <a href={format!("{manual}reference/diagnostics/#{code}")} target="_blank">
+                {code.as_str()}
+            </a>
+        }
     }
 }

@@ -43,7 +43,7 @@ pub fn Select(props: &SelectProps) -> Html {
     html! {
         <select ref={node} class={props.class} aria-label={&props.label} {onchange} {onkeydown}>
             for (value, words) in &props.options {
-                <option value={value.clone()}>{words}</option>
+                <option value={value.clone()} selected={*value == *props.value}>{words}</option>
             }
         </select>
     }
