@@ -1,10 +1,11 @@
-// Measures the page's edits against a frame, and its replay against the command. It prints lines for judge.js.
+// Measures a guide's first verdict, the page's edits against a frame, and its replay against the command. It prints lines for judge.js.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 
 import { chromium as browserType } from "@playwright/test";
 
-import { chromium, exampleNames, fleet, root } from "../support/fixtures.js";
+import { chromium, example, exampleNames, fleet, root } from "../support/fixtures.js";
 import { serve } from "../support/server.js";
 
 const FRAME_MS = 1000 / 60;
@@ -97,6 +98,39 @@ async function replay(trace) {
   row("the page's longest pause meanwhile, against 100 ms", await page.evaluate(() => window.longestGap), 100, "ms", { guard: 2 });
 }
 
+/** Only what the page itself names may come, so nothing that a script fetches can be behind the verdict. */
+async function firstVerdict(guide) {
+  const [page, bodies] = [await browser.newPage(), []];
+  await page.route(/embed-\w+\.js|\.wasm|\.yaml/, () => {});
+  page.on("response", (response) => bodies.push(response.body()));
+  await page.goto(`${url}/manual/guide/${guide}/`);
+  await page.locator("[data-reason-code]").first().waitFor();
+  const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
+  row(`the ${guide} guide's first verdict, against 30 KB`, bytes / 1000, 30, "KB", { guard: 1 });
+  await page.close();
+}
+
+/** With every embed on the screen, and the wasm held back until the page has been drawn. */
+async function layoutShift(what, path, body) {
+  const page = await browser.newPage({ viewport: { width: 1000, height: 16_000 } });
+  await page.route("**/*.wasm", (route) => setTimeout(() => route.continue(), 500));
+  if (body) await page.route(`**${path}`, (route) => route.fulfill({ contentType: "text/html", body }));
+  await page.goto(url + path);
+  const tops = () => page.locator("cpol-playground, cpol-playground + *, [data-reason-code]").evaluateAll((all) => all.map((it) => it.getBoundingClientRect().top));
+  const before = await tops();
+  for (const embed of await page.locator("cpol-playground").all()) await embed.locator(".frame [data-reason-code]").waitFor();
+  const after = await tops();
+  const shifts = before.map((top) => Math.min(...after.map((now) => Math.abs(now - top))));
+  row(`the largest shift ${what}, against a pixel`, Math.max(...shifts), 1, "px", { guard: 0.9, goal: 0.5 });
+  await page.close();
+}
+
+for (const guide of ["cachepolicy", "prompts"]) {
+  await firstVerdict(guide);
+  await layoutShift(`in the ${guide} guide`, `/manual/guide/${guide}/`);
+}
+const inline = example("reordered-tools").replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+await layoutShift("with inline requests", "/host.html", `<!doctype html><script src="embed.js"></script><cpol-playground><pre>${inline}</pre></cpol-playground><p>Below`);
 await edits();
 await typing("1,000 replicas", fleet(1000, 160), { median: 0.75, p95: 1.2 });
 await typing("100,000 entries", fleet(12, 400_000), { median: 1.1, p95: 1.7 });

@@ -1,10 +1,10 @@
 // The shortcodes in a site made as the manual says, with the real Docsy, under a sub-path.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
 
 import { example, read, root } from "../support/fixtures.js";
-import { embedAt } from "./embedding.js";
+import { embedAt, siteOf, visit } from "./embedding.js";
 import { expect, expectCode, field, test } from "./playground.js";
 
 const SAMPLE = read("docs/reference/embedding.md").match(/(?<=^```text\n)\{\{.*?(?=^```)/ms)[0];
@@ -16,36 +16,18 @@ params.ui.showLightDarkModeMenu = true
 languages.en.contentDir = "content/en"`;
 
 const titled = (body) => `---\ntitle: A page\n---\n${body}\n`;
+const plainPage = (body) => ({ "layouts/all.html": "{{ .Content }}", "content/page.md": titled(body) });
 const marked = (mark) => `# ${mark}\n${example("four-fates")}`;
 const bySource = (...sources) => titled(sources.map((src) => `{{< cpol src="${src}" knobs="" >}}`).join("\n\n"));
 
 /** Builds a site of `files`, for the address /team/site/. */
-function build(config, files) {
-  const folder = test.info().outputPath("site");
-  cpSync(join(root, "dist"), join(folder, "static/cpol"), { recursive: true });
+function build(config, files, cpolFolder = "cpol") {
+  const folder = siteOf(`static/${cpolFolder}`, { "hugo.toml": `baseURL = "/team/site/"\n${config}`, ...files });
   cpSync(join(root, "docs/site/layouts/shortcodes"), join(folder, "layouts/shortcodes"), { recursive: true });
-  symlinkSync(PACKAGES, join(folder, "node_modules"));
-  for (const [path, text] of Object.entries({ "hugo.toml": `baseURL = "/team/site/"\n${config}`, ...files })) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
+  if (config === DOCSY) symlinkSync(PACKAGES, join(folder, "node_modules"));
   const env = { ...process.env, PATH: join(PACKAGES, ".bin") + delimiter + process.env.PATH };
   const { status, stdout, stderr } = spawnSync("hugo", ["--minify"], { cwd: folder, env, encoding: "utf8" });
   return { status, output: stdout + stderr, published: join(folder, "public") };
-}
-
-/** Docsy takes jQuery from a CDN, so this answers for that too, in a tab that may ask. */
-async function visit(context, { status, output, published }) {
-  expect(status, output).toBe(0);
-  const page = await context.newPage();
-  await page.route("**", (route) => {
-    const { pathname } = new URL(route.request().url());
-    const path = pathname.startsWith("/jquery") ? join(PACKAGES, "jquery/dist/jquery.min.js") : join(published, decodeURI(pathname).replace("/team/site/", ""), pathname.endsWith("/") ? "index.html" : "");
-    const isServed = /^\/(jquery|team\/site\/)/.test(pathname) && existsSync(path);
-    return route.fulfill(isServed ? { path, headers: { "access-control-allow-origin": "*" } } : { status: 404 });
-  });
-  await page.addInitScript(() => document.addEventListener("cpol-result", ({ target, detail }) => (target.text = detail.text)));
-  return page;
 }
 
 async function textsAt(page, path) {
@@ -95,15 +77,35 @@ const MISTAKES = [
   ['cpol src="missing.yaml"', 'there is no file "missing.yaml"'],
   ['cpol src="cpol/scenarios"', 'there is no file "cpol/scenarios"'],
   ['cpol example="five-fates"', 'there is no example "five-fates"'],
+  ['cpol example="four-fates" knob="eviction"', 'no parameter "knob"'],
+  ['cpol "four-fates"', 'no parameter "four-fates"'],
+  ['cpol example="four-fates" theme="black"', "must be light, dark or auto"],
+  ['cpol example="four-fates" picture="lost.html"', 'there is no file "lost.html"'],
   ['cpol src=""', "exactly one scenario"],
   ['cpol example="four-fates" text="a: 1"', "exactly one scenario"],
   ["cpol-inline >}}\n{{< /cpol-inline", "exactly one scenario"],
 ];
 for (const [call, words] of MISTAKES) {
   test(`${JSON.stringify(call)} fails the build, with its place`, () => {
-    const { status, output } = build("", { "layouts/all.html": "{{ .Content }}", "content/page.md": titled(`{{< ${call} >}}`) });
+    const { status, output } = build("", plainPage(`{{< ${call} >}}`));
     expect(status).not.toBe(0);
     expect(output).toContain("page.md:4:1");
     expect(output).toContain(words);
   });
 }
+
+test("under cpolFolder an example has its picture, and an unknown one fails the build", () => {
+  const withExample = (name) => build('params.cpolFolder = "tools/cpol/"', plainPage(`{{< cpol example="${name}" lookup="3" >}}`), "tools/cpol");
+  expect(readFileSync(join(withExample("unknown-keys").published, "page/index.html"), "utf8")).toMatch(/data-reason-code="?UNKNOWN_TENANT/);
+  expect(withExample("five-fates").output).toContain('there is no example "five-fates" in tools/cpol/');
+});
+
+test("with no script, a scenario is its own picture, or else its text and a link", async ({ context }) => {
+  const calls = '{{< cpol src="a.yaml" >}}\n\n{{< cpol text=`# <b>` >}}\n\n{{< cpol src="a.yaml" picture="a.html" >}}';
+  const page = await visit(context, build("", { ...plainPage(calls), "static/a.yaml": marked("a"), "static/a.html": read("dist/pictures/lookups-time-out.html") }));
+  await page.route("**/embed.js", (route) => route.abort());
+  await page.goto("/team/site/page/");
+  expect(await page.locator("cpol-playground pre").allTextContents()).toEqual([marked("a"), "# <b>"]);
+  await expect(page.getByRole("link", { name: "Open this scenario" }).first()).toHaveAttribute("href", "/team/site/a.yaml");
+  await expectCode(page, "TIMEOUT");
+});

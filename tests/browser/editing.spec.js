@@ -14,7 +14,7 @@ test("policy controls edit the text in place, and undo spans controls and editor
   while (await undo.isEnabled()) await page.keyboard.press("Control+z");
   expect(await downloaded(page)).toBe(original);
   await page.keyboard.press("Control+Shift+z");
-  await expect(page.locator(".cm-content")).toContainText("minimumMatchedTokens: 32 # the default");
+  await expect(page.locator(".cm-content")).toContainText("minimumMatchedTokens: 32");
 });
 
 test("a bad value stays in its control until it is mended", async ({ page }) => {

@@ -28,7 +28,7 @@ test("embeds load when near, share one download, and are independent", async ({ 
   page.on("request", (request) => fetched.push(request.url().split("/").pop()));
   await page.goto(GUIDE);
   const first = await embedAt(page, 0);
-  await expect(verdict(page.locator("cpol-playground").last())).toHaveCount(0);
+  await expect(page.locator("cpol-playground").last().locator(".frame")).toHaveCount(0);
   const second = await embedAt(page, 1);
   const before = await verdict(second).textContent();
   await field(first, "minimumMatchedTokens").fill("3000");
@@ -85,11 +85,19 @@ test("it follows the host's theme unless it has its own", async ({ page }) => {
   await expectGround("rgb(20, 23, 28)");
   await expectAccessible(page);
   await page.evaluate(() => document.documentElement.removeAttribute("data-theme"));
+  await page.emulateMedia({ colorScheme: "light" });
+  await expectGround("rgb(255, 255, 255)");
+  await page.evaluate(() => (document.body.style.background = "navy"));
+  await expectGround("rgb(20, 23, 28)");
+  await page.evaluate(() => (document.body.style.background = "ivory"));
   await expectGround("rgb(255, 255, 255)");
   await page.evaluate(() => document.body.setAttribute("data-bs-theme", "dark"));
   await expectGround("rgb(20, 23, 28)");
+  await embed.evaluate((element) => element.setAttribute("theme", "black"));
+  await expect(embed.getByRole("alert")).toContainText("must be light, dark or auto");
   await embed.evaluate((element) => element.setAttribute("theme", "light"));
   await expectGround("rgb(255, 255, 255)");
+  await expect(embed.getByRole("alert")).toHaveCount(0);
 });
 
 test("src, inline YAML, lookup and knobs; a failed src; removal", async ({ page }) => {

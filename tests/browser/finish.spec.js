@@ -9,6 +9,7 @@ for (const colorScheme of ["light", "dark"]) {
       const inspect = async (name) => {
         await expectAccessible(page);
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+        await expect(page.locator('[title*="`"]')).toHaveCount(0);
         await page.screenshot({ path: info.outputPath(`${name}.png`), fullPage: true });
       };
       await start(page, "#example=hot-entries-evicted-first&lookup=3");
@@ -40,6 +41,7 @@ for (const colorScheme of ["light", "dark"]) {
       await click(page, "Sweep");
       await page.getByText("Use this value").first().waitFor();
       await inspect("replay");
+      expect(await page.getByRole("region", { name: "Sweep", exact: true }).evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
       await click(page, "Reference");
       await inspect("reference");
     });
@@ -64,6 +66,37 @@ test("it works by keyboard alone", async ({ page }) => {
   await tabTo(page.getByRole("button", { name: "Apply" }));
   await page.keyboard.press("Enter");
   await expectFate(page, "vllm-2", "");
+  await expect(page.getByRole("group", { name: "The selected replica" })).toBeFocused();
+});
+
+test("the focus stays near after Cancel and Open a pair", async ({ page }) => {
+  await start(page);
+  await click(page, "Open");
+  await click(page, "Sample of a log or a trace");
+  await page.getByRole("button", { name: "Open a pair" }).waitFor();
+  await click(page, "Find a better policy");
+  await page.getByRole("button", { name: "Cancel", exact: true }).press("Enter");
+  await expect(page.locator(".status")).toBeFocused();
+  await page.getByRole("button", { name: "Open a pair" }).press("Enter");
+  await expect(page.getByRole("region", { name: "Result" })).toBeFocused();
+});
+
+test("Tab follows the screen: the form first, but on a phone the result", async ({ page }) => {
+  await start(page);
+  for (const [width, first] of [[360, "Result"], [1360, "Input"]]) {
+    await page.setViewportSize({ width, height: 900 });
+    await expect(page.locator("main > section").first()).toHaveAttribute("aria-label", first);
+  }
+});
+
+test("a baseline that cannot be replayed says why", async ({ page }) => {
+  await start(page, "#example=four-fates");
+  const replay = (replica) => `apiVersion: cpol/v2\nkind: Replay\nevents: [{at: 1s, restart: replica-${replica}}]\n`;
+  await open(page, replay(99));
+  await open(page, busyTrace, "busy.jsonl");
+  await click(page, "Pin as baseline");
+  await open(page, replay(1));
+  await expect(page.getByRole("alert")).toHaveText(/^The baseline could not be replayed: replica-99 is not live/);
 });
 
 test("the theme can be switched, and motion turned off", async ({ page }) => {

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 
-import { example, exampleNames, policy, smallTrace } from "../support/fixtures.js";
-import { click, downloaded, drop, expect, expectAccessible, expectCode, expectFate, field, paste, retype, start, test, verdict } from "./playground.js";
+import { example, exampleNames, fleet, policy, smallTrace } from "../support/fixtures.js";
+import { click, downloaded, drop, expect, expectAccessible, expectCode, expectFate, field, paste, retype, start, tab, test, verdict } from "./playground.js";
 
 const floor = (page) => field(page, "minimumMatchedTokens");
 
@@ -142,4 +142,26 @@ test("blocked storage and a blocked clipboard are worked around", async ({ page 
   await expect(page.getByText("this draft is not saved")).toBeVisible();
   await click(page, "Share");
   await expect(field(page, "Text to copy")).toHaveValue(/#v1=/);
+});
+
+test("Ctrl+Z that is held stops at the start of its own text", async ({ page }) => {
+  await start(page);
+  await retype(floor(page), "11");
+  await field(page, "Examples and drafts").selectOption("warm-but-busy");
+  await retype(floor(page), "22");
+  await page.keyboard.down("Control");
+  for (let repeat = 0; repeat < 20; repeat += 1) await page.keyboard.down("z");
+  await page.keyboard.up("z");
+  await page.keyboard.up("Control");
+  expect(await downloaded(page)).toBe(example("warm-but-busy"));
+  await expect(page.getByRole("option", { name: /^Changed:/ })).toHaveText(/minimumMatchedTokens: 11/);
+});
+
+test("among 600 replicas, two quick removals take the two that were named", async ({ page }) => {
+  await start(page);
+  await drop(page, ["large.yaml", fleet(600, 160)]);
+  await tab(page, "Replicas");
+  await field(page, "Remove r4").waitFor();
+  await page.evaluate(() => ["r2", "r4"].forEach((id) => document.querySelector(`[aria-label="Remove ${id}"]`).click()));
+  expect((await downloaded(page)).match(/(?<=id: )r\d\b/g).join()).toBe("r0,r1,r3,r5,r6,r7,r8,r9");
 });

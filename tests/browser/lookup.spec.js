@@ -33,7 +33,7 @@ test("recorded scenarios show every reason code and every stage", async ({ page 
 test("typing a lower minimumMatchedTokens changes a lane", async ({ page }) => {
   await start(page);
   await editLine(page, "minimumMatchedTokens: 64");
-  for (let left = "64 # the default".length; left > 0; left -= 1) await page.keyboard.press("Backspace");
+  for (let left = "64".length; left > 0; left -= 1) await page.keyboard.press("Backspace");
   await page.keyboard.type("48");
   await expectFate(page, "vllm-1", "");
 });

@@ -1,4 +1,4 @@
-// The fixture that every browser test uses. It fails a test if the page throws or leaves its host.
+// The fixture that every browser test uses. It fails a test if the page throws, complains or leaves its host.
 import { readFileSync } from "node:fs";
 
 import { AxeBuilder } from "@axe-core/playwright";
@@ -10,7 +10,8 @@ export const test = base.extend({
   page: async ({ page, baseURL }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    // A download that a test has broken is logged by the browser itself.
+    page.on("console", (message) => /error|warning/.test(message.type()) && !/^Failed to load resource/.test(message.text()) && faults.push(message.text()));
     page.on("request", (request) => !request.url().replace("blob:", "").startsWith(baseURL) && faults.push(request.url()));
     await use(page);
     expect(faults).toEqual([]);

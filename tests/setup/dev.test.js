@@ -25,7 +25,7 @@ test("all that is missing or too old is named in one message, before anything is
   const { bash } = machine({ cc: "", rustup: "echo installing >&2", rustc: "echo rustc 1.95.0", node: "echo v18.20.1", npm: "", hugo: "echo hugo v0.123.7+extended" });
   const { status, stderr } = bash("dev", "test");
   assert.equal(status, 1);
-  assert.deepEqual(stderr.match(/(?<=^ {2}- )\S+/gm), ["Node.js", "actionlint", "wasm-opt", "Hugo", "Firefox"]);
+  assert.deepEqual(stderr.match(/(?<=^ {2}- )\S+/gm), ["Node.js", "actionlint", "wasm-opt", "Hugo", "MkDocs", "Firefox"]);
   assert.doesNotMatch(stderr, /installing|getting/);
   assert.deepEqual(bash("dev", "serve").stderr.match(/(?<=^ {2}- )\S+/gm), ["Node.js"]);
 });

@@ -96,10 +96,6 @@ fn more(fate: Option<Stage>, count: usize, act: &Act) -> Html {
     html! { <p class="more">{button(&words, "link", act, Action::MoreLanes)}</p> }
 }
 
-#[expect(
-    clippy::ignored_unit_patterns,
-    reason = "Yew writes one for a tag that is chosen"
-)]
 fn lane(
     lookup: &Lookup,
     candidate: &Candidate,
@@ -136,13 +132,9 @@ fn lane(
         dropped_at.map_or("offered", |_| "dropped"),
         is_selected.then_some("selected")
     );
-    let is_live = !is_picture;
     // The spaces are for a picture that is read without its styles.
-    html! {
-        <@{if is_live { "button" } else { "div" }} type={is_live.then_some("button")} {class}
-            data-replica={id.clone()} data-dropped-at={dropped_at.map_or("", Stage::as_str)}
-            aria-pressed={is_live.then(|| is_selected.to_string())}
-            onclick={send(act, Action::SelectLane(id.clone()))}>
+    let inside = html! {
+        <>
             {pod_name(id)}{" "}
             <span class="track">{for columns.iter().map(cell)}</span>
             <span class="result">
@@ -155,6 +147,16 @@ fn lane(
                     <span class="aside">{"offered"}if rank == Some(0) { {" first"} }</span>
                 }
             </span>
-        </@>
+        </>
+    };
+    let fate = dropped_at.map_or("", Stage::as_str);
+    html! {
+        if *is_picture {
+            <div {class} data-replica={id.clone()} data-dropped-at={fate}>{inside}</div>
+        } else {
+            <button type="button" {class} data-replica={id.clone()} data-dropped-at={fate}
+                aria-pressed={is_selected.to_string()}
+                onclick={send(act, Action::SelectLane(id.clone()))}>{inside}</button>
+        }
     }
 }
