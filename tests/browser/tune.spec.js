@@ -31,7 +31,7 @@ test("a better policy is found, applied and undone, and so is any other point", 
   expect(await downloaded(page)).toBe(text);
 
   await page.locator("[data-trial='1']").dispatchEvent("click");
-  await click(page, "Apply this policy");
+  await page.getByRole("button", { name: "Apply this policy" }).dblclick();
   expect(await downloaded(page)).toContain("{evictionTTL: 1m, affinityRouting: Disabled}");
   for (const [objective, marks] of [["reuse", 1], ["mean", 0]]) {
     await field(page, "Objective").selectOption(objective);

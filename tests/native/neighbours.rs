@@ -8,7 +8,7 @@ use cpol_tests::{policy, row, source, trace};
 const FLEET: &str = "apiVersion: cpol/v2\nkind: Replay\ntenantId: t\nserver: {blockSize: 512}\n\
      fleet: {replicas: 3, prefillTokensPerSecond: 500}\ngateway: {warmup: 0}\n";
 
-/// The user's few requests repeat. The neighbour's many share nothing, so its hash only queues them.
+/// The user's few requests repeat. The neighbour's many share nothing, and only queue.
 fn traffic() -> Trace {
     let own: String = (0..20)
         .map(|at| row(4_000 * at, 1_025, 2, &[at % 2, 9, 9]))

@@ -54,7 +54,8 @@ class CpolPlayground extends HTMLElement {
   connectedCallback(): void {
     const { signal } = (this.#connection = new AbortController());
     watchScheme(this, this.#followTheme, signal);
-    addEventListener("resize", this.#letGo, { signal });
+    // Not for a new height, which a phone has whenever it scrolls.
+    matchMedia(`(width: ${String(innerWidth)}px)`).addEventListener("change", this.#letGo, { signal });
     if (!this.#placeholder) this.#startWhenNear();
   }
 

@@ -17,7 +17,8 @@ const STRIP_WIDTH: usize = 16;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  cpol eval policy.yaml scenario.yaml\n  cpol eval --json \
-         scenario.yaml | jq '.lookups[].response'\n  cpol eval --format html scenario.yaml > lanes.html"
+         scenario.yaml | jq '.lookups[].response'\n  cpol eval --format html \
+         scenario.yaml > lanes.html"
 )]
 pub(crate) struct Args {
     #[command(flatten)]

@@ -195,6 +195,7 @@ fn a_models_name_may_be_typed_as_its_address() {
     ] {
         assert_eq!(model_name(typed).as_deref(), Some("a/b.c"));
     }
+    assert_eq!(model_name("a/b@v1.0").as_deref(), Some("a/b@v1.0"));
     for typed in ["", "./a", "a/../b", "https://example.org/a", "a/b?c", "a b"] {
         assert_eq!(model_name(typed), None, "{typed}");
     }

@@ -60,7 +60,7 @@ impl Model {
             .unwrap_or_default()
     }
 
-    /// Afterwards the text is in a draft, unless it is just as an example, a link or a large file has it.
+    /// Afterwards the text is in a draft, unless an example, a link or a large file has it.
     pub(crate) fn keep(&mut self) {
         self.keep_as_of(None);
     }

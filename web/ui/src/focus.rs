@@ -29,7 +29,7 @@ impl Focus {
         for part in path.into_iter().filter(|it| it.is_connected()) {
             within(&root).is_none().then_some(())?;
             let part = part
-                .query_selector(":scope > .results")
+                .query_selector(":scope > .results, :scope > main > .results")
                 .ok()?
                 .unwrap_or(part);
             let part: HtmlElement = part.dyn_into().ok()?;

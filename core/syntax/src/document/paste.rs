@@ -87,7 +87,7 @@ pub fn name_the_cause(error: &mut Problem, sources: &Sources) {
     );
     let (text, start) = (sources.first_line(error.span), error.span.start as usize);
     if is_about_text
-        && let Some(cause) = command(text, start)
+        && let Some(cause) = (command(text, start).filter(|_| error.code == NotAnObject))
             .or_else(|| template(text, start))
             .or_else(|| odd_character(text, start))
     {

@@ -147,6 +147,7 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
                 onclick={send(act, Action::Edit(edit))}>{words}</button>
         }
     };
+    let discard = Edit::Discard(Named::Replica, at, id.clone());
     let unshown = form.hold_count - form.holds.len();
     html! {
         <div class="replica-card" role="group" aria-label={format!("Replica {id}")}>
@@ -154,7 +155,7 @@ fn ReplicaCard(props: &ReplicaCardProps) -> Html {
                 {name(format!("id of replica {}", at + 1), id, Named::Replica, at, act)}
                 {quiet("Add hold", format!("Add hold to {id}"), Edit::AddHold(at))}
                 {quiet("Duplicate", format!("Duplicate {id}"), Edit::DuplicateReplica(at))}
-                {remove_button(id, act, Action::Edit(Edit::Discard(Named::Replica, at, id.clone())))}
+                {remove_button(id, act, Action::Edit(discard))}
             </div>
             {cells(&form.controls, &format!("of {id}"), act)}
             {form.holds.iter().enumerate().map(hold).collect::<Html>()}
