@@ -66,7 +66,7 @@ fn warm_replicas<H: BlockHash>(context: &Context<H>, admitted: &Admitted<H>) -> 
         })
     };
     let mut warm: Vec<Offer> = index.serving(admitted.place).filter_map(offer).collect();
-    warm.sort_by(|a, b| best_first(index, (a.score, a.replica), (b.score, b.replica)));
+    warm.sort_unstable_by(|a, b| best_first(index, (a.score, a.replica), (b.score, b.replica)));
     warm
 }
 

@@ -48,7 +48,7 @@ pub(super) fn rank<H: BlockHash>(
     let (ttl, settings) = (context.policy.ttl, context.settings);
     let serving = context.index.serving_count(admitted.place);
     let tightness = slo_coefficient(settings, admitted.request.ttft_ms);
-    all.sort_by_key(|it| Reverse(it.run.matched_tokens));
+    all.sort_unstable_by_key(|it| Reverse(it.run.matched_tokens));
     for at in 0..all.len() {
         let run = all[at].run;
         let matching = if admitted.prefix.is_chain() {
@@ -91,7 +91,7 @@ pub(super) fn rank<H: BlockHash>(
         };
         observer.scored(&all[at]);
     }
-    all.sort_by(|a, b| {
+    all.sort_unstable_by(|a, b| {
         best_first(
             context.index,
             (a.score, a.run.replica),

@@ -53,7 +53,10 @@ impl Lanes {
         let score = |candidate: &Candidate| candidate.run.as_ref().map_or(0.0, |run| run.score);
         let reach =
             |candidate: &Candidate| candidate.dropped_at.map_or(u8::MAX, |stage| stage as u8);
-        candidates.sort_by(|a, b| reach(b).cmp(&reach(a)).then(score(b).total_cmp(&score(a))));
+        candidates.sort_unstable_by(|a, b| {
+            let by_fate = reach(b).cmp(&reach(a)).then(score(b).total_cmp(&score(a)));
+            by_fate.then_with(|| a.replica_id.cmp(&b.replica_id))
+        });
         let mut shown = Vec::new();
         for fate in candidates.chunk_by(|a, b| a.dropped_at == b.dropped_at) {
             shown.extend(fate.iter().take(room).cloned());
