@@ -38,11 +38,11 @@ test("a log names its breakers, is shared without its text, and opens a pair", a
   await expect(card(page).getByRole("listitem")).toHaveCount(2);
 });
 
-test("a sound log says so, and one with no times says what it lacks", async ({ page }) => {
+test("a sound log says so, and one with no times opens in the lanes", async ({ page }) => {
   await start(page);
   await open(page, lines([chat(rules), chat(rules)]), "sound.jsonl");
   await expect(card(page)).toContainText("No date, id, order");
   await open(page, `${JSON.stringify(chat(rules))}\n`.repeat(3), "timeless.jsonl");
-  await expect(page.getByText("this request has no time")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Where the requests part" })).toBeVisible();
   await expect(card(page)).toHaveCount(0);
 });

@@ -55,7 +55,7 @@ test("a lane shows its blocks and factors, and its remedy applies with one click
   await start(page);
   const detail = page.getByRole("group", { name: "The selected replica" });
   await lane(page, "vllm-0").click();
-  await expect(detail).toContainText(/131 matched.*2,096tokens.*0.933freshness.*0.8pressure.*1043.3score/);
+  await expect(detail).toContainText(/131 matched.*2,096 tokens.*0.933 freshness.*0.8 pressure.*1043.3 score/);
   await lane(page, "vllm-2").click();
   await expect(detail).toContainText("131 stale");
   await click(detail, "Apply");

@@ -10,8 +10,8 @@ export const test = base.extend({
   page: async ({ page, baseURL }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    // A download that a test has broken is logged by the browser itself.
-    page.on("console", (message) => /error|warning/.test(message.type()) && !/^Failed to load resource/.test(message.text()) && faults.push(message.text()));
+    // Tests break downloads and tokenizers on purpose, and those are rightly logged.
+    page.on("console", (message) => /error|warning/.test(message.type()) && !/^Failed to load resource|^panicked at \S+\/tokenizers-/.test(message.text()) && faults.push(message.text()));
     page.on("request", (request) => !request.url().replace("blob:", "").startsWith(baseURL) && faults.push(request.url()));
     await use(page);
     expect(faults).toEqual([]);

@@ -44,11 +44,13 @@ function offsetOf(doc: Text, lineNumber: number, column: number): number {
 
 export class Editor {
   readonly #view: EditorView;
+  /** CodeMirror may still ask for completions afterwards, when the callbacks are gone. */
+  #isDestroyed = false;
 
   constructor(parent: HTMLElement, text: string, onChange: OnChange, complete: Complete, hover: Hover) {
     const completions = (context: CompletionContext): CompletionResult | null => {
       const word = context.matchBefore(/[\w./]*/);
-      if (!word || (word.from === word.to && !context.explicit)) return null;
+      if (this.#isDestroyed || !word || (word.from === word.to && !context.explicit)) return null;
       return { from: word.from, options: complete(context.state.sliceDoc(0, word.from), context.state.sliceDoc(word.from)), validFor: /^[\w./]*$/ };
     };
     const help = ({ state }: EditorView, at: number): Tooltip | null => {
@@ -108,6 +110,7 @@ export class Editor {
   }
 
   destroy(): void {
+    this.#isDestroyed = true;
     this.#view.destroy();
   }
 }

@@ -47,7 +47,8 @@ impl Axis {
     pub fn share(self, value: i64) -> f64 {
         match self {
             Self::Knob(scale) => scale.position(value) / self.last_stop() as f64,
-            Self::Time(horizon) => value as f64 / horizon as f64,
+            // The strips lag behind a horizon that has just come nearer.
+            Self::Time(horizon) => value.min(horizon) as f64 / horizon as f64,
         }
     }
 
