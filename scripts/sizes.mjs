@@ -6,7 +6,7 @@ const EMBED_BUDGET = 440_000;
 const PAGE_BUDGET = 900_000;
 /** @type {[name: string, files: string[], budget?: number][]} */
 const GROUPS = [
-  ["embed, until its first verdict", ["embed.js", "embed-engine.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],
+  ["embed, until it is live", ["embed.js", "embed-engine.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],
   ["embed with requests, on demand", ["embed-requests.js", "cpol-requests_bg.wasm"]],
   ["page, until its first verdict", ["index.html", "page.css", "page.js", "cpol-page.js", "cpol-page_bg.wasm"], PAGE_BUDGET],
   ["editor, on demand", ["editor.js"]],
