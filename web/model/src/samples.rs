@@ -71,16 +71,11 @@ fn body(number: u32) -> String {
     ];
     let messages =
         messages.map(|(role, text)| format!(r#"{{"role": "{role}", "content": "{text}"}}"#));
-    format!(
-        r#"{{"messages": [{}], "max_tokens": 80}}"#,
-        messages.join(", ")
-    )
+    format!(r#"{{"messages": [{}]}}"#, messages.join(", "))
 }
 
 fn log_line(number: u32) -> String {
-    let time = 1_767_258_000 + 6 * number;
-    format!(
-        "{{\"timestamp\": {time}, \"body\": {}}}\n",
-        body(number / 10)
-    )
+    let (time, body) = (1_767_258_000 + 6 * number, body(number / 10));
+    format!(r#"{{"timestamp": {time}, "body": {body}, "usage": {{"completion_tokens": 80}}}}"#)
+        + "\n"
 }
