@@ -169,3 +169,19 @@ fn exports_that_a_reload_cannot_bring_back_are_asked_for() {
     tab.open(&[("large", large.as_bytes())]).wait().reload();
     assert!(tab.notice().contains("Open them again"));
 }
+
+#[test]
+fn a_borrowed_prompt_keeps_the_blank_lines_that_end_it() {
+    let own = "apiVersion: cpol/v1\nkind: Scenario\nsteps: [{lookup: {tenantId: t, modelId: m, \
+        hashScheme: s, prompt: [a]}}]\nsegments:\n  a:\n    prompt: |+\n      Hi";
+    let own = own.to_owned() + &"\n".repeat(100);
+    let tokens = |tab: &mut Tab| {
+        let outcome = tab.wait().model.session.outcome.clone().unwrap();
+        outcome.lanes.unwrap().lookup.request.tokens
+    };
+    let mut tab = Tab::new();
+    let before = tokens(tab.send(Message::Pasted(policy("{}") + &own)));
+    assert_eq!(tokens(tab.send(Message::Pasted(policy("{}")))), before);
+    let trimmed = policy("{}") + own.trim_end();
+    assert!(tokens(tab.send(Message::Pasted(trimmed))) < before);
+}

@@ -68,7 +68,7 @@ pub(super) fn borrow(
 pub(crate) fn written(documents: &[Yaml], write: Writer) -> String {
     let mut text = "\n".to_owned();
     for document in documents {
-        text.extend(["---\n", write(document).trim_end(), "\n"]);
+        text.extend(["---\n", &write(document)]);
     }
     text
 }
