@@ -16,15 +16,25 @@ export class Exports {
   diagnose(): Diagnosis;
 }
 export class TraceInput {
-  constructor(name: string, bytes: number, tokenizer: Tokenizer);
+  constructor(name: string, bytes: number, tokenizer: Tokenizer, reading: Reading);
+  nextFile(name: string): void;
   addTenant(tenant: string, trace: TraceInput): void;
   push(piece: Uint8Array): boolean;
+}
+export class Reading {
+  constructor(text: Uint8Array, options: object);
+  ofAnyModel(): Reading;
+}
+export class PromptInput {
+  constructor(tokenizer: Tokenizer, blockSize: number, reading: Reading);
+  nextFile(name: string): void;
+  push(piece: Uint8Array): boolean;
+  finish(): Prompts;
 }
 export function shareTrace(trace: TraceInput, blockSize: number): SharedTrace;
 export class Tokenizer {
   static estimate(): Tokenizer;
   /** Throws a Diagnostic. */
-  static fromFiles(name: string, tokenizer: Uint8Array, config?: Uint8Array, template?: Uint8Array): Tokenizer;
-  prompts(files: Uint8Array[], blockSize: number): Prompts;
+  static fromFolder(name: string, names: string[], contents: Uint8Array[]): Tokenizer;
   part(earlier: Uint8Array, later: Uint8Array, blockSize: number): Parted;
 }

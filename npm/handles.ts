@@ -4,7 +4,7 @@ import { bytesOf, typeOf } from "./input.js";
 import { requireReady } from "./ready.js";
 import type { Input } from "./types.js";
 
-const PIECE_BYTES = 1 << 22;
+const PIECE_BYTES = 1 << 20;
 export const handles = new WeakMap<object, wasm.Tokenizer>();
 let estimate: wasm.Tokenizer | undefined;
 
@@ -15,10 +15,27 @@ export function handleOf(tokenizer?: object): wasm.Tokenizer {
   return handle;
 }
 
-export function fileOf(name: string, input: Input, tokenizer?: object): wasm.TraceInput {
-  const [handle, bytes] = [handleOf(tokenizer), bytesOf(input)];
-  const trace = new wasm.TraceInput(name, bytes.length, handle);
+/** Says whether the reader wants more. */
+export function feed(reader: { push(piece: Uint8Array): boolean }, bytes: Uint8Array): boolean {
   let at = 0;
-  while (at < bytes.length && trace.push(bytes.subarray(at, at + PIECE_BYTES))) at += PIECE_BYTES;
+  while (reader.push(bytes.subarray(at, (at += PIECE_BYTES)))) if (at >= bytes.length) return true;
+  return false;
+}
+
+/** Several files are one log, and are called `name[0]` and so on. */
+export function traceOf(name: string, input: Input | readonly Input[], reading: wasm.Reading, tokenizer?: object): wasm.TraceInput {
+  const files = (Array.isArray(input) ? (input as Input[]) : [input as Input]).map(bytesOf);
+  const nameOf = (at: number): string => (Array.isArray(input) ? `${name}[${String(at)}]` : name);
+  const trace = new wasm.TraceInput(nameOf(0), files.reduce((sum, file) => sum + file.length, 0), handleOf(tokenizer), reading);
+  for (const [at, file] of files.entries()) {
+    if (at > 0) trace.nextFile(nameOf(at));
+    feed(trace, file);
+  }
   return trace;
+}
+
+/** `text` may hold a Replay. */
+export function readingOf(options: object, text: Uint8Array = new Uint8Array()): wasm.Reading {
+  requireReady();
+  return new wasm.Reading(text, options);
 }

@@ -1,15 +1,15 @@
 import load, * as wasm from "./cpol_wasm.js";
 import { type Export, diagnoseFiles } from "./diagnose.js";
-import { fileOf, handleOf } from "./handles.js";
+import { handleOf, readingOf, traceOf } from "./handles.js";
 import { bytesOf, typeOf } from "./input.js";
-import type { TokenizerOption } from "./prompts.js";
+import type { LogOptions, TokenizerOption } from "./prompts.js";
 import { markReady, requireReady } from "./ready.js";
 import { type Aim, aimOf } from "./tune.js";
 import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, Input, Replayed, Swept, Tuned } from "./types.js";
 
 export type { Export } from "./diagnose.js";
-export { part, prompts, shareTrace, Tokenizer } from "./prompts.js";
-export type { PromptOptions, RequestInput, TokenizerFiles, TokenizerOption } from "./prompts.js";
+export { part, PromptReader, prompts, shareTrace, Tokenizer } from "./prompts.js";
+export type { LogField, LogOptions, PromptOptions, RequestInput, TokenizerFiles, TokenizerOption } from "./prompts.js";
 export type * from "./types.js";
 
 /** Enough for the core to see that a text is past its limit, even in UTF-16. */
@@ -31,15 +31,22 @@ function textOf(input: Input): Uint8Array {
 }
 
 /** What a replay may be given besides its text and its trace. */
-export interface ReplayOptions extends TokenizerOption {
+export interface ReplayOptions extends LogOptions {
+  /** Whether the breakers' examples hold the bodies of a log's requests. Without it they name rows. */
+  excerpts?: boolean;
   /** Neighbours' traces, by tenant. Each is sent to a fleet of its own and to the same server. */
   tenantTraces?: Record<string, Input>;
 }
 
-function traceOf(input: Input, { tenantTraces = {}, tokenizer }: ReplayOptions): wasm.TraceInput {
-  const trace = fileOf("trace", input, tokenizer);
-  for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, fileOf(tenant, neighbour, tokenizer));
-  return trace;
+/** One file, or the files of one log. */
+export type TraceFiles = Input | readonly Input[];
+
+function inputsOf(written: Input, files: TraceFiles, options: ReplayOptions): [Uint8Array, wasm.TraceInput] {
+  const [text, { tenantTraces = {}, tokenizer }] = [textOf(written), options];
+  const reading = readingOf(options, text);
+  const trace = traceOf("trace", files, reading, tokenizer);
+  for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, traceOf(tenant, neighbour, reading.ofAnyModel(), tokenizer));
+  return [text, trace];
 }
 
 /** Judges the objects as `kubectl apply` would. */
@@ -83,24 +90,24 @@ export function diff(old: Input, next: Input, scenario: Input, { tokenizer }: To
   return wasm.diff(textOf(old), textOf(next), textOf(scenario), handleOf(tokenizer));
 }
 
-/** Sends a Mooncake or Qwen-Bailian trace, or a request log, through a fleet. Its bytes may be gzipped. */
-export function replay(text: Input, trace: Input, options: ReplayOptions = {}): Replayed {
-  return wasm.replay(textOf(text), traceOf(trace, options));
+/** Sends a Mooncake or Qwen-Bailian trace, or a request log, through a fleet. It may be packed with gzip or zstd. */
+export function replay(text: Input, trace: TraceFiles, options: ReplayOptions = {}): Replayed {
+  return wasm.replay(...inputsOf(text, trace, options));
 }
 
 /** Replays once for each value of a policy field, or for a usual range if there are none. */
-export function sweep(text: Input, trace: Input, field: string, values: readonly (string | number | boolean)[] = [], options: ReplayOptions = {}): Swept {
+export function sweep(text: Input, trace: TraceFiles, field: string, values: readonly (string | number | boolean)[] = [], options: ReplayOptions = {}): Swept {
   if (typeof field !== "string" || !Array.isArray(values)) {
     throw new TypeError(`sweep takes a field's name and an array of values, but was given ${typeOf(field)} and ${typeOf(values)}.`);
   }
-  return wasm.sweep(textOf(text), traceOf(trace, options), field, values.map(String));
+  return wasm.sweep(...inputsOf(text, trace, options), field, values.map(String));
 }
 
 /** What `tune` may be given besides its text and its trace. */
 export interface TuneOptions extends ReplayOptions, Aim {}
 
 /** Recommends a policy for this traffic, and drills it. It takes about a hundred replays, on this thread. */
-export function tune(text: Input, trace: Input, options: TuneOptions = {}): Tuned {
+export function tune(text: Input, trace: TraceFiles, options: TuneOptions = {}): Tuned {
   const aim = aimOf(options);
-  return wasm.tune(textOf(text), traceOf(trace, options), ...aim);
+  return wasm.tune(...inputsOf(text, trace, options), ...aim);
 }

@@ -163,7 +163,7 @@ recoverableTokens: number,
  */
 label: string,
 /**
- * The one that loses the most, with its closest. This is text from the log.
+ * The one that loses the most, with its closest.
  */
 example: RequestPair, };
 
@@ -736,6 +736,78 @@ prefixes: number,
 evictions: Evictions, };
 
 /**
+ * What there is to choose from in a log.
+ */
+export type LogChoices = {
+/**
+ * The busiest first.
+ */
+models: Array<LoggedModel>,
+/**
+ * The paths in its rows. Empty unless it was refused for its layout or its counts.
+ */
+keys: Array<string>,
+/**
+ * For each field, the one of those that looks like it.
+ */
+suggestedFields: { [key in string]: string }, };
+
+/**
+ * How a request log was read.
+ */
+export type LogFacts = {
+/**
+ * The built-in one that most rows have, or `own` if a field places the request.
+ */
+layout: string,
+/**
+ * How many requests take no part, by reason.
+ */
+leftOut: { [key in string]: number },
+/**
+ * Absent if no row has a count of its prompt's tokens.
+ */
+tokenCounts: TokenCounts | null,
+/**
+ * Whether the tokens may differ from vLLM's, for any reason.
+ */
+estimated: boolean,
+/**
+ * All of this in one line.
+ */
+summary: string, };
+
+/**
+ * The place of a request.
+ */
+export type LogRow = {
+/**
+ * The file's name.
+ */
+file: string,
+/**
+ * From 1.
+ */
+line: number, };
+
+/**
+ * One name in a log's `model`.
+ */
+export type LoggedModel = {
+/**
+ * As the log has it.
+ */
+name: string,
+/**
+ * Those left out too.
+ */
+requests: number,
+/**
+ * What it was taken as.
+ */
+role: ModelRole, };
+
+/**
  * One lookup, with the reason for all that happened in it.
  */
 export type Lookup = {
@@ -864,6 +936,11 @@ serving: number, };
 export type MissCause = "notReported" | "stale" | "sweep" | "cap" | "quota" | "prefixEvicted" | "allCleared" | "otherAdapter" | "otherScheme" | "otherModel" | "otherTenant" | "otherBlockSize";
 
 /**
+ * What a name in a log's `model` is to a fleet.
+ */
+export type ModelRole = "model" | "adapter" | "other";
+
+/**
  * What to aim for: the lowest mean time to first token, its lowest 90th percentile, or the
  * most reuse.
  */
@@ -916,7 +993,7 @@ recoverableTokens: number,
  */
 lostTokens: number,
 /**
- * Whether the tokens are the built-in estimate's.
+ * Whether the tokens may differ from vLLM's.
  */
 estimated: boolean,
 /**
@@ -1081,7 +1158,11 @@ prompts: Array<TokenizedPrompt>,
 /**
  * The costliest first.
  */
-breakers: Array<Breaker>, };
+breakers: Array<Breaker>,
+/**
+ * How the files were read. Absent if that failed.
+ */
+log: LogFacts | null, };
 
 /**
  * Why the server answered as it did.
@@ -1158,7 +1239,11 @@ analysis: Analysis | null,
 /**
  * For a request log, the ten costliest things that cut its shared prefixes short.
  */
-breakers: Array<Breaker>, };
+breakers: Array<Breaker>,
+/**
+ * A log's models, and if it was refused its keys.
+ */
+choices: LogChoices | null, };
 
 /**
  * A candidate that fares differently.
@@ -1286,13 +1371,21 @@ estimated?: boolean, };
  */
 export type RequestPair = {
 /**
- * The earlier one's body, as JSON.
+ * The earlier one's own keys, as JSON. A replay gives it only with excerpts.
  */
 earlier: string,
 /**
  * The later one's.
  */
 later: string,
+/**
+ * Where the earlier one was read.
+ */
+earlierRow: LogRow,
+/**
+ * Where the later one was.
+ */
+laterRow: LogRow,
 /**
  * The earlier one's position among the requests as they were read, from 0.
  */
@@ -1724,19 +1817,49 @@ ttftMicros: Ttft, };
 export type Tier = "CACHE_TIER_T1" | "CACHE_TIER_T2" | "CACHE_TIER_T3" | "CACHE_TIER_UNSPECIFIED";
 
 /**
+ * cpol's counts of prompt tokens against a log's own.
+ */
+export type TokenCounts = {
+/**
+ * Those that have a count, and no image or sound.
+ */
+requests: number,
+/**
+ * The sum of the log's counts.
+ */
+loggedTokens: number,
+/**
+ * The sum of cpol's.
+ */
+countedTokens: number,
+/**
+ * The sum of each request's difference, up or down, over the logged tokens.
+ */
+apart: number, };
+
+/**
  * A request as the model is given it.
  */
 export type TokenizedPrompt = {
 /**
- * What the chat template makes of it. Empty for token ids under the estimate.
+ * What the chat template makes of it. Empty for token ids under the estimate, and if texts
+ * are left out.
  */
 text: string,
 /**
- * The estimate's ids are its own, and mean nothing to a model.
+ * The estimate's ids are its own, and mean nothing to a model. Empty without texts.
  */
 tokenIds: Array<number>,
 /**
- * Whether the tokens are the built-in estimate's.
+ * How many tokens it has.
+ */
+tokens: number,
+/**
+ * Where it was read.
+ */
+row: LogRow,
+/**
+ * Whether the tokens may differ from vLLM's.
  */
 estimated: boolean,
 /**
@@ -1761,11 +1884,15 @@ tenant: string | null,
  */
 format: string,
 /**
- * Whether it is a log whose tokens are the built-in estimate's.
+ * Whether its tokens may differ from vLLM's.
  */
 estimated: boolean,
 /**
- * Its rows, refused or not.
+ * How it was read, if it is a log.
+ */
+log: LogFacts | null,
+/**
+ * Its rows that are the fleet's traffic, refused by the engines or not.
  */
 requests: number,
 /**
@@ -1789,7 +1916,7 @@ blockSize: number,
  */
 blockSizeWorkedOut: boolean,
 /**
- * `s`, `ms`, `us` or `ns`. Absent if its times are RFC 3339.
+ * `s`, `ms`, `us` or `ns`. Absent if its times are text.
  */
 timeUnit: string | null,
 /**

@@ -71,7 +71,7 @@ impl Found {
     /// Whether its only fault is that it is not for cpol, like a chart's values, and nobody named
     /// it. `diagnostics` may be of other files too.
     pub(crate) fn is_unrelated(&self, source: &Source, diagnostics: &[Diagnostic]) -> bool {
-        use FileKind::{Archive, Binary, LfsPointer, Manifest, WebPage};
+        use FileKind::{Archive, Binary, LfsPointer, Manifest, WebPage, Zstd};
         let mut errors = diagnostics
             .iter()
             .filter(|it| it.severity == Severity::Error)
@@ -80,7 +80,7 @@ impl Found {
         let is_suspect = || {
             matches!(
                 FileKind::of(source.text()),
-                Manifest | WebPage | LfsPointer | Archive | Binary
+                Manifest | WebPage | LfsPointer | Archive | Zstd | Binary
             )
         };
         let is_excused = |error: &Diagnostic| {

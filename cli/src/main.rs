@@ -4,6 +4,7 @@ mod commands;
 mod diagnostics;
 mod github;
 mod input;
+mod log;
 mod markdown;
 mod options;
 mod output;

@@ -1,7 +1,7 @@
 //! Where prompts part, for a terminal.
 
 use anstyle::Style;
-use cpol_core::report::{Breaker, Excerpt, Parting, PieceKind};
+use cpol_core::report::{Breaker, Excerpt, Parting, PieceKind, RequestPair};
 use cpol_syntax::words::{counted, grouped};
 
 use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, heading, paint, plain};
@@ -93,14 +93,40 @@ pub(crate) fn print_breakers(out: &mut Output, breakers: &[Breaker]) {
         "\n{}",
         paint(STRONG, "the costliest prefix breakers")
     ));
-    let mut rows = vec![heading(&["", "in", "requests", "recoverable tokens"])];
+    let mut rows = vec![heading(&[
+        "",
+        "in",
+        "requests",
+        "recoverable tokens",
+        "as in",
+    ])];
     rows.extend(breakers.iter().map(|breaker| {
         plain([
             breaker.label.clone(),
             breaker.path.as_deref().unwrap_or("its own text").to_owned(),
             grouped(breaker.requests),
             grouped(breaker.recoverable_tokens),
+            rows_of(&breaker.example),
         ])
     }));
     out.table(&rows);
+}
+
+pub(crate) fn rows_of(pair: &RequestPair) -> String {
+    match (&pair.earlier_row, &pair.later_row) {
+        (a, b) if a.file == b.file => format!("{}:{} and {}", a.file, a.line, b.line),
+        (a, b) => format!("{}:{} and {}:{}", a.file, a.line, b.file, b.line),
+    }
+}
+
+/// A replay's breakers have them only if `--excerpts` has asked.
+pub(crate) fn print_bodies(out: &mut Output, breakers: &[Breaker]) {
+    for Breaker { example, label, .. } in breakers.iter().filter(|it| !it.example.later.is_empty())
+    {
+        let title = format!("{label}, as in {}", rows_of(example));
+        out.line(format_args!("\n{}", paint(STRONG, title)));
+        for body in [&example.earlier, &example.later] {
+            out.line(format_args!("  {}", paint(PLAIN, body)));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use cpol_hub::FILES;
+use cpol_base::model_files::{self, ALL as FILES, Each};
 use cpol_prompt::{Fault, Tokenizer};
 use cpol_syntax::words::quoted;
 use cpol_tokenizer::{Files, with_template};
@@ -54,24 +54,36 @@ pub(crate) fn named(name: &str, scenario: Option<&Path>) -> Result<Tokenizer, Fa
 
 /// `path` is the folder, or the `tokenizer.json` in it under any name.
 fn from_disk(name: &str, path: &Path) -> Result<Tokenizer, Fault> {
-    let is_main = !path.is_dir() && !FILES[1..].iter().any(|other| path.ends_with(other));
+    let known = model_files::place(&path.to_string_lossy());
+    let is_main = !path.is_dir() && known.is_none();
     let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
     let mut paths = FILES.map(|file| folder.join(file));
     if is_main {
         path.clone_into(&mut paths[0]);
     }
-    let [tokenizer, config, template] = paths.map(|path| match std::fs::read(&path) {
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Fault::new(
-            format!("cannot read {}: {error}", path.display()),
-            "Check that it is a file that you may read.",
-        )),
-    });
-    load(
-        name,
-        [&tokenizer?, &config?, &template?].map(Option::as_deref),
-    )
+    let mut contents = Each::default();
+    for (content, path) in contents.iter_mut().zip(paths) {
+        *content = match std::fs::read(&path) {
+            Ok(bytes) => Some(bytes),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => {
+                let message = format!("cannot read {}: {error}", path.display());
+                return Err(Fault::new(
+                    message,
+                    "Check that it is a file that you may read.",
+                ));
+            }
+        };
+    }
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    let listing: Vec<_> = entries
+        .map(|it| it.file_name().display().to_string())
+        .collect();
+    let files = Files {
+        contents: contents.each_ref().map(Option::as_deref),
+        listing: &listing,
+    };
+    cpol_tokenizer::load(name, files)
 }
 
 fn from_hub(name: &str) -> Result<Tokenizer, Fault> {
@@ -91,10 +103,15 @@ fn from_hub(name: &str) -> Result<Tokenizer, Fault> {
     });
     bar.inspect(ProgressBar::finish_and_clear);
     let fetched = fetched.map_err(|error| Fault::new(error.reason, error.help))?;
-    let tokenizer = load(name, fetched.files())?;
-    for file in fetched.unknown() {
+    let files = Files {
+        contents: fetched.files(),
+        listing: &[],
+    };
+    let tokenizer = cpol_tokenizer::load(name, files)?;
+    if let unknown @ [_, ..] = &fetched.unknown().collect::<Vec<_>>()[..] {
         to_stderr(format_args!(
-            "Going without {file}: offline, the cache does not say whether {name} has one."
+            "Going without {}: offline, the cache does not say whether {name} has any.",
+            unknown.join(", ")
         ));
     }
     // One that does not parse may be cut short. It fails on use, unless a Scenario replaces it.
@@ -108,19 +125,4 @@ fn from_hub(name: &str) -> Result<Tokenizer, Fault> {
         )));
     }
     Ok(tokenizer)
-}
-
-fn load(name: &str, [tokenizer, config, template]: [Option<&[u8]>; 3]) -> Result<Tokenizer, Fault> {
-    let tokenizer = tokenizer.ok_or_else(|| {
-        Fault::new(
-            "the folder has no tokenizer.json",
-            "Give the folder that holds the model's tokenizer.json, or the model's name.",
-        )
-    })?;
-    let files = Files {
-        tokenizer,
-        config,
-        template,
-    };
-    cpol_tokenizer::load(name, files)
 }

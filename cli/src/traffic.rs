@@ -1,26 +1,28 @@
 //! The arguments that say what a replay sends.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use cpol_core::{Source, Trace};
+use cpol_core::{LogOptions, Source, Trace};
 use cpol_prompt::Tokenizer;
 use cpol_traffic::{Workload, trace_reader};
 
 use crate::input::{Input, name, open, unreadable};
+use crate::log::LogFlags;
 use crate::progress::{ALL_CORES, while_reading};
 
 /// What a replay sends, and the policy that it is sent under.
 #[derive(clap::Args)]
 pub(crate) struct Traffic {
-    /// A request log, or a Mooncake or Qwen-Bailian trace: JSON Lines or an array, gzipped or not
+    /// A request log, or a Mooncake or Qwen-Bailian trace, packed or not. May be repeated, for the
+    /// files of one log
     #[arg(
         long,
         value_name = "FILE",
         required_unless_present = "workload",
         conflicts_with = "workload"
     )]
-    trace: Option<PathBuf>,
+    trace: Vec<PathBuf>,
     /// A built-in synthetic workload, in place of a trace
     #[arg(long, value_name = "NAME", value_parser = Workload::NAMES.to_vec())]
     workload: Option<String>,
@@ -32,6 +34,11 @@ pub(crate) struct Traffic {
     tenant_trace: Vec<(String, PathBuf)>,
     #[command(flatten)]
     tokenizer: crate::tokenizer::Choice,
+    #[command(flatten)]
+    log: LogFlags,
+    /// Let the result quote a log's prompts. Without this, it names rows by file and line
+    #[arg(long)]
+    excerpts: bool,
     /// Manifests and at most one Replay; with none, every default. `-` is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -52,15 +59,7 @@ impl Traffic {
 
     pub(crate) fn read(&self, input: &Input) -> Result<(Vec<Source>, Trace), String> {
         let neighbours = self.tenant_trace.iter().map(|(_, path)| path);
-        if neighbours
-            .chain(&self.trace)
-            .chain(&self.files)
-            .filter(|path| *path == "-")
-            .count()
-            > 1
-        {
-            return Err("standard input can be read only once, but `-` is given twice".to_owned());
-        }
+        check_readable(neighbours.chain(&self.trace).chain(&self.files))?;
         let mut sources = input.sources(&self.files)?;
         if sources.is_empty() {
             sources.push(Source::new(
@@ -69,23 +68,44 @@ impl Traffic {
             ));
         }
         let tokenizer = self.tokenizer.load()?;
-        let read = |path: &Path| read_trace(path, &tokenizer);
-        let mut trace = match &self.trace {
-            Some(path) => read(path)?,
-            None => self
-                .workload()
-                .map(|workload| workload.trace(self.seed))
-                .unwrap_or_default(),
+        let options = self.log.over(cpol_core::log_options(&sources));
+        let options = options.excerpts(self.excerpts);
+        let mut trace = match self.workload() {
+            Some(workload) => workload.trace(self.seed),
+            None => read_trace(&self.trace, &tokenizer, options.clone())?,
         };
         for (tenant, path) in &self.tenant_trace {
-            trace = trace.with_tenant(tenant, read(path)?);
+            let options = options.clone().of_any_model();
+            let neighbour = read_trace(std::slice::from_ref(path), &tokenizer, options)?;
+            trace = trace.with_tenant(tenant, neighbour);
         }
         Ok((sources, trace))
     }
 }
 
-pub(crate) fn size_of(path: &Path) -> u64 {
-    path.metadata().map_or(0, |metadata| metadata.len())
+/// Found later, a fault would waste a long read, or leave half a JSON document.
+pub(crate) fn check_readable<'a>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<(), String> {
+    let mut has_stdin = false;
+    for path in paths {
+        if path != "-"
+            && path
+                .metadata()
+                .map_err(|it| unreadable(path, &it))?
+                .is_dir()
+        {
+            return Err(unreadable(path, &ErrorKind::IsADirectory.into()));
+        } else if path == "-" && std::mem::replace(&mut has_stdin, true) {
+            return Err("standard input can be read only once, but `-` is given twice".to_owned());
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn size_of(paths: &[PathBuf]) -> u64 {
+    let known = paths.iter().filter_map(|path| path.metadata().ok());
+    known.map(|metadata| metadata.len()).sum()
 }
 
 /// Gives a file to `push` in pieces, until it ends or `push` returns `false`.
@@ -100,14 +120,35 @@ pub(crate) fn read_pieces(path: &Path, mut push: impl FnMut(&[u8]) -> bool) -> R
     }
 }
 
-pub(crate) fn read_trace(path: &Path, tokenizer: &Tokenizer) -> Result<Trace, String> {
-    let mut reader = trace_reader(name(path), tokenizer.clone(), ALL_CORES);
-    reader.expect_bytes(size_of(path));
-    while_reading(size_of(path), |tell| {
-        read_pieces(path, |piece| {
-            tell(piece.len());
-            reader.push(piece)
-        })?;
+/// The files are those of one log.
+pub(crate) fn read_trace(
+    paths: &[PathBuf],
+    tokenizer: &Tokenizer,
+    options: LogOptions,
+) -> Result<Trace, String> {
+    let places: Vec<_> = paths
+        .iter()
+        .map(|it| it.canonicalize().unwrap_or(it.clone()))
+        .collect();
+    if let Some(again) = (0..paths.len()).find(|at| places[..*at].contains(&places[*at])) {
+        return Err(format!(
+            "{} is given twice, so each request would count twice",
+            name(&paths[again])
+        ));
+    }
+    let first = paths.first().map(|path| name(path)).unwrap_or_default();
+    let mut reader = trace_reader(first, tokenizer.clone(), ALL_CORES).with_options(options);
+    reader.expect_bytes(size_of(paths));
+    while_reading(size_of(paths), |tell| {
+        for (at, path) in paths.iter().enumerate() {
+            if at > 0 {
+                reader.next_file(name(path));
+            }
+            read_pieces(path, |piece| {
+                tell(piece.len());
+                reader.push(piece)
+            })?;
+        }
         Ok(reader.finish())
     })
 }

@@ -24,15 +24,16 @@
 mod prompts;
 mod scenarios;
 
+pub use cpol_base::log::LogField;
 pub use cpol_cluster::diagnose;
 pub use cpol_explain::resolve;
-pub use cpol_fleet::{replay, sweep};
+pub use cpol_fleet::{log_options, replay, sweep};
 pub use cpol_input::schema;
 pub use cpol_server::SERVER_COMMIT;
 pub use cpol_server::lookup::{ReasonCode, Stage};
 pub use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 pub use cpol_syntax::source::Source;
-pub use cpol_traffic::{Trace, TraceReader};
+pub use cpol_traffic::{LogOptions, PromptReader, Trace, TraceReader};
 pub use cpol_tune::{TuneOptions, tune};
 pub use prompts::{Tokenizer, share_trace};
 pub use scenarios::{check, diff, evaluate, test};
@@ -55,14 +56,16 @@ pub mod report {
     pub use cpol_input::scenario::Form;
     pub use cpol_input::store::PolicyRef;
     pub use cpol_prompt::report::{
-        Breaker, Closest, Excerpt, ExcerptPiece, Parting, PartingCause, PartingFix, PieceKind,
-        RequestPair, TokenizedPrompt,
+        Breaker, Closest, Excerpt, ExcerptPiece, LogRow, Parting, PartingCause, PartingFix,
+        PieceKind, RequestPair, TokenizedPrompt,
     };
     pub use cpol_server::index::{Evictions, IndexTotals};
     pub use cpol_server::lookup::State;
     pub use cpol_server::message::Tier;
     pub use cpol_syntax::Value;
-    pub use cpol_traffic::report::{Parted, Prompts, SharedTrace};
+    pub use cpol_traffic::report::{
+        LogChoices, LogFacts, LoggedModel, ModelRole, Parted, Prompts, SharedTrace, TokenCounts,
+    };
     pub use cpol_tune::report::{
         Advice, Confirmation, Cure, CureKind, Drill, DrillKind, Figures, Objective, Recommended,
         TenantEffect, Trial, TrialValue, Tuned, TunedField, TunedPolicy,

@@ -1,15 +1,16 @@
 //! Real requests and logs.
 
+use cpol_base::log::Served;
+use cpol_base::model_files;
 use cpol_prompt::Spread;
 use cpol_syntax::diagnostic::Problem;
 use cpol_syntax::source::{Place, Span};
 use cpol_tokenizer::Files;
-use cpol_traffic::PromptReader;
 
 use crate::report::{Parted, Prompts, SharedTrace};
-use crate::{Code, Diagnostic, Trace, TraceReader};
+use crate::{Code, Diagnostic, PromptReader, Trace, TraceReader};
 
-/// Gives an OpenAI request the tokens that vLLM gives it. Clones are cheap, and share a cache.
+/// Gives a request the tokens that vLLM gives it. Clones are cheap, and share a cache.
 ///
 /// ```
 /// use cpol_core::Tokenizer;
@@ -37,11 +38,27 @@ impl Tokenizer {
         config: Option<&[u8]>,
         template: Option<&[u8]>,
     ) -> Result<Self, Box<Diagnostic>> {
-        let files = Files {
-            tokenizer,
-            config,
-            template,
+        Self::load(name, Files::main(tokenizer, config, template))
+    }
+
+    /// From any of a model's files, each with its name. Those that decide no token count by their
+    /// names alone, and may be empty.
+    pub fn from_folder(name: &str, folder: &[(&str, &[u8])]) -> Result<Self, Box<Diagnostic>> {
+        let listing: Vec<_> = folder.iter().map(|(name, _)| (*name).to_owned()).collect();
+        let content = |known| {
+            let mut files = folder.iter();
+            let found =
+                files.find(|(name, _)| model_files::place(name) == model_files::place(known));
+            found.map(|(_, bytes)| *bytes)
         };
+        let files = Files {
+            contents: model_files::ALL.map(content),
+            listing: &listing,
+        };
+        Self::load(name, files)
+    }
+
+    fn load(name: &str, files: Files) -> Result<Self, Box<Diagnostic>> {
         cpol_tokenizer::load(name, files)
             .map(Self)
             .map_err(|fault| {
@@ -62,14 +79,12 @@ impl Tokenizer {
     /// Tokenizes the requests in `files`, and says where each parts from the closest before it.
     /// A file, given by its name and its bytes, is one request or a log.
     pub fn prompts(&self, files: &[(&str, &[u8])], block_size: usize) -> Prompts {
-        let mut reader = self.reader(block_size);
-        let prompts = reader.read(files);
-        reader.result(prompts)
+        self.prompt_reader(block_size).read(files)
     }
 
     /// Says where one request parts from another, with both texts and a fix.
     pub fn part(&self, earlier: &[u8], later: &[u8], block_size: usize) -> Parted {
-        self.reader(block_size).part(earlier, later)
+        self.prompt_reader(block_size).part(earlier, later)
     }
 
     /// As [`TraceReader::new`], but a log's requests get this tokenizer's tokens.
@@ -77,7 +92,8 @@ impl Tokenizer {
         cpol_traffic::trace_reader(name, self.0.clone(), Spread::IN_TURN)
     }
 
-    fn reader(&self, block_size: usize) -> PromptReader {
+    /// As [`Self::prompts`], for files that come in pieces.
+    pub fn prompt_reader(&self, block_size: usize) -> PromptReader {
         PromptReader::new(self.0.clone(), block_size, Spread::IN_TURN)
     }
 }
@@ -85,5 +101,5 @@ impl Tokenizer {
 /// Writes a log as a Mooncake trace with an id for each `block_size` tokens. It has no text, no
 /// dates and no fingerprints, and replays to the same reuse under round-robin.
 pub fn share_trace(trace: &Trace, block_size: usize) -> SharedTrace {
-    cpol_traffic::export(trace, block_size, None)
+    cpol_traffic::export(trace, block_size, None, &Served::default())
 }

@@ -1,33 +1,46 @@
-//! Time and memory of `cpol prompts`'s reader, on one thread with the estimate.
+//! Time and memory of the readers of logs, on one thread with the estimate.
 
-use cpol_prompt::{Spread, Tokenizer};
-use cpol_tests::logs::chats;
-use cpol_traffic::PromptReader;
+use cpol_core::{LogOptions, Tokenizer, TraceReader};
+use cpol_tests::logs::{agents, chats};
 
 use crate::{HEAP, medians, row, seconds};
 
 /// In step is 10×, and anything quadratic would show as 100×.
 const IN_STEP: f64 = 15.0;
+const PIECE_BYTES: usize = 1 << 16;
 
 fn read(log: &str) {
-    let mut reader = PromptReader::new(Tokenizer::estimate(), 16, Spread::IN_TURN);
-    let mut prompts = 0;
-    let mut count = |batch: Vec<_>| prompts += batch.len();
-    let mut file = reader.file("log", &mut count);
-    assert!(log.as_bytes().chunks(1 << 16).all(|piece| file.push(piece)));
-    file.finish();
-    assert_eq!(prompts, log.lines().count());
+    let reader = Tokenizer::estimate().prompt_reader(16);
+    let (mut reader, mut prompts) = (reader.with_options(LogOptions::default().texts(false)), 0);
+    for piece in log.as_bytes().chunks(PIECE_BYTES) {
+        assert!(reader.push(piece));
+        prompts += reader.take().len();
+    }
+    assert_eq!(prompts + reader.finish().prompts.len(), log.lines().count());
+}
+
+fn trace(log: &str) -> cpol_core::Trace {
+    let mut reader = TraceReader::new("log");
+    assert!((log.as_bytes().chunks(PIECE_BYTES)).all(|piece| reader.push(piece)));
+    reader.finish()
+}
+
+fn replay(log: &str) {
+    let setup = cpol_tests::source("{apiVersion: cpol/v2, kind: Replay}");
+    assert!(cpol_core::replay(&setup, &trace(log), &mut |_| {}).ok);
+}
+
+fn peak_mib(work: fn(&str), log: &str) -> f64 {
+    HEAP.reset_peak_usage();
+    let before = HEAP.current_usage();
+    work(log);
+    (HEAP.peak_usage() - before) as f64 / f64::from(1 << 20)
 }
 
 pub(crate) fn at_ten_times_the_requests() {
     let (large, small) = (chats(100_000), chats(10_000));
     let millis = |log| 1e3 * seconds(|| read(log));
-    let mib = |log| {
-        HEAP.reset_peak_usage();
-        let before = HEAP.current_usage();
-        read(log);
-        (HEAP.peak_usage() - before) as f64 / f64::from(1 << 20)
-    };
+    let mib = |log| peak_mib(read, log);
     let times = medians(3, || millis(&large), || millis(&small));
     row(
         "time, prompts of 100,000 requests against 10,000",
@@ -52,4 +65,30 @@ pub(crate) fn at_ten_times_the_requests() {
         0.8,
         1.0,
     );
+}
+
+pub(crate) fn of_agents() {
+    const GOAL: f64 = 8.1;
+    let (large, small) = (agents(4_000), agents(400));
+    let parse = |line| drop(serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let readers = [
+        ("prompts", read as fn(&str)),
+        ("a trace", |log| drop(trace(log))),
+    ];
+    for (name, reader) in readers {
+        let bare = || seconds(|| large.lines().for_each(parse));
+        let times = medians(3, || seconds(|| reader(&large)), bare);
+        let what = format!("time, {name} of an agent log against parsing its JSON");
+        row(&what, times, "s", 1.5 * GOAL, GOAL);
+    }
+    let what =
+        |measure| format!("{measure}, reading and replaying 4,000 agent requests against 400");
+    let times = medians(
+        3,
+        || seconds(|| replay(&large)),
+        || seconds(|| replay(&small)),
+    );
+    row(&what("time"), times, "s", IN_STEP, IN_STEP);
+    let peaks = (peak_mib(replay, &large), peak_mib(replay, &small));
+    row(&what("memory"), peaks, "MiB", 10.0, 10.0);
 }

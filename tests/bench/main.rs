@@ -56,7 +56,7 @@ fn main() {
         .skip(1)
         .find(|argument| !argument.starts_with('-'))
         .unwrap_or_default();
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("peer", index::against_the_peer),
         ("tokens", tokens::against_the_library),
         ("eviction", index::at_the_cap_and_at_a_quota),
@@ -64,6 +64,7 @@ fn main() {
         ("replay", replay::with_and_without_the_cap),
         ("scaling", scaling::at_ten_times_the_input),
         ("logs", logs::at_ten_times_the_requests),
+        ("agents", logs::of_agents),
         ("shapes", shapes::against_their_plain_forms),
     ];
     let picked: Vec<_> = groups

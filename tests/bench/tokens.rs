@@ -22,11 +22,8 @@ fn file(name: &str) -> Vec<u8> {
 }
 
 fn ours() -> Tokenizer {
-    let files = cpol_tokenizer::Files {
-        tokenizer: &file("tokenizer.json"),
-        config: Some(&file("tokenizer_config.json")),
-        template: None,
-    };
+    let (tokenizer, config) = (file("tokenizer.json"), file("tokenizer_config.json"));
+    let files = cpol_tokenizer::Files::main(&tokenizer, Some(&config), None);
     cpol_tokenizer::load("SmolLM2", files).unwrap()
 }
 

@@ -397,7 +397,7 @@ fn too_much_work_is_refused_before_it_is_done() {
     };
     let (ones, roomy) = ("server: {blockSize: 1}", "fleet: {cacheTokens: 5000000}");
     for (text, trace, words) in [
-        (setup(&format!("{ones}\n{roomy}")), huge(1), "500,000,000"),
+        (setup(&format!("{ones}\n{roomy}")), huge(1), "1,000,000,000"),
         (
             setup(&format!("server: {{blockSize: 65536}}\n{roomy}")),
             huge(1 << 21),

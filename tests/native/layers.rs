@@ -23,7 +23,7 @@ const LAYERS: [(&str, &[&str]); 25] = [
         &["cpol-tune", "cpol-cluster", "cpol-tokenizer"],
     ),
     ("cpol-wasm", &["cpol-core", "cpol-picture"]),
-    ("cpol-hub", &[]),
+    ("cpol-hub", &["cpol-base"]),
     ("cpol", &["cpol-core", "cpol-hub", "cpol-picture"]),
     ("cpol-session", &["cpol-explain"]),
     ("cpol-model", &["cpol-session", "cpol-tune", "cpol-cluster"]),

@@ -2,12 +2,12 @@
 
 use cpol_base::clock::Instant;
 use cpol_core::report::{PartingCause, Replayed};
-use cpol_core::{Code, Severity, Tokenizer, share_trace};
+use cpol_core::{Code, LogOptions, Severity, Tokenizer, TraceReader, share_trace};
 use cpol_prompt::Request;
 use cpol_server::hash::fingerprint;
 use cpol_sim::Traffic;
 use cpol_syntax::door::FileKind;
-use cpol_tests::logs::chats;
+use cpol_tests::logs::{chats, lines};
 use cpol_tests::{fuzzing, source, trace};
 use cpol_traffic::{Schedule, Terms};
 use proptest::collection::vec;
@@ -25,11 +25,6 @@ fn body(system: &str) -> Value {
         {"role": "system", "content": format!("{system} {RULES}")},
         {"role": "user", "content": "Where is it?"},
     ]})
-}
-
-fn lines(rows: impl IntoIterator<Item = Value>) -> String {
-    rows.into_iter()
-        .fold(String::new(), |text, row| text + &row.to_string() + "\n")
 }
 
 fn replay(rest: &str, log: &str) -> Replayed {
@@ -96,14 +91,14 @@ fn every_form_of_a_row_replays_alike() {
 
 #[test]
 fn what_is_skipped_assumed_or_left_out_is_said_once() {
-    let image = json!({"messages": [{"role": "user", "content": [{"type": "image_url"}]}]});
+    let odd = json!({"messages": [{"role": "user", "content": [{"type": "hologram"}]}]});
     let log = format!(
         "listening on :8000\n{}{{\"ts\": 9, \"body\": {{\"messages\": [{{\"ro\n",
         lines([
             json!({"timestamp": 0, "path": "/health"}),
             json!({"ts": 1, "body": body("")}),
             json!({"ts": 2, "body": ""}),
-            json!({"ts": 3, "body": image}),
+            json!({"ts": 3, "body": odd}),
             json!({"ts": 4, "body": body(""), "usage": {"completion_tokens": 3}}),
         ])
     );
@@ -120,12 +115,12 @@ fn what_is_skipped_assumed_or_left_out_is_said_once() {
     );
     let warning = &result.diagnostics[0];
     assert_eq!((warning.severity, warning.line), (Severity::Warning, 5));
-    assert!(warning.message.contains("2 of 4 requests") && warning.message.contains("an image"));
+    assert!(warning.message.contains("2 of 4 requests (lines 5, 7)"));
 
     for (log, line, words) in [
-        (lines([json!({"ts": 3, "body": image})]), 1, "an image"),
+        (lines([json!({"ts": 3, "body": odd})]), 1, "part"),
         (
-            lines([json!({"ts": 1, "body": body("")}), body("")]),
+            lines([json!({"ts": 1, "body": body("")}), body(""), body("")]),
             2,
             "has no time",
         ),
@@ -146,7 +141,9 @@ fn what_is_skipped_assumed_or_left_out_is_said_once() {
 
 #[test]
 fn a_key_that_only_vllm_heeds_is_warned_of_once_in_a_log() {
-    let row = |at| json!({"ts": at, "prompt": RULES, "cache_salt": (at > 0).then_some("abc")});
+    let messages = &body("")["messages"];
+    let row =
+        |at| json!({"ts": at, "messages": messages, "chat_template": (at > 0).then_some("x")});
     let result = replay("", &lines((0..4).map(row)));
     let warnings = (result.diagnostics.iter()).filter(|it| it.code == Code::IgnoredKey);
     assert_eq!(warnings.map(|it| it.line).collect::<Vec<_>>(), [2]);
@@ -185,6 +182,9 @@ fn a_logs_blocks_are_the_fingerprints_of_its_tokens() {
         let terms = Terms {
             block_size: Some(512),
             time_unit: None,
+            fields: &[],
+            served: &cpol_base::log::Served::default(),
+            keeps_all_models: false,
             server_block_size: size,
             tenant: "t",
             prefill_tokens_per_second: 1e4,
@@ -211,7 +211,9 @@ fn a_replay_names_the_breakers_within_each_tenant() {
         row("c", "At 09:15."),
         row("c", "At 10:02."),
     ]);
-    let breakers = replay("", &log).breakers;
+    let mut reader = TraceReader::new("log").with_options(LogOptions::default().excerpts(true));
+    reader.push(log.as_bytes());
+    let breakers = cpol_core::replay(&source(""), &reader.finish(), &mut |_| {}).breakers;
     let found: Vec<_> = breakers.iter().map(|it| (it.cause, it.requests)).collect();
     assert_eq!(found, [(PartingCause::Date, 2), (PartingCause::Id, 1)]);
     let pair = &breakers[1].example;
@@ -238,16 +240,9 @@ fn a_shared_trace_has_no_text_and_the_same_round_robin() {
         words.sort_unstable();
         words.dedup();
         assert_eq!(
-            words,
-            [
-                "",
-                "hash_ids",
-                "input_length",
-                "other",
-                "output_length",
-                "tenant_id",
-                "timestamp"
-            ]
+            words.join(" "),
+            " hash_ids input_length other output_assumed output_length tenant_id timestamp \
+             tokens_estimated true"
         );
         assert!(shared.starts_with(r#"{"timestamp": 0, "#) && shared.contains("[0, 1, 2"));
         let setup = format!(

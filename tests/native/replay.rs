@@ -94,13 +94,6 @@ fn a_bad_trace_is_an_error_with_its_line() {
             "{error:?}"
         );
     }
-    let mut huge = TraceReader::new("");
-    huge.expect_bytes((1 << 30) + 1);
-    assert!(
-        replay(&setup(""), &huge.finish()).diagnostics[0]
-            .message
-            .contains("1 GiB")
-    );
 }
 
 #[test]

@@ -174,10 +174,10 @@ fn the_estimate_is_always_labelled_and_a_named_tokenizer_is_asked_for() {
 
 #[test]
 fn a_bad_request_or_template_is_one_error_at_its_place() {
-    let image = "{messages: [{role: user, content: [{type: image_url, image_url: {url: x}}]}]}";
+    let odd = "{messages: [{role: user, content: [{type: hologram}]}]}";
     let fine = chat("s", "u");
     for (body, template, path, words) in [
-        (image, "", "segments.a.messages[0].content[0]", "image"),
+        (odd, "", "segments.a.messages[0].content[0]", "part"),
         ("{model: m}", "", "segments.a", "messages"),
         (&fine, "{% for %}", "chatTemplate", "template"),
         (
@@ -238,32 +238,39 @@ fn applying_an_examples_fix_makes_it_match() {
 }
 
 #[test]
-fn a_key_that_only_vllm_heeds_is_warned_of_where_it_matters() {
-    let warned = |key: &str, template: &str| {
-        let body = format!("{{messages: [{{role: user, content: Hi}}], {key}}}");
-        let rest = format!("chatTemplate: '{template}'\nsteps: [{{lookup: {{prompt: [a]}}}}]");
-        let result = evaluate(&case(&[("a", &body)], &rest));
-        let found = (result.diagnostics.into_iter()).find(|it| it.code == Code::IgnoredKey);
-        found.map(|it| it.path.rsplit('.').next().unwrap().to_owned())
-    };
-    let (plain, thinking) = ("Hi", "Hi{% if enable_thinking is false %}!{% endif %}");
-    let overruled = "reasoning_effort: none, chat_template_kwargs: {enable_thinking: true}";
-    for (key, template, is_warned_of) in [
-        ("temperature: 0", plain, false),
-        ("cache_salt: abc", plain, true),
-        ("cache_salt: null", plain, false),
-        ("add_special_tokens: true", plain, true),
-        ("add_special_tokens: false", plain, false),
-        ("truncate_prompt_tokens: 9", plain, true),
-        ("continue_final_message: true", plain, true),
-        ("chat_template: x", plain, true),
-        ("reasoning_effort: high", plain, false),
-        ("reasoning_effort: high", "Hi {{ reasoning_effort }}", true),
-        ("reasoning_effort: high", thinking, false),
-        ("reasoning_effort: none", thinking, true),
-        (overruled, thinking, false),
+fn a_bodys_own_template_is_warned_of() {
+    let body = "{messages: [{role: user, content: Hi}], chat_template: x, temperature: 0}";
+    let result = evaluate(&case(&[("a", body)], "steps: [{lookup: {prompt: [a]}}]"));
+    let warnings = (result.diagnostics.iter()).filter(|it| it.code == Code::IgnoredKey);
+    let paths: Vec<_> = warnings.map(|it| &*it.path).collect();
+    assert_eq!(paths, ["segments.a.chat_template"]);
+}
+
+#[test]
+fn the_lanes_keep_models_and_salts_apart_and_say_so() {
+    let body = |key: &str| chat(&rules(), "Where?").replacen('{', &format!("{{{key}, "), 1);
+    let pair = |held, sought| case(&[("a", &body(held)), ("b", &body(sought))], HOLD_A_ASK_B);
+    for same in ["model: one", "cache_salt: one"] {
+        let code = lookup(&pair(same, same)).response.reason_code;
+        assert_eq!(code, ReasonCode::PrefixMatch, "{same}");
+    }
+    for (held, sought, words) in [
+        ("model: one", "model: two", "model"),
+        ("cache_salt: one", "cache_salt: two", "cache_salt"),
+        ("seed: 1", "cache_salt: two", "cache_salt"),
     ] {
-        let name = key.split(':').next().filter(|_| is_warned_of);
-        assert_eq!(warned(key, template).as_deref(), name, "{key}, {template}");
+        let text = pair(held, sought);
+        assert_ne!(lookup(&text).response.reason_code, ReasonCode::PrefixMatch);
+        let query = Query {
+            text,
+            ..Query::default()
+        };
+        let partings = view(&query).outcome.unwrap().partings.unwrap();
+        let parting = &partings.pairs[0].parting;
+        assert_eq!(
+            (parting.shared_tokens, parting.path.as_deref()),
+            (0, Some(words))
+        );
+        assert!(parting.summary.contains(words), "{parting:?}");
     }
 }

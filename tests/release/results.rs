@@ -25,6 +25,14 @@ fn difference(released: &Value, now: &Value, path: &str) -> Option<String> {
             pairs.find_map(|(at, (old, new))| difference(old, new, &format!("{path}[{at}]")))
         }
         (Value::String(_), Value::String(_)) if SENTENCES.contains(&key.unwrap()) => None,
+        (Value::String(old), Value::String(new)) if key == Some("trace") => {
+            let rows = |text: &str| {
+                text.lines()
+                    .map(|it| it.parse::<Value>().unwrap())
+                    .collect()
+            };
+            difference(&rows(old), &rows(new), path)
+        }
         // JavaScript writes 1.0 as 1.
         (Value::Number(old), Value::Number(new)) if old.as_f64() == new.as_f64() => None,
         _ => (released != now).then(|| format!("{path} was {released}, and is {now}")),

@@ -171,8 +171,7 @@ pub fn scenario(bytes: &[u8]) {
 /// Requests are tokenized or refused with a place, and a fix gains what it says.
 fn requests(bytes: &[u8]) {
     let mut reader = PromptReader::new(cpol_prompt::Tokenizer::estimate(), 4, Spread::IN_TURN);
-    let prompts = reader.read(&[("log", bytes)]);
-    let result = reader.result(prompts);
+    let result = reader.read(&[("log", bytes)]);
     assert!(
         result
             .diagnostics

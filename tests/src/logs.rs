@@ -1,6 +1,10 @@
-//! A request log of made-up chats.
+//! Made-up request logs, and ways to read them.
 
 use std::fmt::Write;
+
+use cpol_core::report::Replayed;
+use cpol_core::{Code, Diagnostic, LogOptions, Trace, TraceReader};
+use serde_json::{Value, json};
 
 const TURNS: usize = 4;
 /// Chats that go on side by side.
@@ -40,4 +44,84 @@ pub fn chats(requests: usize) -> String {
         );
     }
     log
+}
+
+/// Coding agents: long rules, many tools, and sessions of 50 turns that each add a call and a file.
+pub fn agents(requests: usize) -> String {
+    const TURNS: usize = 50;
+    const AT_ONCE: usize = 4;
+    let page = |seed: usize, lines: usize| {
+        let lines = (0..lines).map(|line| prose(1000 * seed + line, 12));
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    let tool = |at: usize| {
+        let parameters = json!({"type": "object", "properties": {"path": {"type": "string"}}});
+        json!({"type": "function", "function":
+            {"name": format!("tool{at}"), "description": page(at, 8), "parameters": parameters}})
+    };
+    let (tools, mut log) = ((1..=20).map(tool).collect::<Vec<_>>(), String::new());
+    let mut sessions = vec![Vec::new(); AT_ONCE];
+    for at in 0..requests {
+        let (messages, id) = (&mut sessions[at % AT_ONCE], format!("call{at}"));
+        if (at / AT_ONCE).is_multiple_of(TURNS) {
+            *messages = vec![
+                json!({"role": "system", "content": page(0, 200)}),
+                json!({"role": "user", "content": page(100 + at, 3)}),
+            ];
+        } else {
+            let function = json!({"name": "tool1", "arguments": format!(r#"{{"path": "{at}"}}"#)});
+            messages.extend([
+                json!({"role": "assistant", "content": prose(at, 40),
+                    "tool_calls": [{"id": id, "type": "function", "function": function}]}),
+                json!({"role": "tool", "tool_call_id": id, "content": page(100 + at, 40)}),
+            ]);
+        }
+        let row = json!({"ts": 1_767_225_600 + at, "usage": {"completion_tokens": 50},
+            "body": {"model": "coder", "messages": messages, "tools": tools}});
+        _ = writeln!(log, "{row}");
+    }
+    log
+}
+
+/// A file in `tests/logs`.
+pub fn saved(name: &str) -> Vec<u8> {
+    std::fs::read(crate::repository().join("tests/logs").join(name)).expect("a saved log")
+}
+
+/// The rows of one that is JSON Lines.
+pub fn rows(name: &str) -> Vec<Value> {
+    let bytes = saved(name);
+    let rows = serde_json::Deserializer::from_slice(&bytes).into_iter();
+    rows.map(|row| row.expect("a row")).collect()
+}
+
+pub fn lines(rows: impl IntoIterator<Item = Value>) -> String {
+    rows.into_iter()
+        .fold(String::new(), |text, row| text + &row.to_string() + "\n")
+}
+
+/// The files of one log, in small pieces.
+pub fn read(files: &[&[u8]], options: LogOptions) -> Trace {
+    let mut reader = TraceReader::new("0").with_options(options);
+    for (at, bytes) in files.iter().enumerate() {
+        if at > 0 {
+            reader.next_file(at.to_string());
+        }
+        bytes.chunks(1000).for_each(|piece| _ = reader.push(piece));
+    }
+    reader.finish()
+}
+
+/// On one replica, with `trace` as the Replay's field of that name.
+pub fn replayed(files: &[&[u8]], trace: &str) -> Replayed {
+    let setup = crate::source(&format!(
+        "{{apiVersion: cpol/v2, kind: Replay, fleet: {{replicas: 1}}, trace: {{{trace}}}}}"
+    ));
+    let log = read(files, cpol_core::log_options(&setup));
+    cpol_core::replay(&setup, &log, &mut |_| {})
+}
+
+pub fn said(diagnostics: &[Diagnostic], code: Code) -> &Diagnostic {
+    let found = diagnostics.iter().find(|it| it.code == code);
+    found.ok_or(diagnostics).expect("one with that code")
 }

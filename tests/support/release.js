@@ -24,6 +24,8 @@ export function assertKept(released, now, path = "", key = "") {
   } else if (released instanceof Object) {
     assert.ok(now instanceof Object, `${path} is gone`);
     for (const [name, value] of Object.entries(released)) assertKept(value, now[name], `${path}.${name}`, name);
+  } else if (key === "trace" && typeof released === "string") {
+    assertKept(jsonLines(released), jsonLines(now), path);
   } else if (typeof released !== "string" || typeof now !== "string" || !SENTENCES.includes(key)) {
     assert.equal(now, released, `${path} was ${released}, and is ${now}`);
   }

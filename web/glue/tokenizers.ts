@@ -55,14 +55,14 @@ export const tokenizerStore = {
     await inStore("readwrite", (store) => store.put([name, copies], name));
   },
   forget: (name: string): Promise<undefined> => inStore("readwrite", (store) => store.delete(name)),
-  /** The first is the one that is required, and large. It gives nothing if it is cancelled. */
+  /** The first is the large one. It gives nothing if it is cancelled. */
   async download([first = "", ...others]: string[], progress: Progress): Promise<Files | undefined> {
     tokenizerStore.cancel();
     const { signal } = (downloading = new AbortController());
     try {
       const main = await fetchFile(first, signal, progress);
-      if (!main) throw new Error("404");
       const files = [main, ...(await Promise.all(others.map((address) => fetchFile(address, signal))))];
+      if (!files.some(Boolean)) throw new Error("404");
       return signal.aborted ? undefined : files;
     } catch (error) {
       if (signal.aborted) return undefined;

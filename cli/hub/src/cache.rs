@@ -6,7 +6,7 @@ use std::{fs, io};
 use hf_hub::{CacheRepo, Repo, RepoType};
 
 use crate::vetting::{flaw, is_commit};
-use crate::{FILES, Found, settings};
+use crate::{Found, settings};
 
 pub(crate) struct Cache {
     pub folder: PathBuf,
@@ -63,9 +63,7 @@ impl Cache {
                 _ = fs::remove_file(path);
                 Found::Unknown
             }
-            Err(_) if file != FILES[0] && self.absence(commit, file).exists() => {
-                Found::Cached(None)
-            }
+            Err(_) if self.absence(commit, file).exists() => Found::Cached(None),
             Err(_) => Found::Unknown,
         }
     }

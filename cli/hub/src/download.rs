@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::io::Read;
 
+use cpol_base::model_files::{CONFIG, MISTRAL_CONFIG, TOKENIZER};
 use ureq::http::{Method, Request, Response};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use crate::vetting::{flaw, is_commit};
-use crate::{Content, Error, FILES, Progress, settings};
+use crate::{Content, Error, Progress, settings};
 
 const LARGEST_FILE: u64 = 128 << 20;
 const PIECE_BYTES: u64 = 64 << 10;
@@ -41,11 +42,19 @@ impl<'a> Hub<'a> {
 
     /// All files are then asked for at this commit, so that they belong together.
     pub(crate) fn commit(&self, revision: &str) -> Result<String, Error> {
-        let answers = self.ask(&Method::HEAD, revision, FILES[0])?;
-        let mut named = answers.iter().filter_map(|it| header(it, "x-repo-commit"));
-        let commit = named.find(|commit| is_commit(commit)).map(str::to_owned);
-        let why = "the answer names no commit, and may be a page to sign in";
-        commit.ok_or_else(|| self.failure(FILES[0], why))
+        for file in [TOKENIZER, CONFIG, MISTRAL_CONFIG] {
+            let answers = self.ask(&Method::HEAD, revision, file)?;
+            let mut named = answers.iter().filter_map(|it| header(it, "x-repo-commit"));
+            if !answers.is_empty() {
+                let commit = named.find(|commit| is_commit(commit)).map(str::to_owned);
+                let why = "the answer names no commit, and may be a page to sign in";
+                return commit.ok_or_else(|| self.failure(file, why));
+            }
+        }
+        Err(Error::new(
+            "there is no such folder, and no such model with a tokenizer.json",
+            "Check the spelling, name the original of a GGUF or other conversion",
+        ))
     }
 
     pub(crate) fn download(
@@ -73,7 +82,7 @@ impl<'a> Hub<'a> {
         Err(self.failure(file, format!("it is over {} MiB", LARGEST_FILE >> 20)))
     }
 
-    /// The redirects and then the file, or nothing if it is optional and the model lacks it.
+    /// The redirects and then the file, or nothing if the model lacks it.
     fn ask(&self, verb: &Method, revision: &str, file: &str) -> Result<Vec<Response<Body>>, Error> {
         let (endpoint, revision) = (&self.endpoint, revision.replace('/', "%2F"));
         let mut address = format!("{endpoint}/{}/resolve/{revision}/{file}", self.model);
@@ -115,10 +124,6 @@ impl<'a> Hub<'a> {
             (_, Some("RepoNotFound")) | (401 | 403, _) => Error::new(
                 format!("there is no such folder, and {host} shows no such model ({status})"),
                 "Check the spelling, set HF_TOKEN to a token that may read it",
-            ),
-            (404, _) if file == FILES[0] => Error::new(
-                "there is no such folder, and no such model with a tokenizer.json",
-                "Check the spelling, name the original of a GGUF or other conversion",
             ),
             (404, _) => return None,
             _ => self.failure(file, format!("it answered {status}")),

@@ -14,14 +14,8 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 use cache::Cache;
+use cpol_base::model_files::{ALL as FILES, Each};
 use download::Hub;
-
-/// The first is required, and the others are not.
-pub const FILES: [&str; 3] = [
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "chat_template.jinja",
-];
 
 /// Hears the host, a file's name, the bytes that have come, and how many will.
 pub type Progress<'a> = &'a mut dyn FnMut(&str, &str, u64, Option<u64>);
@@ -57,15 +51,15 @@ enum Found {
     Unknown,
 }
 
-/// A model's files, in the order of [`FILES`].
+/// A model's files, each if it has it.
 pub struct Fetched {
     cache: Cache,
     commit: String,
-    files: [Found; 3],
+    files: [Found; FILES.len()],
 }
 
 impl Fetched {
-    pub fn files(&self) -> [Option<&[u8]>; 3] {
+    pub fn files(&self) -> Each<&[u8]> {
         self.files.each_ref().map(|found| match found {
             Found::Cached(content) | Found::Downloaded(content) => content.as_deref(),
             Found::Unknown => None,
@@ -85,7 +79,7 @@ impl Fetched {
 
     /// Adds what was downloaded to the cache.
     pub fn keep(&self) -> io::Result<()> {
-        // The required file goes last, so that an interrupted run leaves nothing that looks whole.
+        // The tokenizer goes last, so that an interrupted run leaves nothing that looks whole.
         for (file, found) in FILES.iter().zip(&self.files).rev() {
             if let Found::Downloaded(content) = found {
                 self.cache.write(&self.commit, file, content.as_deref())?;

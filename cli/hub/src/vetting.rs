@@ -1,8 +1,8 @@
 //! Refuses names that could leave the cache, and answers that are not the file that was asked for.
 
-use serde::de::IgnoredAny;
+use std::path::Path;
 
-use crate::FILES;
+use serde::de::IgnoredAny;
 
 pub(crate) fn is_name(model: &str, revision: &str) -> bool {
     let is_part = |part: &str| {
@@ -27,7 +27,7 @@ pub(crate) fn flaw(file: &str, bytes: &[u8]) -> Option<&'static str> {
     };
     if is_page {
         Some("it is a web page, such as one to sign in")
-    } else if file == FILES[2] {
+    } else if Path::new(file).extension().is_some_and(|it| it == "jinja") {
         (!text.contains("{{") && !text.contains("{%")).then_some("it is not a template")
     } else if text.starts_with('{') {
         let parsed = serde_json::from_str::<IgnoredAny>(text);

@@ -49,6 +49,7 @@ impl Args {
                     }
                     print(out, summary, analysis);
                     crate::parting::print_breakers(out, &result.breakers);
+                    crate::parting::print_bodies(out, &result.breakers);
                 }
                 None => {}
             }

@@ -59,6 +59,7 @@ impl User {
         }
         let folder = self.path(FOLDER);
         let mut paths = walk(&folder);
+        paths.retain(|path| !path.starts_with(folder.join(".no_exist")));
         paths.sort();
         let name = |path: &Path| path.strip_prefix(&folder).unwrap().display().to_string();
         let entry = |path: PathBuf| (name(&path), fs::read_to_string(&path).unwrap());
@@ -103,12 +104,15 @@ fn a_model_is_downloaded_once_and_a_file_that_is_not_found_is_absent() {
     let (hub, user) = (Mock::but(JINJA, reply(404, "", "")), User::new());
     assert_has(&user.chat(&hub, &[]).unwrap(), BY_CONFIG);
     let expected = [
-        (format!(".no_exist/{COMMIT}/{JINJA}"), ""),
         ("refs/main".to_owned(), COMMIT),
         (format!("snapshots/{COMMIT}/tokenizer.json"), TOKENIZER),
         (format!("snapshots/{COMMIT}/tokenizer_config.json"), CONFIG),
     ];
     assert_eq!(user.cached(), expected.map(|(a, b)| (a, b.to_owned())));
+    assert!(
+        user.path(&format!("{FOLDER}/.no_exist/{COMMIT}/{JINJA}"))
+            .exists()
+    );
     hub.asked();
     assert_has(&user.chat(&hub, &[]).unwrap(), BY_CONFIG);
     assert_eq!(hub.asked(), []);
@@ -136,7 +140,9 @@ fn another_clients_cache_is_completed_at_its_own_commit() {
     let (hub, user) = (Mock::start(model), User::with_tokenizer());
     assert_has(&user.chat(&hub, &[]).unwrap(), BY_FILE);
     let paths: Vec<_> = hub.asked().into_iter().map(|asked| asked.path).collect();
-    assert_eq!(paths, [format!("/acme/chat/resolve/{OLDER}/{JINJA}")]);
+    let lacking = cpol_base::model_files::ALL.iter().skip(2);
+    let lacking = lacking.map(|name| format!("/acme/chat/resolve/{OLDER}/{name}"));
+    assert_eq!(paths, lacking.collect::<Vec<_>>());
     assert_eq!(user.cached()[0], ("refs/main".into(), OLDER.into()));
 }
 

@@ -34,12 +34,13 @@ pub(crate) fn refusal(status: u16, code: &str) -> String {
     reply(status, &format!("x-error-code: {code}\r\n"), "")
 }
 
-/// As the hub answers for a model with all three files.
+/// As the hub answers for a model with the three usual files.
 pub(crate) fn model(asked: &Asked) -> String {
     let body = match asked.path.rsplit('/').next().unwrap() {
         "tokenizer.json" => TOKENIZER,
         "tokenizer_config.json" => CONFIG,
-        _ => TEMPLATE,
+        "chat_template.jinja" => TEMPLATE,
+        _ => return refusal(404, "EntryNotFound"),
     };
     reply(200, &format!("x-repo-commit: {COMMIT}\r\n"), body)
 }

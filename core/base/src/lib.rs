@@ -7,6 +7,8 @@ extern crate self as cpol_base;
 pub mod clock;
 pub mod cost;
 pub mod limits;
+pub mod log;
+pub mod model_files;
 mod named;
 mod results;
 pub mod time_unit;

@@ -1,7 +1,8 @@
 //! The entry point for a replay.
 
+use cpol_input::replay::LogSetup;
 use cpol_syntax::source::Source;
-use cpol_traffic::Trace;
+use cpol_traffic::{LogOptions, Trace};
 
 use crate::report::Replayed;
 use crate::{Plan, Stopped};
@@ -13,6 +14,9 @@ const BASELINE_SHARE: f64 = 0.15;
 /// defaults of `cpol/v2`. `progress` hears the share that is done, from 0 to 1.
 pub fn replay(sources: &[Source], trace: &Trace, progress: &mut dyn FnMut(f64)) -> Replayed {
     let (plan, mut diagnostics) = Plan::read(sources, trace);
+    let of_plan = plan.as_ref().map(|plan| plan.setup.log.clone());
+    let LogSetup { served, .. } = of_plan.unwrap_or_else(|| LogSetup::of(sources));
+    let choices = cpol_traffic::choices(trace, &served, &diagnostics);
     let results = plan.map(|plan| -> Result<_, Stopped> {
         let baseline = plan.baseline(&mut |share| progress(share * BASELINE_SHARE))?;
         let outcome = plan.run(&plan.spec.resolve(), &mut |share| {
@@ -31,6 +35,16 @@ pub fn replay(sources: &[Source], trace: &Trace, progress: &mut dyn FnMut(f64)) 
         diagnostics,
         summary,
         analysis,
-        breakers: cpol_traffic::breakers(trace),
+        breakers: cpol_traffic::breakers(trace, &served),
+        choices,
     }
+}
+
+/// What the Replay in `sources` says of a request log, for the reader of that log.
+pub fn log_options(sources: &[Source]) -> LogOptions {
+    let LogSetup { fields, served } = LogSetup::of(sources);
+    let options = LogOptions::default()
+        .models(served.models)
+        .adapters(served.adapters);
+    (fields.into_iter()).fold(options, |all, (field, path)| all.field(field, path))
 }

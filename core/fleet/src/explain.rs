@@ -156,6 +156,9 @@ impl Witness<'_> {
             (self.routings > 1).then(|| {
                 "Its replica stopped before its first token, so it was routed again.".to_owned()
             }),
+            plan.schedule.prompt(self.request).is_for_adapter.then(|| {
+                "It is for an adapter, whose blocks the subscriber never reports.".to_owned()
+            }),
             routing
                 .names_a_gone_pod
                 .then(|| "The first replica offered was gone.".to_owned()),

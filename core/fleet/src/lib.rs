@@ -26,7 +26,7 @@ mod variation;
 pub use analysis::digest::{Causes, Digest};
 pub use analysis::words::{TIME_CAVEAT, listed, percent, reuse, span, time};
 pub use anchors::Stopped;
-pub use api::replay;
+pub use api::{log_options, replay};
 pub use csv::{sweep_csv, timeline_csv};
 pub use explain::explain_request;
 pub use plan::Plan;

@@ -94,6 +94,9 @@ pub(crate) fn terms(setup: &Setup) -> Terms<'_> {
     Terms {
         block_size: setup.trace_block_size,
         time_unit: setup.time_unit,
+        fields: &setup.log.fields,
+        served: &setup.log.served,
+        keeps_all_models: false,
         server_block_size: setup.settings.block_size,
         tenant: &setup.tenant,
         prefill_tokens_per_second: setup.fleet.replicas as f64

@@ -4,14 +4,14 @@ use cpol_base::clock::Instant;
 
 use crate::json::Style;
 use crate::request::{Chat, Message};
-use crate::{Encoder, Fault, Json, Request, Template, Token};
+use crate::{Encoder, Fault, Json, Template, Token};
 
 /// Tools and documents follow the system message, in its turn, as in most `ChatML` templates.
 pub(crate) struct ChatMl;
 
 impl Template for ChatMl {
-    fn render(&self, request: &Request, _: Instant) -> Result<String, Fault> {
-        Ok(request.chat().map(frame).unwrap_or_default())
+    fn render(&self, chat: &Chat, _: Instant) -> Result<String, Fault> {
+        Ok(frame(chat))
     }
 }
 
@@ -45,16 +45,11 @@ fn role(message: &Message) -> &str {
 
 fn turn(message: &Message, appendix: &str, out: &mut String) {
     out.extend(["<|im_start|>", role(message), "\n"]);
-    if let Some(reasoning) = message.extra("reasoning").and_then(Json::as_str) {
+    if let Some(reasoning) = &message.reasoning {
         out.extend(["<think>\n", reasoning, "\n</think>\n"]);
     }
     out.push_str(&message.text());
-    let calls = message.extra("tool_calls").and_then(Json::as_list);
-    for function in calls
-        .into_iter()
-        .flatten()
-        .filter_map(|c| c.get("function"))
-    {
+    for function in message.calls.iter().filter_map(|it| it.get("function")) {
         let entry = |key| (key, function.get(key).cloned().unwrap_or_default());
         tagged(
             "tool_call",

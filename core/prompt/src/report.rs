@@ -47,7 +47,7 @@ results! {
         pub recoverable_tokens: u64,
         /// The later prompt's tokens from there on. 0 if they do not part.
         pub lost_tokens: u64,
-        /// Whether the tokens are the built-in estimate's.
+        /// Whether the tokens may differ from vLLM's.
         pub estimated: bool,
         /// The cause, in a sentence.
         pub summary: String,
@@ -98,16 +98,32 @@ results! {
 results! {
     /// A request as the model is given it.
     pub struct TokenizedPrompt {
-        /// What the chat template makes of it. Empty for token ids under the estimate.
+        /// What the chat template makes of it. Empty for token ids under the estimate, and if texts
+        /// are left out.
         pub text: String,
-        /// The estimate's ids are its own, and mean nothing to a model.
+        /// The estimate's ids are its own, and mean nothing to a model. Empty without texts.
         pub token_ids: Vec<u32>,
-        /// Whether the tokens are the built-in estimate's.
+        /// How many tokens it has.
+        #[serde(default)]
+        pub tokens: u64,
+        /// Where it was read.
+        #[serde(default)]
+        pub row: LogRow,
+        /// Whether the tokens may differ from vLLM's.
         pub estimated: bool,
         /// Absent for the first prompt.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "typescript", ts(optional))]
         pub closest: Option<Closest>,
+    }
+
+    /// The place of a request.
+    #[derive(Default)]
+    pub struct LogRow {
+        /// The file's name.
+        pub file: String,
+        /// From 1.
+        pub line: u32,
     }
 
     /// The earlier prompt that shares the most leading tokens; of equals, the latest.
@@ -139,16 +155,22 @@ results! {
         pub recoverable_tokens: u64,
         /// The cause in a few words.
         pub label: String,
-        /// The one that loses the most, with its closest. This is text from the log.
+        /// The one that loses the most, with its closest.
         pub example: RequestPair,
     }
 
     /// Two requests of a log.
     pub struct RequestPair {
-        /// The earlier one's body, as JSON.
+        /// The earlier one's own keys, as JSON. A replay gives it only with excerpts.
         pub earlier: String,
         /// The later one's.
         pub later: String,
+        /// Where the earlier one was read.
+        #[serde(default)]
+        pub earlier_row: LogRow,
+        /// Where the later one was.
+        #[serde(default)]
+        pub later_row: LogRow,
         /// The earlier one's position among the requests as they were read, from 0.
         pub earlier_prompt: usize,
         /// The later one's.

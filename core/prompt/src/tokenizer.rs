@@ -1,21 +1,23 @@
 //! From a request to its tokens.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cpol_base::clock::Instant;
 use cpol_base::limits;
 use cpol_syntax::words::{grouped, quoted};
+use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::estimate::{ChatMl, RoughSplit};
-use crate::request::Prompt;
-use crate::{Fault, Request};
+use crate::request::{Chat, Prompt};
+use crate::{Fault, Request, media};
 
 /// A chat template.
 pub trait Template: Send + Sync {
-    /// The text of a request that has messages. `now` is what `strftime_now` tells.
-    fn render(&self, request: &Request, now: Instant) -> Result<String, Fault>;
+    /// `now` is what `strftime_now` tells.
+    fn render(&self, chat: &Chat, now: Instant) -> Result<String, Fault>;
 }
 
 /// Text to tokens and back. With `special`, it adds the tokens that it puts around a whole text.
@@ -31,6 +33,11 @@ pub trait Encoder: Send + Sync {
     /// What a template knows as `bos_token` and the like: each name with its text.
     fn named_tokens(&self) -> Vec<(String, String)> {
         Vec::new()
+    }
+
+    /// Why vLLM's tokens for this model are not these, as a clause.
+    fn doubt(&self) -> Option<String> {
+        None
     }
 }
 
@@ -56,6 +63,8 @@ pub struct Tokenizer {
     template: Option<Arc<dyn Template>>,
     encoder: Arc<dyn Encoder>,
     is_estimate: bool,
+    /// The tokens in each image or sound that a log has had, by its hash.
+    media_lengths: Arc<HashMap<u64, u32>>,
 }
 
 impl Tokenizer {
@@ -65,6 +74,7 @@ impl Tokenizer {
             template,
             encoder,
             is_estimate: false,
+            media_lengths: Arc::default(),
         }
     }
 
@@ -87,8 +97,21 @@ impl Tokenizer {
         &self.name
     }
 
+    /// Whether it is the built-in one.
     pub fn is_estimate(&self) -> bool {
         self.is_estimate
+    }
+
+    pub fn is_exact(&self) -> bool {
+        !self.is_estimate && self.encoder.doubt().is_none()
+    }
+
+    /// The label on a model's tokenizer that is not exact.
+    pub fn doubt(&self) -> Option<Fault> {
+        Some(Fault::new(
+            format!("the tokens are estimated, as {}", self.encoder.doubt()?),
+            "Causes within your own text still hold. For exact tokens, log `prompt` as token ids.",
+        ))
     }
 
     pub fn template(&self) -> Option<&Arc<dyn Template>> {
@@ -101,38 +124,145 @@ impl Tokenizer {
 
     pub fn tokenize(&self, request: &Request, now: Instant) -> Result<Tokenized, Fault> {
         let text = self.text(request, now)?;
-        let ids = match request.prompt() {
-            Prompt::Chat(_) => self.encoder.encode(&text, false)?,
-            Prompt::Text(_) => self.encoder.encode(&text, true)?,
+        let mut ids = match request.prompt() {
             Prompt::Ids(ids) => ids.clone(),
+            _ => self.encode(&text, request)?,
         };
-        if ids.len() as u64 > limits::PROMPT_TOKENS {
-            let limit = grouped(limits::PROMPT_TOKENS);
-            let message = format!("the prompt has more than {limit} tokens");
-            return Err(Fault::new(message, "Shorten it."));
-        }
+        check_length(ids.len())?;
+        request.truncate(&mut ids);
         Ok(Tokenized { text, ids })
     }
 
-    /// The text that the model is given.
+    /// `text` is the request's, or one like it.
+    pub fn encode(&self, text: &str, request: &Request) -> Result<Vec<u32>, Fault> {
+        let special = request.has_special_tokens;
+        let encode = |at: Range<usize>| {
+            self.encoder
+                .encode(&text[at.clone()], special && at.start == 0)
+        };
+        self.around_media(text, encode, |id, _| id)
+    }
+
+    /// The same tokens, each with its place.
+    pub(crate) fn locate(&self, text: &str, request: &Request) -> Result<Vec<Token>, Fault> {
+        let locate = |at: Range<usize>| {
+            let special = request.has_special_tokens && at.start == 0;
+            let mut tokens = self.encoder.locate(&text[at.clone()], special)?;
+            for token in &mut tokens {
+                (token.start, token.end) = (token.start + at.start, token.end + at.start);
+            }
+            Ok(tokens)
+        };
+        self.around_media(text, locate, |id, &Range { start, end }| Token {
+            id,
+            start,
+            end,
+        })
+    }
+
+    fn around_media<T>(
+        &self,
+        text: &str,
+        encode: impl Fn(Range<usize>) -> Result<Vec<T>, Fault>,
+        stand_in: impl Fn(u32, &Range<usize>) -> T,
+    ) -> Result<Vec<T>, Fault> {
+        let mut markers = media::markers(text).peekable();
+        let end = |next: Option<&(Range<usize>, _)>| next.map_or(text.len(), |it| it.0.start);
+        let mut tokens = encode(0..end(markers.peek()))?;
+        while let Some((marker, hash)) = markers.next() {
+            let length = self.media_lengths.get(&hash).copied();
+            let run = media::stand_ins(hash, length.unwrap_or(media::ASSUMED_TOKENS));
+            tokens.extend(run.map(|id| stand_in(id, &marker)));
+            tokens.extend(encode(marker.end..end(markers.peek()))?);
+            check_length(tokens.len())?;
+        }
+        Ok(tokens)
+    }
+
+    pub(crate) fn knows_media(&self, request: &Request) -> bool {
+        (request.media().iter()).all(|hash| self.media_lengths.contains_key(hash))
+    }
+
+    /// Gives its new images and sounds the lengths that make its tokens as many as were `logged`.
+    /// They keep those, or else a later turn would not continue this one.
+    pub(crate) fn learn_media(
+        &mut self,
+        request: &Request,
+        now: Instant,
+        logged: Option<u32>,
+    ) -> Result<(), Fault> {
+        let mut new = request.media().to_vec();
+        new.retain(|hash| !self.media_lengths.contains_key(hash));
+        let mut length = media::ASSUMED_TOKENS;
+        if let Some(logged) = logged.filter(|_| !new.is_empty()) {
+            let assumed = self.tokenize(request, now)?.ids.len();
+            let rest = assumed.saturating_sub(new.len() * length as usize);
+            length = ((logged as usize).saturating_sub(rest) / new.len()).max(1) as u32;
+        }
+        Arc::make_mut(&mut self.media_lengths).extend(new.into_iter().map(|hash| (hash, length)));
+        Ok(())
+    }
+
+    /// The text that the model is given, before any truncation.
     pub fn text(&self, request: &Request, now: Instant) -> Result<String, Fault> {
-        match (request.prompt(), &self.template) {
-            (Prompt::Chat(_), Some(template)) => match template.render(request, now)? {
-                text if text.is_empty() => Err(Fault::new(
-                    "the chat template writes nothing for this request",
-                    "Check that the template is whole, and that it knows the messages' roles.",
-                )),
-                text => Ok(text),
-            },
-            (Prompt::Chat(_), None) => Err(Fault::new(
+        match request.prompt() {
+            Prompt::Chat(chat) => self.render(chat, now),
+            Prompt::Text(text) => Ok(text.clone()),
+            Prompt::Ids(ids) => self.encoder.decode(ids),
+        }
+    }
+
+    pub fn render(&self, chat: &Chat, now: Instant) -> Result<String, Fault> {
+        if chat.continues {
+            return self.render_unfinished(chat, now);
+        }
+        let template = self.template.as_ref().ok_or_else(|| {
+            Fault::new(
                 format!("the tokenizer {} has no chat template", quoted(&self.name)),
                 "Add the model's chat_template.jinja or tokenizer_config.json, or use its \
                  instruction-tuned variant.",
+            )
+        })?;
+        match template.render(chat, now)? {
+            text if text.is_empty() => Err(Fault::new(
+                "the chat template writes nothing for this request",
+                "Check that the template is whole, and that it knows the messages' roles.",
             )),
-            (Prompt::Text(text), _) => Ok(text.clone()),
-            (Prompt::Ids(ids), _) => self.encoder.decode(ids),
+            text => Ok(text),
         }
     }
+
+    /// A mark at the end of the last content shows where to cut, and its space whether the
+    /// template trims.
+    fn render_unfinished(&self, chat: &Chat, now: Instant) -> Result<String, Fault> {
+        const MARK: &str = "CONTINUED_HERE ";
+        let mut marked = Chat {
+            continues: false,
+            ..chat.clone()
+        };
+        if let Some(last) = marked.messages.last_mut() {
+            let ending = last.parts.pop().unwrap_or_default();
+            last.parts.push(ending + MARK);
+        }
+        let text = self.render(&marked, now)?;
+        match text.rsplit_once(MARK.trim_end()) {
+            Some((before, after)) if after.starts_with(' ') => Ok(before.to_owned()),
+            Some((before, _)) => Ok(before.trim_end().to_owned()),
+            None => Err(Fault::new(
+                "the chat template leaves out the message that is to be continued",
+                "vLLM would refuse this too. Do without `continue_final_message`.",
+            )),
+        }
+    }
+}
+
+fn check_length(tokens: usize) -> Result<(), Fault> {
+    if tokens as u64 <= limits::PROMPT_TOKENS {
+        return Ok(());
+    }
+    let limit = grouped(limits::PROMPT_TOKENS);
+    let message = format!("the prompt has more than {limit} tokens");
+    Err(Fault::new(message, "Shorten it."))
 }
 
 impl fmt::Debug for Tokenizer {

@@ -2,16 +2,21 @@
 
 use cpol_server::hash::{BlockHash, chained, hash_pair};
 
-/// A request's blocks. The first [`Self::blocks`] come from the trace's ids. Any later one is the
-/// request's own: the rest of its input, and its output.
+/// A request's blocks. The first [`Self::known_blocks`] come from the trace's ids. Any later one is
+/// the request's own: the rest of its input, and its output.
 #[derive(Clone, Debug, Default)]
 pub struct Prompt {
     pub request: usize,
+    /// Those that the gateway looks up.
     pub blocks: usize,
+    /// Those, and the ones that its answer fills, if a later prompt shows that.
+    pub known_blocks: usize,
     pub blocks_per_id: usize,
     pub ids: Vec<u64>,
     /// Whether each id is the content hash of one block, as in a log.
     pub has_real_blocks: bool,
+    /// The subscriber reports none of an adapter's blocks.
+    pub is_for_adapter: bool,
     /// For each id, a hash of it and all before it.
     paths: Vec<u64>,
 }
@@ -27,16 +32,18 @@ impl Prompt {
         Self {
             request,
             blocks,
+            known_blocks: blocks,
             blocks_per_id: per_id,
             ids,
             has_real_blocks: false,
+            is_for_adapter: false,
             paths,
         }
     }
 
     /// Equal for two blocks just when their fingerprints are, and far cheaper to come by.
     pub fn key(&self, block: usize) -> u64 {
-        let path = if block < self.blocks {
+        let path = if block < self.known_blocks {
             self.paths[block / self.blocks_per_id]
         } else {
             hash_pair(self.own_id(), u64::MAX)
@@ -52,7 +59,7 @@ impl Prompt {
     pub fn contents(&self, first: usize) -> impl Iterator<Item = u64> {
         let (mut id, mut part) = (first / self.blocks_per_id, first % self.blocks_per_id);
         (first..).map(move |block| {
-            if block >= self.blocks {
+            if block >= self.known_blocks {
                 return hash_pair(self.own_id(), block as u64);
             }
             if self.has_real_blocks {

@@ -7,6 +7,8 @@ use cpol_base::limits;
 use flate2::read::MultiGzDecoder;
 
 pub const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
+/// Of a frame of data, and of one to skip, with which `pzstd` starts.
+pub const ZSTD_MARKS: [[u8; 4]; 2] = [[0x28, 0xb5, 0x2f, 0xfd], *b"P*M\x18"];
 
 /// `bytes` are all of a file if `is_whole`, or else its first. Damaged gzip data stays packed, so
 /// that a part of a file never passes for all of it. It goes no further than it takes to tell that

@@ -97,6 +97,11 @@ named_enum! {
         AssumedOutput = "assumed-output",
         IgnoredKey = "ignored-key",
         WrongFile = "wrong-file",
+        UnknownLayout = "unknown-layout",
+        LeftOut = "left-out",
+        TokenCount = "token-count",
+        OtherModels = "other-models",
+        AmbiguousBody = "ambiguous-body",
     }
 }
 

@@ -6,6 +6,10 @@
 //! - Without the feature `encoder` there are only templates, which are a fraction of the size.
 
 #[cfg(feature = "encoder")]
+mod choice;
+#[cfg(feature = "encoder")]
+mod doubt;
+#[cfg(feature = "encoder")]
 mod encoder;
 #[cfg(feature = "encoder")]
 mod files;

@@ -112,11 +112,7 @@ fn a_file_that_is_no_tokenizer_is_named() {
         (r#"{"vocab_size": 5}"#, "has no `model`"),
         ("version https://git-lfs.github.com/spec/v1", "git lfs pull"),
     ] {
-        let files = Files {
-            tokenizer: bytes.as_bytes(),
-            config: None,
-            template: None,
-        };
+        let files = Files::main(bytes.as_bytes(), None, None);
         let message = load("", files).unwrap_err().message;
         assert!(message.starts_with("tokenizer.json") && message.contains(words));
     }

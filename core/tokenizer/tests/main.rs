@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod folders;
 mod recordings;
 mod rules;
 mod sameness;
@@ -25,11 +26,9 @@ static SMOLLM2: LazyLock<cpol_hub::Fetched> = LazyLock::new(|| {
 });
 
 fn smollm2() -> Tokenizer {
-    let [tokenizer, config, template] = SMOLLM2.files();
     let files = Files {
-        tokenizer: tokenizer.unwrap(),
-        config,
-        template,
+        contents: SMOLLM2.files(),
+        listing: &[],
     };
     load("smollm2", files).unwrap()
 }
@@ -47,11 +46,11 @@ fn tiny(changes: &Value) -> Value {
 
 fn loaded(json: &Value, config: &Value, template: Option<&str>) -> Result<Tokenizer, Fault> {
     let (json, config) = (json.to_string(), config.to_string());
-    let files = Files {
-        tokenizer: json.as_bytes(),
-        config: Some(config.as_bytes()),
-        template: template.map(str::as_bytes),
-    };
+    let files = Files::main(
+        json.as_bytes(),
+        Some(config.as_bytes()),
+        template.map(str::as_bytes),
+    );
     load("tiny", files)
 }
 

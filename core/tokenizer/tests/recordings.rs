@@ -39,11 +39,11 @@ fn templates_give_what_pythons_jinja_gives() {
 
 /// The recordings repeat the words of templates that are their makers' work, so they are not here.
 #[test]
-#[ignore = "needs CPOL_PROMPTS, a folder with prompts.jsonl, beside a folder of templates"]
+#[ignore = "needs CPOL_PROMPTS, a folder of recordings beside a folder of templates"]
 fn public_templates_give_the_tokens_that_vllm_gave() {
     let folder = std::env::var("CPOL_PROMPTS").unwrap();
     let read = |path: &str| std::fs::read_to_string(Path::new(&folder).join(path)).unwrap();
-    let (base, recordings) = (smollm2(), read("prompts.jsonl"));
+    let (base, recordings) = (smollm2(), read("prompts.jsonl") + &read("bodies.jsonl"));
     assert!(!recordings.is_empty());
     let mut wrong = Vec::new();
     for line in recordings.lines() {
@@ -58,7 +58,8 @@ fn public_templates_give_the_tokens_that_vllm_gave() {
             .as_ref()
             .map_or(expected.get("refused").is_some(), |got| {
                 let ids = got.ids.iter().map(|&id| Json::Int(id.into())).collect();
-                expected.get("text") == Some(&got.text.as_str().into())
+                // A truncated prompt has no text.
+                expected.text_of("text").is_none_or(|text| text == got.text)
                     && expected.get("tokenIds") == Some(&Json::List(ids))
             });
         if !agrees {

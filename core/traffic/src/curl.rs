@@ -33,10 +33,19 @@ fn body_of(command: &str) -> Option<String> {
     request_in(&command).or_else(|| shlex::Shlex::new(&command).find_map(|word| request_in(&word)))
 }
 
+/// The start of the first thing that is meant as a JSON object, however its keys are quoted.
+pub fn next_object(text: &str) -> Option<usize> {
+    let mut braces = text.match_indices('{').map(|(at, _)| at);
+    braces.find(|at| {
+        text[at + 1..]
+            .trim_start()
+            .starts_with(['"', '\\', '\'', '“'])
+    })
+}
+
 /// The first JSON object in it, if that is whole and a request.
 fn request_in(text: &str) -> Option<String> {
-    let mut rests = text.match_indices('{').map(|(at, _)| &text[at..]);
-    let rest = rests.find(|rest| rest[1..].trim_start().starts_with(['"', '\\']))?;
+    let rest = &text[next_object(text)?..];
     let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
     values.next()?.ok()?;
     let object = &rest[..values.byte_offset()];

@@ -3,11 +3,13 @@
 use std::fmt::Write;
 
 use cpol_base::clock::Duration;
+use cpol_base::limits;
+use cpol_base::log::Served;
 use cpol_base::time_unit::TimeUnit;
 use cpol_prompt::Json;
 use cpol_server::hash::hash_pair;
 use cpol_sim::Traffic;
-use cpol_syntax::diagnostic::{Code, Severity, no_errors};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Severity, no_errors};
 use cpol_syntax::words::{counted, is_unprintable, trim_zeros};
 use hashbrown::HashMap;
 
@@ -16,13 +18,52 @@ use crate::refusal::Refusal;
 use crate::report::SharedTrace;
 use crate::{Origin, Reading, Schedule, Terms, Trace};
 
+fn refused(refusal: Refusal) -> Diagnostic {
+    refusal.at("", (1, 1), Severity::Error)
+}
+
 /// A log gets an id for each `block_size` tokens. Times become milliseconds from the first
-/// request, and ids are numbered as they first come.
-pub fn export(trace: &Trace, block_size: usize, time_unit: Option<TimeUnit>) -> SharedTrace {
-    let refused = |refusal: Refusal| refusal.at("", (1, 1), Severity::Error);
+/// request, and ids are numbered as they first come. With no model `served`, all of them stay.
+pub fn export(
+    trace: &Trace,
+    block_size: usize,
+    time_unit: Option<TimeUnit>,
+    served: &Served,
+) -> SharedTrace {
+    let (mut shared, rows) = export_rows(trace, block_size, time_unit, served);
+    let mut text = String::new();
+    for row in rows {
+        text.extend([&row, "\n"]);
+        if 2 * text.len() as u64 > limits::RETURNED_BYTES {
+            let message = format!(
+                "the trace passes the limit of {} MiB",
+                limits::RETURNED_BYTES >> 21
+            );
+            let help = "Use larger blocks, or the command, which writes a trace of any size.";
+            shared
+                .diagnostics
+                .insert(0, refused(Refusal::limit(message).with_help(help)));
+            (shared.ok, shared.summary) = (false, None);
+            break;
+        }
+    }
+    shared.trace = shared.ok.then_some(text);
+    shared
+}
+
+/// The same, with its lines apart from the result, as they may be far larger than memory.
+pub fn export_rows(
+    trace: &Trace,
+    block_size: usize,
+    time_unit: Option<TimeUnit>,
+    served: &Served,
+) -> (SharedTrace, impl Iterator<Item = String> + use<>) {
     let terms = Terms {
         block_size: None,
         time_unit,
+        fields: &[],
+        served,
+        keeps_all_models: true,
         server_block_size: block_size,
         tenant: "",
         prefill_tokens_per_second: f64::INFINITY,
@@ -44,33 +85,36 @@ pub fn export(trace: &Trace, block_size: usize, time_unit: Option<TimeUnit>) -> 
     diagnostics.sort_by_key(|found| found.severity);
     let ok = no_errors(&diagnostics);
     let schedule = schedule.filter(|_| ok);
-    SharedTrace {
+    let shared = SharedTrace {
         ok,
         diagnostics,
-        trace: schedule.as_ref().map(rows),
+        trace: None,
         summary: schedule.as_ref().map(summary),
-    }
+    };
+    (shared, rows(schedule.unwrap_or_default()))
 }
 
 fn summary(schedule: &Schedule) -> String {
     let reading = |reading: &Reading| {
         let (unit, origin) = reading.time_unit;
         format!(
-            "{}: {} over {}, with times in {}{}. ",
+            "{}: {} over {}, with times in {}{}. {}",
             reading.title(),
             counted(reading.requests, "request"),
             Duration::millis(reading.duration_micros / 1_000),
-            unit.map_or("RFC 3339", TimeUnit::as_str),
+            unit.map_or("ISO 8601", TimeUnit::as_str),
             if origin == Origin::WorkedOut {
                 " (worked out)"
             } else {
                 ""
             },
+            (reading.log.as_ref()).map_or(String::new(), |log| format!("{} ", log.summary)),
         )
     };
     let has_tenants = schedule.tenants.iter().any(|name| !name.is_empty());
     format!(
-        "{}The trace has lengths, milliseconds from the first request, {}and a number for each {}.",
+        "{}The trace has lengths, milliseconds from the first request, {}and a number for each \
+         session and each {}.",
         schedule.readings.iter().map(reading).collect::<String>(),
         if has_tenants {
             "the tenants' names, "
@@ -93,32 +137,82 @@ fn quote(name: &str) -> String {
     Json::from(name).compact().chars().map(escaped).collect()
 }
 
-fn rows(schedule: &Schedule) -> String {
-    let (mut text, mut numbers) = (String::new(), HashMap::new());
-    for at in 0..schedule.count() {
-        let request = schedule.request(at);
+/// Numbers things as they first come.
+#[derive(Default)]
+struct Numbers(HashMap<u64, usize>);
+
+impl Numbers {
+    fn of(&mut self, thing: u64) -> usize {
+        let next = self.0.len();
+        *self.0.entry(thing).or_insert(next)
+    }
+
+    /// An id stands for all before it too, so equal blocks in other places do not show.
+    fn list(&mut self, mut path: u64, ids: &[u64], text: &mut String) {
+        text.push('[');
+        for (place, id) in ids.iter().enumerate() {
+            path = hash_pair(path, *id);
+            _ = write!(
+                text,
+                "{}{}",
+                if place > 0 { ", " } else { "" },
+                self.of(path)
+            );
+        }
+        text.push(']');
+    }
+}
+
+fn rows(schedule: Schedule) -> impl Iterator<Item = String> {
+    let [mut blocks, mut models, mut sessions] = [(); 3].map(|()| Numbers::default());
+    // An adapter's requests go with the model's.
+    let model = |schedule: &Schedule, at| {
+        schedule
+            .scope(at)
+            .filter(|_| !schedule.row(at).1.is_for_adapter)
+    };
+    let has_models = (0..schedule.count()).any(|at| model(&schedule, at).is_some());
+    // A replay takes the first name of the busiest, which is the fleet's own.
+    models.of(0);
+    (0..schedule.count()).map(move |at| {
+        let (request, (_, row)) = (schedule.request(at), schedule.row(at));
         let millis = format!("{}.{:03}", request.micros / 1_000, request.micros % 1_000);
-        _ = write!(
-            text,
-            r#"{{"timestamp": {}, "input_length": {}, "output_length": {}, "hash_ids": ["#,
+        let mut text = format!(
+            r#"{{"timestamp": {}, "input_length": {}, "output_length": {}, "hash_ids": "#,
             trim_zeros(&millis),
             request.input_tokens,
             request.output_tokens
         );
-        // An id stands for all before it too, so equal blocks in other places do not show.
-        let mut path = request.tenant as u64;
-        for (place, id) in schedule.ids(at).enumerate() {
-            path = hash_pair(path, id);
-            let next = numbers.len();
-            let number = *numbers.entry(path).or_insert(next);
-            _ = write!(text, "{}{number}", if place > 0 { ", " } else { "" });
+        let (input, answer) = schedule.ids(at);
+        let root = hash_pair(request.tenant as u64, schedule.scope(at).unwrap_or(0));
+        blocks.list(root, &input, &mut text);
+        if !answer.is_empty() {
+            let whole = input.iter().take(schedule.whole_ids(at)).copied();
+            text.push_str(r#", "answer_ids": "#);
+            blocks.list(whole.fold(root, hash_pair), &answer, &mut text);
         }
-        text.push(']');
         let tenant = schedule.tenants[request.tenant].as_str();
-        if !tenant.is_empty() {
-            text.extend([r#", "tenant_id": "#, &quote(tenant)]);
+        let session = row
+            .session
+            .map(|it| hash_pair(request.tenant as u64, it.into()));
+        let flag = |is_set: bool| is_set.then(|| true.to_string());
+        let more = [
+            ("tenant_id", (!tenant.is_empty()).then(|| quote(tenant))),
+            ("session_id", session.map(|it| sessions.of(it).to_string())),
+            (
+                "model_number",
+                has_models.then(|| models.of(model(&schedule, at).unwrap_or(0)).to_string()),
+            ),
+            ("for_adapter", flag(row.is_for_adapter)),
+            ("tokens_estimated", flag(row.are_tokens_estimated)),
+            ("output_assumed", flag(row.is_output_assumed)),
+        ];
+        for (key, value) in more
+            .iter()
+            .filter_map(|(key, value)| Some((key, value.as_ref()?)))
+        {
+            _ = write!(text, r#", "{key}": {value}"#);
         }
-        text.push_str("}\n");
-    }
-    text
+        text + "}"
+    })
 }

@@ -7,6 +7,13 @@ use cpol_syntax::source::{Place, Span};
 /// A line and a column, from 1.
 pub(crate) type Position = (u32, u32);
 
+/// A place among several files. The default is the start of the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Spot {
+    pub file: u32,
+    pub position: Position,
+}
+
 pub(crate) const FORMAT: &str = concat!(
     "Each line is one request: ",
     r#"{"timestamp": 0, "input_length": 600, "output_length": 50, "hash_ids": [0, 1]}"#,
@@ -14,8 +21,9 @@ pub(crate) const FORMAT: &str = concat!(
 );
 
 /// A diagnostic that lacks its place.
+#[derive(Clone, Debug)]
 pub(crate) struct Refusal {
-    code: Code,
+    pub code: Code,
     /// Within a request.
     path: Box<str>,
     pub message: String,
@@ -41,6 +49,13 @@ impl Refusal {
         Self::new(Code::Limit, message)
     }
 
+    pub(crate) fn of(code: Code, fault: Fault) -> Self {
+        Self {
+            code,
+            ..fault.into()
+        }
+    }
+
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self {
             help: Some(help.into()),
@@ -51,7 +66,7 @@ impl Refusal {
     pub(crate) fn at(self, file: &str, (line, column): Position, severity: Severity) -> Diagnostic {
         let help = self.help.unwrap_or_else(|| FORMAT.to_owned());
         let problem = Problem::new(self.code, Span::default(), self.message, help);
-        let column = column.max(1);
+        let (line, column) = (line.max(1), column.max(1));
         let mut found = problem
             .with_path(self.path)
             .error_at(Place { file, line, column });

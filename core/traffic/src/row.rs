@@ -4,23 +4,33 @@ use std::borrow::Cow;
 
 use cpol_base::limits;
 use cpol_server::hash::hash_pair;
+use cpol_syntax::diagnostic::Code;
 use cpol_syntax::door::CSV_COLUMNS;
 use cpol_syntax::words::{grouped, quoted};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::refusal::Refusal;
+use crate::Format;
+use crate::refusal::{Position, Refusal, Spot};
+use crate::split::Outcome;
 use crate::time::Time;
+use crate::trace::{Builder, Row};
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
-pub(crate) struct Written<'a> {
+struct Written<'a> {
     #[serde(borrow)]
     timestamp: Option<&'a RawValue>,
     input_length: Option<&'a RawValue>,
     output_length: Option<&'a RawValue>,
     hash_ids: Option<&'a RawValue>,
     tenant_id: Option<&'a RawValue>,
+    session_id: Option<&'a RawValue>,
+    answer_ids: Option<&'a RawValue>,
+    model_number: Option<&'a RawValue>,
+    for_adapter: bool,
+    tokens_estimated: bool,
+    output_assumed: bool,
     chat_id: Present,
     parent_chat_id: Present,
     conversations: Present,
@@ -38,16 +48,29 @@ impl<'de> Deserialize<'de> for Present {
     }
 }
 
-pub(crate) struct Parsed<'a> {
-    pub time: Time,
-    pub tokens: (u32, u32),
-    pub ids: Vec<u64>,
-    pub tenant: Option<Cow<'a, str>>,
-    pub is_bailian: bool,
+pub(crate) fn add(builder: &mut Builder, text: &[u8], spot: Spot) -> Outcome {
+    let start = spot.position;
+    // A lone CR is white space to JSON, so old Mac line ends read as a stream of values.
+    for written in serde_json::Deserializer::from_slice(text).into_iter::<Written>() {
+        let written = written.map_err(|error| (within(start, &error), unreadable(text, &error)))?;
+        let row = written.read(builder, spot).map_err(|it| (start, it))?;
+        builder.recording.rows.push(row);
+    }
+    Ok(())
+}
+
+/// The place in its file of an error in a row that starts here.
+pub(crate) fn within((line, column): Position, error: &serde_json::Error) -> Position {
+    let down = error.line().saturating_sub(1) as u32;
+    let indent = if down == 0 { column - 1 } else { 0 };
+    (
+        line.saturating_add(down),
+        indent.saturating_add(error.column() as u32),
+    )
 }
 
 impl<'a> Written<'a> {
-    pub(crate) fn parse(&self) -> Result<Parsed<'a>, Refusal> {
+    fn read(&self, builder: &mut Builder, spot: Spot) -> Result<Row, Refusal> {
         if let Some(lack) = self.lack() {
             return Err(Refusal::invalid(lack));
         }
@@ -60,25 +83,46 @@ impl<'a> Written<'a> {
         let time = Time::parse(&text(timestamp)).ok_or_else(|| {
             let written = quoted(timestamp.get());
             Refusal::invalid(format!(
-                "`timestamp` must be a number or an RFC 3339 time, but is {written}"
+                "`timestamp` must be a number or an ISO 8601 time, but is {written}"
             ))
         })?;
         let count = |name, value| tokens(name, required(name, value)?);
-        let tokens = (
-            count("input_length", self.input_length)?,
-            count("output_length", self.output_length)?,
-        );
-        let ids =
-            serde_json::from_str::<Vec<&RawValue>>(required("hash_ids", self.hash_ids)?.get());
-        let ids = ids.ok().and_then(|ids| ids.into_iter().map(id).collect());
-        Ok(Parsed {
+        let input_tokens = count("input_length", self.input_length)?;
+        let output_tokens = count("output_length", self.output_length)?;
+        let input = ids("hash_ids", required("hash_ids", self.hash_ids)?)?;
+        let answer = self
+            .answer_ids
+            .map(|it| ids("answer_ids", it))
+            .transpose()?;
+        let answer = answer.unwrap_or_default();
+        let recording = &mut builder.recording;
+        match recording.rows.last() {
+            None if self.chat_id.0 && self.parent_chat_id.0 => recording.format = Format::Bailian,
+            Some(last)
+                if last.spot.file != spot.file
+                    && matches!((time, &input[..]), (Time::Whole(0), [0, ..])) =>
+            {
+                let message = "this trace counts its times and its blocks from 0 again, so it is \
+                    no part of the one before";
+                let help = "Give all their logs to one `cpol trace`, or this one as a neighbour.";
+                return Err(Refusal::new(Code::Conflict, message).with_help(help));
+            }
+            _ => {}
+        }
+        let name = |value: Option<&'a RawValue>| value.map(text).filter(|it| !it.is_empty());
+        Ok(Row {
             time,
-            tokens,
-            ids: ids.ok_or_else(|| {
-                Refusal::invalid("`hash_ids` must be a list of whole numbers or strings")
-            })?,
-            tenant: self.tenant_id.map(text).filter(|tenant| !tenant.is_empty()),
-            is_bailian: self.chat_id.0 && self.parent_chat_id.0,
+            input_tokens,
+            output_tokens,
+            answer_ids: answer.len() as u32,
+            ids: builder.ids.push(&[input, answer].concat()),
+            tenant: name(self.tenant_id).map(|it| builder.tenant(&it)),
+            model: name(self.model_number).map(|it| builder.model(&it)),
+            session: name(self.session_id).map(|it| builder.session(&it)),
+            spot,
+            is_for_adapter: self.for_adapter,
+            are_tokens_estimated: self.tokens_estimated,
+            is_output_assumed: self.output_assumed,
         })
     }
 
@@ -138,7 +182,7 @@ pub(crate) fn without_position(error: &serde_json::Error) -> String {
 }
 
 /// Why text that is not JSON is no request.
-pub(crate) fn unreadable(content: &[u8], error: &serde_json::Error) -> Refusal {
+fn unreadable(content: &[u8], error: &serde_json::Error) -> Refusal {
     Refusal::invalid(if let Some(whose) = whose_csv(content) {
         format!("this is {whose} CSV, which has lengths but no prefixes, so it cannot show reuse")
     } else {
@@ -177,6 +221,15 @@ fn tokens(name: &str, value: &RawValue) -> Result<u32, Refusal> {
     }
 }
 
+fn ids(name: &str, list: &RawValue) -> Result<Vec<u64>, Refusal> {
+    let items = serde_json::from_str::<Vec<&RawValue>>(list.get()).ok();
+    (items.and_then(|items| items.into_iter().map(id).collect())).ok_or_else(|| {
+        Refusal::invalid(format!(
+            "`{name}` must be a list of whole numbers or strings"
+        ))
+    })
+}
+
 /// A number of 64 bits is itself, in quotes or not. A longer one, or any other string, is hashed.
 fn id(value: &RawValue) -> Option<u64> {
     let written = text(value);
@@ -191,20 +244,14 @@ fn id(value: &RawValue) -> Option<u64> {
         .bytes()
         .all(|byte| byte.is_ascii_digit() || byte == b'-');
     if is_whole || value.get().starts_with('"') {
-        let word = |bytes: &[u8]| {
-            bytes
-                .iter()
-                .fold(0, |word, byte| word << 8 | u64::from(*byte))
-        };
-        return Some(
-            written
-                .as_bytes()
-                .chunks(8)
-                .map(word)
-                .fold(written.len() as u64, hash_pair),
-        );
+        return Some(hash_of(&written));
     }
     // Past 2^53, a number with a point may already have lost digits.
     let number = written.parse::<f64>().ok()?;
     (number.fract() == 0.0 && number.abs() < 9e15).then(|| (number as i64).cast_unsigned())
+}
+
+pub(crate) fn hash_of(text: &str) -> u64 {
+    let word = |bytes: &[u8]| (bytes.iter()).fold(0, |word, byte| word << 8 | u64::from(*byte));
+    (text.as_bytes().chunks(8).map(word)).fold(text.len() as u64, hash_pair)
 }

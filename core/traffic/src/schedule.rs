@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use cpol_base::limits;
 use cpol_base::time_unit::TimeUnit;
+use cpol_server::hash::hash_pair;
 use cpol_sim::{Prompt, Request, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
 use cpol_syntax::words::quoted;
 
-use crate::ids::Ids;
-use crate::refusal::FORMAT;
+use crate::refusal::{FORMAT, Spot};
+use crate::report::LogFacts;
+use crate::row::hash_of;
 use crate::trace::{Part, Recording, Row};
-use crate::{Format, Reading, Terms, Trace};
+use crate::{Format, Reading, Terms, Trace, screen};
 
 #[derive(Clone, Copy, Debug)]
 struct Arrival {
@@ -45,7 +47,7 @@ impl Schedule {
         let mut found: Vec<Diagnostic> = errors.collect();
         if trace.parts.is_empty() {
             found.push(Recording::default().error_at(
-                (1, 1),
+                Spot::default(),
                 Code::InvalidTrace,
                 "the trace is empty",
                 FORMAT,
@@ -60,9 +62,11 @@ impl Schedule {
         };
         let (mut tenants, mut first_clock) = (BTreeMap::new(), None);
         for part in &trace.parts {
-            if let Err(error) =
-                schedule.add(part, terms, (&mut tenants, &mut first_clock), &mut found)
-            {
+            let Some(screened) = screen::for_replay((trace, part), terms, &mut found) else {
+                continue;
+            };
+            let so_far = (&mut tenants, &mut first_clock);
+            if let Err(error) = schedule.add((part, screened), terms, so_far, &mut found) {
                 found.push(*error);
             }
         }
@@ -72,21 +76,16 @@ impl Schedule {
 
     fn add(
         &mut self,
-        part: &Part,
+        (part, (recording, log)): (&Part, (Arc<Recording>, Option<LogFacts>)),
         terms: &Terms,
         (tenants, first_clock): (&mut BTreeMap<String, Tenant>, &mut Option<Clock>),
         found: &mut Vec<Diagnostic>,
     ) -> Result<(), Box<Diagnostic>> {
-        let log = part.recording.log.as_ref();
-        let recording = match log {
-            Some(log) => log.in_blocks(&part.recording, self.block_size)?,
-            None => part.recording.clone(),
+        let refuse = |code, message: &str, help| {
+            Box::new(recording.error_at(Spot::default(), code, message, help))
         };
-        found.extend(log.iter().flat_map(|log| log.notes.clone()));
-        let refuse =
-            |code, message: &str, help| Box::new(recording.error_at((1, 1), code, message, help));
         let block_size = recording.block_size(terms, found);
-        let (time_unit, is_dated) = recording.time_unit(terms);
+        let (time_unit, is_dated) = recording.time_unit(recording.rows.iter(), terms);
         let unit = time_unit.0.unwrap_or(TimeUnit::Micros);
         let clock = Clock::of(&recording, unit, is_dated)?;
         let zero = clock.zero_beside(*first_clock.get_or_insert(clock));
@@ -123,10 +122,12 @@ impl Schedule {
             });
         }
         let reading = Reading {
-            name: recording.name.clone(),
+            name: recording.name(),
             tenant: part.tenant.clone(),
             format: recording.format,
-            tokenizer: log.and_then(|log| log.tokenizer.clone()),
+            tokenizer: (recording.log.as_ref()).and_then(|log| log.ledger.tokenizer.clone()),
+            is_estimated: recording.rows.iter().any(|row| row.are_tokens_estimated),
+            log,
             requests: recording.rows.len(),
             start_micros: clock.first - zero,
             duration_micros: clock.last - clock.first,
@@ -178,36 +179,40 @@ impl Schedule {
         self.blocks_per_id.iter_mut().for_each(|it| *it /= factor);
     }
 
-    fn row(&self, request: usize) -> (&Recording, &Row) {
+    pub(crate) fn row(&self, request: usize) -> (&Recording, &Row) {
         let arrival = self.arrivals[request];
         let recording = &self.recordings[arrival.recording as usize];
         (recording, &recording.rows[arrival.row as usize])
     }
 
-    /// How many full blocks of its input the request has ids for.
-    pub(crate) fn prompt_blocks(&self, request: usize) -> usize {
-        let (per_id, (_, row)) = (
-            self.blocks_per_id(self.request(request).tenant),
-            self.row(request),
-        );
-        (row.input_tokens as usize / self.block_size)
-            .min(per_id.saturating_mul(row.id_count as usize))
-    }
-
-    /// The request's ids, and whatever follows them.
-    pub(crate) fn id_bytes(&self, request: usize) -> &[u8] {
+    /// Those of its input, and those of its answer.
+    pub(crate) fn ids(&self, request: usize) -> (Vec<u64>, Vec<u64>) {
         let (recording, row) = self.row(request);
-        &recording.ids[row.first_id as usize..]
+        let mut input = recording.ids.get(row.ids);
+        let answer = input.split_off(row.input_ids());
+        (input, answer)
     }
 
-    pub(crate) fn ids(&self, request: usize) -> impl Iterator<Item = u64> {
-        Ids(self.id_bytes(request)).take(self.row(request).1.id_count as usize)
+    /// How many of the input's ids are whole.
+    pub(crate) fn whole_ids(&self, request: usize) -> usize {
+        let Request {
+            tenant,
+            input_tokens,
+            ..
+        } = self.request(request);
+        input_tokens as usize / (self.block_size * self.blocks_per_id(tenant))
+    }
+
+    /// What sets its blocks apart from those of the fleet's own model.
+    pub(crate) fn scope(&self, request: usize) -> Option<u64> {
+        let (recording, row) = self.row(request);
+        Some(hash_of(&recording.models[row.model? as usize].0))
     }
 
     /// An error at the request's line.
     pub fn error_at(&self, request: usize, code: Code, message: &str, help: &str) -> Diagnostic {
         let (recording, row) = self.row(request);
-        recording.error_at((row.line, 1), code, message, help)
+        recording.error_at(row.spot, code, message, help)
     }
 }
 
@@ -231,12 +236,28 @@ impl Traffic for Schedule {
     }
 
     fn prompt(&self, request: usize) -> Prompt {
-        let per_id = self.blocks_per_id(self.request(request).tenant);
-        let blocks = self.prompt_blocks(request);
-        let mut ids = Vec::with_capacity(blocks.div_ceil(per_id));
-        ids.extend(self.ids(request).take(blocks.div_ceil(per_id)));
+        let (per_id, (recording, row)) = (
+            self.blocks_per_id(self.request(request).tenant),
+            self.row(request),
+        );
+        let (mut ids, answer) = self.ids(request);
+        let in_blocks = |tokens: u32| tokens as usize / self.block_size;
+        let blocks = in_blocks(row.input_tokens).min(per_id.saturating_mul(ids.len()));
+        let mut known = blocks;
+        if !answer.is_empty() && ids.len() >= self.whole_ids(request) {
+            ids.splice(self.whole_ids(request).., answer);
+            // The last token of an output is never computed.
+            let computed = in_blocks(row.input_tokens + row.output_tokens.saturating_sub(1));
+            known = computed.min(per_id.saturating_mul(ids.len()));
+        }
+        ids.truncate(known.div_ceil(per_id));
+        if let Some((first, scope)) = ids.first_mut().zip(self.scope(request)) {
+            *first = hash_pair(*first, scope);
+        }
         let mut prompt = Prompt::new(request, ids, blocks, per_id);
-        prompt.has_real_blocks = self.row(request).0.format == Format::Log;
+        prompt.known_blocks = known;
+        prompt.has_real_blocks = recording.format == Format::Log;
+        prompt.is_for_adapter = row.is_for_adapter;
         prompt
     }
 
@@ -272,12 +293,12 @@ impl Clock {
                 let message = format!(
                     "line {} of the trace: taken as `{unit}`, this `timestamp` takes the clock \
                      past its limit, the year {}",
-                    row.line,
+                    row.spot.position.0,
                     limits::LAST_YEAR
                 );
                 let help = "Correct it, or give the unit as `trace.timeUnit` in the Replay.";
                 return Err(Box::new(recording.error_at(
-                    (row.line, 1),
+                    row.spot,
                     Code::Limit,
                     &message,
                     help,

@@ -51,7 +51,10 @@ pub(crate) struct Splitter {
 
 impl Splitter {
     pub(crate) fn position(&self) -> Position {
-        (self.lines_done + 1, self.columns_done + 1)
+        (
+            self.lines_done.saturating_add(1),
+            self.columns_done.saturating_add(1),
+        )
     }
 
     pub(crate) fn push(&mut self, mut bytes: &[u8], sink: Sink) -> Outcome {
@@ -120,7 +123,9 @@ impl Splitter {
     fn is_shell(&mut self) -> bool {
         if self.layout == Layout::Lines
             && !self.has_row
-            && is_curl(&String::from_utf8_lossy(&self.row))
+            && is_curl(&String::from_utf8_lossy(
+                &self.row[..self.row.len().min(256)],
+            ))
         {
             self.layout = Layout::Shell;
         }
@@ -131,18 +136,24 @@ impl Splitter {
         self.has_row |= self.row.starts_with(b"{");
         // Files that were joined have a mark at each seam.
         let line = self.row.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.row);
-        sink(line.trim_ascii_end(), self.position())?;
+        // A space may end a runtime's piece of a line, and is then a part of the prompt.
+        let ending = line
+            .iter()
+            .rev()
+            .take_while(|it| b"\r\n".contains(it))
+            .count();
+        sink(&line[..line.len() - ending], self.position())?;
         self.row.clear();
-        (self.lines_done, self.has_line) = (self.lines_done + 1, true);
+        (self.lines_done, self.has_line) = (self.position().0, true);
         Ok(())
     }
 
     fn push_between_braces(&mut self, byte: u8, sink: Sink) -> Outcome {
         let position = self.position();
         if byte == b'\n' {
-            (self.lines_done, self.columns_done) = (self.lines_done + 1, 0);
+            (self.lines_done, self.columns_done) = (position.0, 0);
         } else {
-            self.columns_done += 1;
+            self.columns_done = position.1;
         }
         if self.depth == 0 {
             match (byte, self.is_in_array) {

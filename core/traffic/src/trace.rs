@@ -1,16 +1,15 @@
 //! What trace files say, in compact rows.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
-use cpol_base::named_enum;
-use cpol_prompt::report::Breaker;
-use cpol_syntax::diagnostic::{Code, Diagnostic, Problem};
-use cpol_syntax::source::{Place, Span};
+use cpol_base::{limits, named_enum};
+use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use hashbrown::HashMap;
 
-use crate::ids;
-use crate::log::recorder::{Log, MOST_BREAKERS};
+use crate::LogOptions;
+use crate::ids::{Ids, Stored};
+use crate::log::Log;
+use crate::refusal::{Refusal, Spot};
 use crate::time::Time;
 
 named_enum! {
@@ -24,100 +23,138 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Row {
     pub time: Time,
     pub input_tokens: u32,
     pub output_tokens: u32,
-    /// Where its ids start in [`Recording::ids`].
-    pub first_id: u32,
-    pub id_count: u32,
+    /// Those of its input, and then those of its answer.
+    pub ids: Stored,
+    /// The answer's are whole, and the first of them stands for the input's last tokens too.
+    pub answer_ids: u32,
     /// Its place in [`Recording::tenants`], if it names one.
     pub tenant: Option<u32>,
-    pub line: u32,
+    /// The same in [`Recording::models`].
+    pub model: Option<u32>,
+    pub session: Option<u32>,
+    pub spot: Spot,
+    pub is_for_adapter: bool,
+    pub are_tokens_estimated: bool,
+    pub is_output_assumed: bool,
 }
 
-/// One file, in file order.
-#[derive(Debug, Default)]
+impl Row {
+    pub(crate) fn input_ids(&self) -> usize {
+        (self.ids.count - self.answer_ids) as usize
+    }
+}
+
+/// The files of one trace or one log, in the order of their rows.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Recording {
-    pub name: String,
+    pub files: Vec<String>,
     pub format: Format,
     pub rows: Vec<Row>,
-    pub ids: Vec<u8>,
+    pub ids: Arc<Ids>,
     pub tenants: Vec<String>,
+    /// Each name, with how many requests have it, kept or not.
+    pub models: Vec<(String, u64)>,
+    pub options: LogOptions,
     /// A replay reports it and does not run.
     pub error: Option<Diagnostic>,
-    pub log: Option<Log>,
+    pub log: Option<Arc<Log>>,
 }
 
 impl Recording {
-    pub(crate) fn push(&mut self, time: Time, tokens: (u32, u32), ids: &[u64]) -> &mut Row {
-        let first_id = self.ids.len() as u32;
-        for id in ids {
-            ids::push(&mut self.ids, *id);
-        }
-        self.rows.push_mut(Row {
-            time,
-            input_tokens: tokens.0,
-            output_tokens: tokens.1,
-            first_id,
-            id_count: ids.len() as u32,
-            tenant: None,
-            line: 1,
-        })
+    pub(crate) fn name(&self) -> String {
+        self.files.join(" + ")
     }
 
-    pub(crate) fn error_at(
-        &self,
-        (line, column): (u32, u32),
-        code: Code,
-        message: &str,
-        help: &str,
-    ) -> Diagnostic {
-        let place = Place {
-            file: &self.name,
-            line,
-            column: column.max(1),
-        };
-        Problem::new(code, Span::default(), message, help).error_at(place)
+    pub(crate) fn file(&self, spot: Spot) -> &str {
+        self.files.get(spot.file as usize).map_or("", |name| name)
+    }
+
+    pub(crate) fn said_at(&self, spot: Spot, severity: Severity, refusal: Refusal) -> Diagnostic {
+        refusal.at(self.file(spot), spot.position, severity)
+    }
+
+    pub(crate) fn error_at(&self, spot: Spot, code: Code, message: &str, help: &str) -> Diagnostic {
+        self.said_at(
+            spot,
+            Severity::Error,
+            Refusal::new(code, message).with_help(help),
+        )
+    }
+}
+
+/// Numbers for names, in the order in which those come.
+#[derive(Default)]
+struct Numbers(HashMap<String, u32>);
+
+impl Numbers {
+    fn of(&mut self, name: &str, on_new: impl FnOnce(String)) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry_ref(name).or_insert_with(|| {
+            on_new(name.to_owned());
+            next
+        })
     }
 }
 
 /// A recording that is being read.
+#[derive(Default)]
 pub(crate) struct Builder {
     pub recording: Recording,
-    tenants: HashMap<String, u32>,
+    pub ids: Ids,
+    tenants: Numbers,
+    models: Numbers,
+    sessions: Numbers,
+    name_bytes: u64,
 }
 
 impl Builder {
-    pub(crate) fn new(name: String) -> Self {
-        Self {
-            recording: Recording {
-                name,
-                ..Recording::default()
-            },
-            tenants: HashMap::new(),
-        }
+    pub(crate) fn tenant(&mut self, name: &str) -> u32 {
+        self.tenants.of(name, |name| {
+            self.name_bytes += name.len() as u64;
+            self.recording.tenants.push(name);
+        })
     }
 
-    pub(crate) fn push(
-        &mut self,
-        time: Time,
-        tokens: (u32, u32),
-        ids: &[u64],
-        tenant: Option<&str>,
-        line: u32,
-    ) {
-        let names = &mut self.recording.tenants;
-        let tenant = tenant.map(|name| {
-            *self.tenants.entry_ref(name).or_insert_with(|| {
-                names.push(name.to_owned());
-                names.len() as u32 - 1
-            })
+    /// Counts one request for it.
+    pub(crate) fn model(&mut self, name: &str) -> u32 {
+        let at = self.models.of(name, |name| {
+            self.name_bytes += name.len() as u64;
+            self.recording.models.push((name, 0));
         });
-        let row = self.recording.push(time, tokens, ids);
-        (row.tenant, row.line) = (tenant, line);
+        self.recording.models[at as usize].1 += 1;
+        at
     }
+
+    pub(crate) fn session(&mut self, name: &str) -> u32 {
+        (self.sessions).of(name, |name| self.name_bytes += name.len() as u64)
+    }
+
+    /// Roughly, with room for what a log notes of each row.
+    pub(crate) fn bytes(&self) -> u64 {
+        let rows = 3 * size_of::<Row>() as u64 * self.recording.rows.len() as u64;
+        2 * (self.ids.bytes() + self.name_bytes) + rows
+    }
+
+    pub(crate) fn finish(mut self) -> Recording {
+        self.recording.rows.shrink_to_fit();
+        Recording {
+            ids: self.ids.into(),
+            ..self.recording
+        }
+    }
+}
+
+pub(crate) fn too_much() -> Refusal {
+    let gib = limits::KEPT_BYTES as f64 / f64::from(1 << 30);
+    Refusal::limit(format!(
+        "what is new in the requests passes the limit of {gib} GiB that cpol keeps"
+    ))
+    .with_help("Use a shorter stretch of them. The command keeps more than the page or JavaScript.")
 }
 
 #[derive(Clone, Debug)]
@@ -160,16 +197,4 @@ impl Trace {
         self.parts.extend(trace.parts.into_iter().map(as_tenant));
         self
     }
-}
-
-/// The costliest of its logs' breakers, in that order.
-pub fn breakers(trace: &Trace) -> Vec<Breaker> {
-    let logs = trace
-        .parts
-        .iter()
-        .filter_map(|part| part.recording.log.as_ref());
-    let mut all: Vec<Breaker> = logs.flat_map(|log| log.breakers.clone()).collect();
-    all.sort_by_key(|breaker| Reverse(breaker.recoverable_tokens));
-    all.truncate(MOST_BREAKERS);
-    all
 }

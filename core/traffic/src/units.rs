@@ -4,10 +4,13 @@
 use std::cmp::Reverse;
 
 use cpol_base::limits;
+use cpol_base::log::{LogField, Served};
 use cpol_base::time_unit::TimeUnit;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{capitalised, counted, grouped, printable};
 
+use crate::refusal::Spot;
+use crate::report::LogFacts;
 use crate::time::unit_as_date;
 use crate::trace::{Recording, Row};
 use crate::{Format, workload};
@@ -21,6 +24,10 @@ const FEWEST_FOR_A_RATE: usize = 10;
 pub struct Terms<'a> {
     pub block_size: Option<usize>,
     pub time_unit: Option<TimeUnit>,
+    pub fields: &'a [(LogField, String)],
+    pub served: &'a Served,
+    /// Whether every model stays if none is named, and not only the busiest.
+    pub keeps_all_models: bool,
     pub server_block_size: usize,
     /// Of a row that names none.
     pub tenant: &'a str,
@@ -45,37 +52,42 @@ pub struct Reading {
     /// The neighbour whose traffic it is.
     pub tenant: Option<String>,
     pub format: Format,
-    /// That of a log, unless its tokens are estimated.
+    /// That of a log, unless it is the estimate.
     pub tokenizer: Option<String>,
+    pub is_estimated: bool,
+    pub log: Option<LogFacts>,
     pub requests: usize,
     /// When its first request comes in the replay.
     pub start_micros: i64,
     pub duration_micros: i64,
     pub block_size: (usize, Origin),
-    /// `None` if its times are all RFC 3339.
+    /// `None` if its times are all text.
     pub time_unit: (Option<TimeUnit>, Origin),
 }
 
 impl Reading {
-    pub fn is_estimated(&self) -> bool {
-        self.format == Format::Log && self.tokenizer.is_none()
-    }
-
     /// What it is, to start a sentence.
     pub fn title(&self) -> String {
-        match (self.format, &self.tokenizer) {
-            (Format::Log, None) => "Request log (tokens estimated)".to_owned(),
-            (Format::Log, Some(name)) => format!(
-                "Request log (tokens by {})",
-                name.chars().map(printable).collect::<String>()
-            ),
-            (format, _) => format!("{} trace", capitalised(format.as_str())),
+        let estimated = if self.is_estimated { " estimated" } else { "" };
+        let name = self.tokenizer.iter().flat_map(|name| name.chars());
+        let by = match name.map(printable).collect::<String>() {
+            name if name.is_empty() => name,
+            name => format!(" by {name}"),
+        };
+        let what = match self.format {
+            Format::Log => capitalised(Format::Log.as_str()),
+            format => format!("{} trace", capitalised(format.as_str())),
+        };
+        if self.is_estimated || self.tokenizer.is_some() {
+            format!("{what} (tokens{estimated}{by})")
+        } else {
+            what
         }
     }
 }
 
 fn fits(row: &Row, size: usize) -> bool {
-    let (tokens, ids) = (row.input_tokens as usize, row.id_count as usize);
+    let (tokens, ids) = (row.input_tokens as usize, row.input_ids());
     ids == tokens / size || ids == tokens.div_ceil(size)
 }
 
@@ -120,7 +132,7 @@ impl Recording {
                 counted(size, "token")
             );
             let help = format!("Use a `server.blockSize` that divides {size}.");
-            found.push(self.error_at((1, 1), Code::InvalidValue, &message, &help));
+            found.push(self.error_at(Spot::default(), Code::InvalidValue, &message, &help));
         }
         let fitting = self.fitting(size);
         if let Some(misfit) = self.rows.iter().find(|row| !fits(row, size))
@@ -132,7 +144,7 @@ impl Recording {
                 counted(size, "token"),
                 grouped(fitting),
                 counted(self.rows.len(), "row"),
-                counted(misfit.id_count, "id"),
+                counted(misfit.input_ids(), "id"),
                 counted(misfit.input_tokens, "token"),
             );
             let best = self.best_block_size(server);
@@ -147,7 +159,7 @@ impl Recording {
                     .to_owned()
             };
             found.push(warning(self.error_at(
-                (misfit.line, 1),
+                misfit.spot,
                 Code::TraceBlockSize,
                 &message,
                 &help,
@@ -156,13 +168,25 @@ impl Recording {
         (size, origin)
     }
 
-    /// With whether its times are dates.
-    pub(crate) fn time_unit(&self, terms: &Terms) -> ((Option<TimeUnit>, Origin), bool) {
-        let numbers = self.rows.iter().filter_map(|row| row.time.number());
-        let Some(earliest) = numbers.reduce(f64::min) else {
+    /// With whether most of these rows' times are dates.
+    pub(crate) fn time_unit<'r>(
+        &self,
+        rows: impl Iterator<Item = &'r Row> + Clone,
+        terms: &Terms,
+    ) -> ((Option<TimeUnit>, Origin), bool) {
+        let numbers = rows.clone().filter_map(|row| row.time.number());
+        let count = numbers.clone().count();
+        if count == 0 {
             return ((None, Origin::Inherent), true);
+        }
+        let is_usual = |unit: &TimeUnit| {
+            2 * numbers
+                .clone()
+                .filter(|it| unit_as_date(*it) == Some(*unit))
+                .count()
+                > count
         };
-        let as_date = unit_as_date(earliest);
+        let as_date = TimeUnit::ALL.iter().copied().find(is_usual);
         let (unit, origin) = match (self.format, terms.time_unit.or(as_date)) {
             (Format::Synthetic, _) => (TimeUnit::Millis, Origin::Inherent),
             (_, Some(unit)) if terms.time_unit.is_some() => (unit, Origin::Written),
@@ -170,7 +194,10 @@ impl Recording {
             (Format::Bailian, None) => (TimeUnit::Seconds, Origin::WorkedOut),
             (Format::Mooncake | Format::Log, None) => (TimeUnit::Millis, Origin::WorkedOut),
         };
-        ((Some(unit), origin), as_date == Some(unit))
+        (
+            (Some(unit), origin),
+            as_date == Some(unit) || 2 * count < rows.count(),
+        )
     }
 
     /// A warning if a unit that was worked out gives a rate far from any real fleet's.
@@ -214,7 +241,7 @@ impl Recording {
             likely.unwrap_or(&unit.as_str())
         );
         Some(warning(self.error_at(
-            (1, 1),
+            Spot::default(),
             Code::TraceTimeUnit,
             &message,
             &help,

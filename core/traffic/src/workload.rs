@@ -5,7 +5,7 @@ use cpol_base::named_enum;
 use cpol_server::hash::hash_pair;
 
 use crate::time::Time;
-use crate::trace::Recording;
+use crate::trace::{Builder, Row};
 use crate::{Format, Trace};
 
 const HOUR_MS: u64 = 3_600_000;
@@ -51,19 +51,22 @@ impl Workload {
 
     /// Heavy enough that the default fleet's engines queue and evict.
     pub fn trace(self, seed: u64) -> Trace {
-        let mut recording = Recording {
-            name: self.as_str().to_owned(),
-            format: Format::Synthetic,
-            ..Recording::default()
-        };
+        let mut builder = Builder::default();
+        builder.recording.files.push(self.as_str().to_owned());
+        builder.recording.format = Format::Synthetic;
         let mut dice = Dice {
             seed: hash_pair(seed, self as u64),
             rolls: 0,
         };
         let mut send = |dice: &mut Dice, millis: u64, ids: &[u64]| {
             let input = (ids.len() * TOKENS_PER_ID) as u64 + dice.between(0, 15);
-            let tokens = (input as u32, dice.between(50, 600) as u32);
-            recording.push(Time::Whole(millis as i64), tokens, ids);
+            builder.recording.rows.push(Row {
+                time: Time::Whole(millis as i64),
+                input_tokens: input as u32,
+                output_tokens: dice.between(50, 600) as u32,
+                ids: builder.ids.push(ids),
+                ..Row::default()
+            });
         };
         match self {
             Self::Chat => {
@@ -102,6 +105,6 @@ impl Workload {
                 }
             }
         }
-        Trace::of(recording)
+        Trace::of(builder.finish())
     }
 }

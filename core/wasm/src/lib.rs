@@ -2,6 +2,7 @@
 
 mod convert;
 pub mod diagnose;
+pub mod log;
 pub mod prompts;
 pub mod tune;
 
@@ -77,8 +78,16 @@ pub struct TraceInput {
 #[wasm_bindgen]
 impl TraceInput {
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, bytes: f64, tokenizer: &prompts::Tokenizer) -> Self {
-        let mut reader = tokenizer.0.trace_reader(name);
+    pub fn new(
+        name: &str,
+        bytes: f64,
+        tokenizer: &prompts::Tokenizer,
+        reading: &log::Reading,
+    ) -> Self {
+        let mut reader = tokenizer
+            .0
+            .trace_reader(name)
+            .with_options(reading.0.clone());
         reader.expect_bytes(bytes as u64);
         Self {
             reader,
@@ -88,6 +97,11 @@ impl TraceInput {
 
     pub fn push(&mut self, piece: &[u8]) -> bool {
         self.reader.push(piece)
+    }
+
+    #[wasm_bindgen(js_name = nextFile)]
+    pub fn next_file(&mut self, name: &str) {
+        self.reader.next_file(name);
     }
 
     #[wasm_bindgen(js_name = addTenant)]

@@ -1,6 +1,6 @@
 //! Requests, logs and their tokenizer.
 
-use js_sys::{JSON, Uint8Array};
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::convert::to_js;
@@ -11,37 +11,27 @@ pub struct Tokenizer(pub(crate) cpol_core::Tokenizer);
 #[wasm_bindgen]
 #[expect(
     clippy::needless_pass_by_value,
-    reason = "wasm-bindgen cannot lend what is optional or in a list"
+    reason = "wasm-bindgen cannot lend what is in a list"
 )]
 impl Tokenizer {
     pub fn estimate() -> Self {
         Self(cpol_core::Tokenizer::estimate())
     }
 
-    #[wasm_bindgen(js_name = fromFiles)]
-    pub fn from_files(
+    /// `contents` are those of the files with these `names`.
+    #[wasm_bindgen(js_name = fromFolder)]
+    pub fn from_folder(
         name: &str,
-        tokenizer: &[u8],
-        config: Option<Vec<u8>>,
-        template: Option<Vec<u8>>,
+        names: Vec<String>,
+        contents: Vec<Uint8Array>,
     ) -> Result<Self, JsValue> {
-        let (config, template) = (config.as_deref(), template.as_deref());
-        match cpol_core::Tokenizer::from_files(name, tokenizer, config, template) {
+        let contents: Vec<_> = contents.iter().map(Uint8Array::to_vec).collect();
+        let files = names.iter().zip(&contents);
+        let files: Vec<_> = files.map(|(name, bytes)| (&**name, &**bytes)).collect();
+        match cpol_core::Tokenizer::from_folder(name, &files) {
             Ok(tokenizer) => Ok(Self(tokenizer)),
             Err(diagnostic) => Err(to_js(&diagnostic)?),
         }
-    }
-
-    pub fn prompts(&self, files: Vec<Uint8Array>, block_size: usize) -> Result<JsValue, JsValue> {
-        let named = |(at, file): (usize, &Uint8Array)| (format!("requests[{at}]"), file.to_vec());
-        let files: Vec<_> = files.iter().enumerate().map(named).collect();
-        let files: Vec<_> = files
-            .iter()
-            .map(|(name, file)| (&**name, &**file))
-            .collect();
-        // JSON is several times faster than setting each token id.
-        let result = self.0.prompts(&files, block_size);
-        JSON::parse(&serde_json::to_string(&result).map_err(JsError::from)?)
     }
 
     pub fn part(

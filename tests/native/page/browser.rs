@@ -4,11 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use cpol_core::Trace;
 use cpol_core::report::Field;
 use cpol_model::job::{Scope, Worker, WorkerState};
 use cpol_model::{Area, Browser, Copied, Example, File, FileId, Message, Model};
-use cpol_prompt::{Fault, Spread, Tokenizer};
+use cpol_prompt::{Fault, Tokenizer};
 use cpol_session::Action;
 use cpol_session::edit::Edit;
 use cpol_syntax::bytes::{decoded, unpacked};
@@ -154,15 +153,9 @@ impl Browser for Window {
 struct WorkerScope<'a>(Worker, &'a Window);
 
 impl Scope for WorkerScope<'_> {
-    fn read_trace(
-        &self,
-        file: &File,
-        tokenizer: Tokenizer,
-        _: &mut dyn FnMut(f64),
-    ) -> Result<Trace, String> {
-        let mut reader = cpol_traffic::trace_reader("trace", tokenizer, Spread::IN_TURN);
-        reader.push(&self.1.files.borrow()[file.id.0]);
-        Ok(reader.finish())
+    fn read(&self, file: &File, push: &mut dyn FnMut(&[u8], bool) -> bool) -> Option<()> {
+        push(self.1.files.borrow().get(file.id.0)?, false);
+        Some(())
     }
 
     fn tokenizer(&self, kit: &cpol_model::tokenizers::Kit) -> Result<Tokenizer, Fault> {

@@ -61,9 +61,8 @@ fn files_opened_together_are_one_input() {
 }
 
 #[test]
-fn a_policy_and_a_trace_are_replayed_together_but_two_traces_are_refused() {
+fn a_policy_and_a_trace_are_replayed_together() {
     let (mut tab, text, trace) = (Tab::new(), policy("{}"), ("t", TRACE.as_bytes()));
-    assert!(tab.open(&[trace, trace]).notice().contains("one trace"));
     assert_eq!(
         tab.open(&[trace, ("p", text.as_bytes())]).wait().text(),
         text

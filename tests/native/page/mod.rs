@@ -3,6 +3,7 @@
 mod browser;
 mod files;
 mod keeping;
+mod logs;
 mod replays;
 mod requests;
 mod tokenizers;

@@ -102,7 +102,7 @@ fn a_reload_asks_for_the_trace_and_replays_nothing_in_its_place() {
 #[test]
 fn a_neighbour_is_replayed_as_the_library_does_it() {
     let mut tab = replayed();
-    let file = cpol_model::Traffic::File(tab.model.replay.files[0].clone());
+    let file = tab.model.replay.files[0].clone();
     for change in [
         NeighbourChange::Add,
         NeighbourChange::Rename(0, "batch".into()),
@@ -273,7 +273,7 @@ fn a_finished_tuning_outlasts_other_traffic_and_another_text() {
 #[test]
 fn a_finished_run_ends_the_word_of_a_cancelled_one() {
     let mut tab = replayed();
-    let file = cpol_model::Traffic::File(tab.model.replay.files[0].clone());
+    let file = tab.model.replay.files[0].clone();
     tab.send(Replay(Message::Sweep))
         .send(cpol_model::Message::UseTraffic(file));
     assert!(tab.model.replay.stop.is_some());

@@ -144,7 +144,7 @@ fn a_broken_body_is_named_and_nothing_is_opened() {
         "{a}\n{}",
         json!({"body": b[..40]})
     )));
-    assert!(tab.notice().contains("not JSON at line 2"));
+    assert!(tab.notice().contains("at line 2, the string is not JSON"));
 }
 
 #[test]
@@ -201,7 +201,8 @@ proptest! {
     #[test]
     fn a_pasted_body_means_the_same_in_the_yaml(text in awkward_text(), key in awkward_text()) {
         let extra = json!([{&key: [&text, 1.0, 1e-7, null, [{"a": &text}]]}, [&text], {}, 7]);
-        let body = json!({"messages": [{"role": "user", "content": &text}], "extra": extra});
+        let body = json!({"messages": [{"role": "user", "content": &text}],
+            "chat_template_kwargs": {"extra": extra}});
         let mut tab = Tab::new();
         tab.send(Message::Pasted(body.to_string()));
         prop_assert_eq!(segments(&tab.text()), [Json::parse(&body.to_string()).unwrap()]);

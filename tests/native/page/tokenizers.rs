@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use cpol_base::model_files::Each;
 use cpol_model::tokenizers::{self, Errand, Kit, model_name};
 use cpol_model::{File, FileId, Message};
 use cpol_prompt::{Fault, Tokenizer};
@@ -18,7 +19,7 @@ const CONFIG: &[u8] = br#"{"chat_template": "{{ messages[0].content }}"}"#;
 const TWICE: &[u8] = b"{% for _ in 'ab' %}{{ messages[0].content }} {% endfor %}";
 const BODY: &str = r#"{"messages": [{"role": "user", "content": "one two three"}]}"#;
 
-type Contents = [Option<Vec<u8>>; 3];
+type Contents = Each<Vec<u8>>;
 
 /// The browser's store of tokenizers, and a hub that has one under any name.
 #[derive(Default)]
@@ -31,7 +32,7 @@ fn contents(kit: &Kit, files: &[Vec<u8>]) -> Contents {
     (kit.files.each_ref()).map(|file| Some(files[file.as_ref()?.id.0].clone()))
 }
 
-fn opened(contents: Contents, files: &mut Vec<Vec<u8>>) -> [Option<File>; 3] {
+fn opened(contents: Contents, files: &mut Vec<Vec<u8>>) -> Each<File> {
     contents.map(|content| {
         let (id, bytes) = (FileId(files.len()), content.as_ref()?.len() as u64);
         files.extend(content);
@@ -63,10 +64,11 @@ impl TokenizerStore {
                 kept.remove(&name);
                 tokenizers::Message::Stored(name, true)
             }
-            Errand::Download([first, ..]) => {
-                self.downloads.borrow_mut().push(first);
-                let all = [Some(WORDS.to_vec()), Some(CONFIG.to_vec()), None];
-                tokenizers::Message::Downloaded(Ok(opened(all, files)))
+            Errand::Download(addresses) => {
+                self.downloads.borrow_mut().push(addresses[0].clone());
+                let mut all = Contents::default();
+                (all[0], all[1]) = (Some(WORDS.to_vec()), Some(CONFIG.to_vec()));
+                tokenizers::Message::Downloaded(Ok(opened(all, files).into()))
             }
             Errand::Cancel => return None,
         })
@@ -74,11 +76,10 @@ impl TokenizerStore {
 }
 
 pub(super) fn load(kit: &Kit, files: &[Vec<u8>]) -> Result<Tokenizer, Fault> {
-    let [tokenizer, config, template] = contents(kit, files);
+    let contents = contents(kit, files);
     let files = cpol_tokenizer::Files {
-        tokenizer: &tokenizer.unwrap(),
-        config: config.as_deref(),
-        template: template.as_deref(),
+        contents: contents.each_ref().map(Option::as_deref),
+        listing: &[],
     };
     cpol_tokenizer::load(&kit.name, files)
 }

@@ -8,7 +8,7 @@ use cpol_syntax::words::quoted;
 
 use crate::keeping::{Document, fingerprint};
 use crate::requests::{bodies_in, is_traffic};
-use crate::tokenizers::{PARTS, is_beside_a_tokenizer};
+use crate::tokenizers::{PARTS, among_a_models_files};
 use crate::{Contents, File, Model, Traffic};
 
 /// A larger file is no draft until it is edited: it is safe on disk, and would crowd storage.
@@ -24,12 +24,24 @@ pub(crate) struct Arrival {
 
 impl Arrival {
     fn is_traffic(&self) -> bool {
-        matches!(self.kind, FileKind::Trace | FileKind::Log)
+        matches!(self.kind, FileKind::Trace | FileKind::Log | FileKind::Zstd)
     }
 
     /// The others are read whole only by a worker.
     fn is_text(&self) -> bool {
         !self.is_traffic() && !PARTS.contains(&self.kind)
+    }
+}
+
+/// A log that was just rotated has few lines, or none and a name like the older files'.
+fn among_a_logs_files(all: &mut [Arrival]) {
+    let stem = |it: &Arrival| it.file.name.split('.').next().map(str::to_owned);
+    let stems: Vec<_> = all.iter().filter(|it| it.is_traffic()).map(stem).collect();
+    for it in all.iter_mut().filter(|_| !stems.is_empty()) {
+        let has_few = it.kind == FileKind::Requests && is_traffic(&it.text, 0);
+        if has_few || (it.file.bytes == 0 && stems.contains(&stem(it))) {
+            it.kind = FileKind::Log;
+        }
     }
 }
 
@@ -78,14 +90,8 @@ impl Model {
                 text,
             });
         }
-        if all.iter().any(|it| it.kind == FileKind::Tokenizer) {
-            all.retain(|it| !is_beside_a_tokenizer(&it.file.name));
-        }
-        if all.iter().filter(|it| it.is_traffic()).count() > 1 {
-            return self
-                .session
-                .say("Nothing was opened: a replay takes one trace. Join them into one file.");
-        }
+        among_a_models_files(&mut all);
+        among_a_logs_files(&mut all);
         let texts = || all.iter().filter(|it| it.is_text());
         let names = texts()
             .map(|it| &*it.file.name)
@@ -132,8 +138,12 @@ impl Model {
         }
         self.is_opening = false;
         self.take_tokenizer_files(all);
-        if let Some(trace) = all.iter().find(|it| it.is_traffic()) {
-            self.use_traffic(Traffic::File(trace.file.clone()));
+        let files = all
+            .iter()
+            .filter(|it| it.is_traffic())
+            .map(|it| it.file.clone());
+        if let Some(traffic) = Traffic::of(files.collect()) {
+            self.use_traffic(traffic);
         }
     }
 

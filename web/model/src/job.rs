@@ -23,13 +23,15 @@ pub trait Job: Serialize + DeserializeOwned {
     const WORKER: Worker;
     type Output: Serialize + DeserializeOwned;
 
-    fn traffic(&self) -> Option<&Mix> {
+    /// With the text that says how a log is read.
+    fn traffic(&self) -> Option<(&str, &Mix)> {
         None
     }
 
     /// The tokenizers that it may use.
     fn kits(&self) -> &[Kit] {
-        self.traffic().map_or(&[], |mix| mix.tokenizer.as_slice())
+        self.traffic()
+            .map_or(&[], |(_, mix)| mix.tokenizer.as_slice())
     }
 
     /// `trace` is the one that [`Self::traffic`] names. `progress` hears the share that is done.
@@ -99,8 +101,8 @@ impl Job for ReplayJob {
     /// Of the text, and of the baseline.
     type Output = (Replayed, Option<Replayed>);
 
-    fn traffic(&self) -> Option<&Mix> {
-        Some(&self.traffic)
+    fn traffic(&self) -> Option<(&str, &Mix)> {
+        Some((&self.text, &self.traffic))
     }
 
     fn run(&self, trace: &Trace, _: &Toolbox, progress: &mut dyn FnMut(f64)) -> Self::Output {
@@ -178,8 +180,8 @@ impl Job for RequestJob {
     const WORKER: Worker = Worker::Requests;
     type Output = Option<ExplainedRequest>;
 
-    fn traffic(&self) -> Option<&Mix> {
-        Some(&self.traffic)
+    fn traffic(&self) -> Option<(&str, &Mix)> {
+        Some((&self.text, &self.traffic))
     }
 
     fn run(

@@ -61,6 +61,7 @@ pub enum Message {
     /// By its file's name.
     RemoveTrace(String),
     UseTraffic(Traffic),
+    ReadLog(replay::LogChoice),
     Neighbour(NeighbourChange),
     Pasted(String),
     /// Two request bodies of the replayed log, as JSON, with their times in RFC 3339 if the
@@ -178,6 +179,7 @@ impl Model {
             }
             Message::Tokenizer(message) => self.update_tokenizers(message),
             Message::UseTraffic(traffic) => self.use_traffic(traffic),
+            Message::ReadLog(choice) => self.read_log(choice),
             Message::Neighbour(change) => {
                 self.replay
                     .change_neighbour(change, &mut self.session.query.viewpoint.neighbours);

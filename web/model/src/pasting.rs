@@ -52,11 +52,7 @@ pub(crate) fn requests_among<'a>(old: &str, new: &'a str) -> Option<&'a str> {
         .len()
         .checked_sub(old.len())
         .filter(|it| *it >= SHORTEST)?;
-    let at = old
-        .bytes()
-        .zip(new.bytes())
-        .take_while(|(a, b)| a == b)
-        .count();
+    let at = cpol_prompt::common_prefix(old.as_bytes(), new.as_bytes());
     let (before, piece) = (new.get(..at)?, new.get(at..at + added)?);
     let is_segment = before.contains("segments") && before.trim_end().ends_with(':');
     (new.ends_with(old.get(at..)?) && !is_segment && is_all_requests(piece)).then_some(piece)

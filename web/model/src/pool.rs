@@ -36,8 +36,8 @@ impl<S: Subject> Job for StudyJob<S> {
     const WORKER: Worker = S::WORKER;
     type Output = Answer<S::Report>;
 
-    fn traffic(&self) -> Option<&Mix> {
-        Some(self.subject.input().1)
+    fn traffic(&self) -> Option<(&str, &Mix)> {
+        Some(self.subject.input())
     }
 
     fn run(&self, trace: &Trace, _: &Toolbox, progress: &mut dyn FnMut(f64)) -> Self::Output {

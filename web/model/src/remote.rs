@@ -1,7 +1,7 @@
 //! The page's side of one worker.
 
+use crate::Browser;
 use crate::job::{Job, JobId, Reply, Worker};
-use crate::{Browser, Mix, Traffic};
 
 pub(crate) struct Remote<J> {
     worker: Worker,
@@ -41,16 +41,9 @@ impl<J: Job> Remote<J> {
     pub(crate) fn start(&mut self, job: J, browser: &dyn Browser) {
         self.cancel(browser);
         self.last_id.0 += 1;
-        let files = job
-            .traffic()
-            .into_iter()
-            .flat_map(Mix::parts)
-            .filter_map(|part| match part {
-                Traffic::File(file) => Some(file.id),
-                Traffic::Workload(_) => None,
-            });
         let of_kits = job.kits().iter().flat_map(|kit| kit.files.iter().flatten());
-        let files = files.chain(of_kits.map(|file| file.id));
+        let files = job.traffic().into_iter().flat_map(|(_, mix)| mix.files());
+        let files = files.chain(of_kits).map(|file| file.id);
         browser.post(
             self.worker,
             &serde_json::to_string(&(self.last_id, &job)).unwrap_or_default(),

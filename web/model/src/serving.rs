@@ -1,9 +1,9 @@
 //! A worker's side of its jobs.
 
-use cpol_traffic::Trace;
+use cpol_traffic::{LogOptions, Trace};
 
 use crate::job::{
-    BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SweepJob, TuneJob, ViewJob, Worker,
+    BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SweepJob, TuneJob, ViewJob, Worker, sources,
 };
 use crate::pool::StudyJob;
 use crate::tokenizers::{CheckJob, Kit, Loaded, Scope, Toolbox};
@@ -25,27 +25,30 @@ pub struct WorkerState {
 #[derive(Default)]
 struct Traces {
     read: Vec<(Traffic, Trace)>,
-    /// The one that they were read with.
-    tokenizer: Option<Kit>,
+    /// What they were read with.
+    terms: (Option<Kit>, LogOptions),
 }
 
 impl Traces {
     fn mixed(
         &mut self,
-        mix: &Mix,
+        (text, mix): (&str, &Mix),
         tools: &Toolbox,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Trace, String> {
-        let is_alike = self.tokenizer == mix.tokenizer;
+        // With every model read, picking another takes no second reading.
+        let options = cpol_fleet::log_options(&sources(text)).of_any_model();
+        let terms = (mix.tokenizer.clone(), options.with_examples());
+        let is_alike = self.terms == terms;
         (self.read).retain(|(known, _)| is_alike && mix.parts().any(|part| part == known));
-        self.tokenizer.clone_from(&mix.tokenizer);
+        self.terms = terms;
         let mut trace = |traffic: &Traffic| -> Result<Trace, String> {
             if let Some((_, trace)) = self.read.iter().find(|(known, _)| known == traffic) {
                 return Ok(trace.clone());
             }
             let trace = match traffic {
                 Traffic::Workload(workload) => workload.trace(WORKLOAD_SEED),
-                Traffic::File(file) => tools.read_trace(file, progress)?,
+                Traffic::Files(files) => tools.read_trace(files, &self.terms.1, progress)?,
             };
             self.read.push((traffic.clone(), trace.clone()));
             Ok(trace)
@@ -85,8 +88,8 @@ impl WorkerState {
             }
         };
         let tools = self.loaded.toolbox(job.kits(), scope);
-        let trace = job.traffic().map_or(Ok(Trace::default()), |mix| {
-            self.traces.mixed(mix, &tools, &mut |share| {
+        let trace = job.traffic().map_or(Ok(Trace::default()), |input| {
+            self.traces.mixed(input, &tools, &mut |share| {
                 start = READING;
                 tell(READING * share);
             })

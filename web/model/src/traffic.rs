@@ -10,22 +10,39 @@ use crate::tokenizers::Kit;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Traffic {
     Workload(Workload),
-    /// The file itself travels beside the job.
-    File(File),
+    /// Those of one trace or one log. The files themselves travel beside the job.
+    Files(Vec<File>),
 }
 
 impl Traffic {
     pub fn name(&self) -> TrafficName {
         match self {
             Self::Workload(workload) => TrafficName::Workload(workload.to_string()),
-            Self::File(file) => TrafficName::File(file.name.clone()),
+            Self::Files(_) => TrafficName::File(self.title()),
         }
     }
 
-    pub fn title(&self) -> &str {
+    pub fn title(&self) -> String {
         match self {
-            Self::Workload(workload) => workload.title(),
-            Self::File(file) => &file.name,
+            Self::Workload(workload) => workload.title().to_owned(),
+            Self::Files(files) => files
+                .iter()
+                .map(|it| &*it.name)
+                .collect::<Vec<_>>()
+                .join(" + "),
+        }
+    }
+
+    /// In the order of their names, so that the same files are the same traffic after a reload.
+    pub fn of(mut files: Vec<File>) -> Option<Self> {
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+        (!files.is_empty()).then_some(Self::Files(files))
+    }
+
+    pub(crate) fn files(&self) -> &[File] {
+        match self {
+            Self::Workload(_) => &[],
+            Self::Files(files) => files,
         }
     }
 }
@@ -40,6 +57,10 @@ pub struct Mix {
 }
 
 impl Mix {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+        self.parts().flat_map(Traffic::files)
+    }
+
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Traffic> {
         [&self.own]
             .into_iter()

@@ -25,17 +25,17 @@ pub(crate) fn panel(model: &Model, to: &To) -> Html {
         .replay
         .files
         .iter()
-        .map(|it| ("traffic", &it.name, Message::RemoveTrace(it.name.clone())));
+        .map(|it| ("traffic", it.title(), Message::RemoveTrace(it.title())));
     let exports = model.cluster.files.iter().enumerate().map(|(at, it)| {
         (
             "export",
-            &it.name,
+            it.name.clone(),
             Message::Cluster(cluster::Message::Remove(at)),
         )
     });
     let kits = model.tokenizers.kits.iter().map(|it| {
         let forget = tokenizers::Message::Forget(it.name.clone());
-        ("tokenizer", &it.name, Message::Tokenizer(forget))
+        ("tokenizer", it.name.clone(), Message::Tokenizer(forget))
     });
     let in_use: Vec<_> = traces.chain(exports).chain(kits).collect();
     html! {
@@ -47,16 +47,16 @@ pub(crate) fn panel(model: &Model, to: &To) -> Html {
             <h3 class="eyebrow">{"What can go here"}</h3>
             <ul class="kinds">for sample in &SAMPLES { {kind(sample, to)} }</ul>
             <p class="help">
-                {"Also a model's tokenizer.json and chat template, and gzipped files. "}
-                {"Nothing leaves your browser."}
+                {"Also a model's tokenizer.json and chat template, gzipped files, and a log in "}
+                {"several files. Nothing leaves your browser."}
             </p>
             if !in_use.is_empty() {
                 <h3 class="eyebrow">{"Files in use"}</h3>
                 <ul class="kinds" aria-label="Files in use">
                     for (role, name, remove) in in_use {
                         <li>
-                            <p><code>{name}</code>{" "}<span class="aside">{role}</span></p>
-                            {remove_button(name, to, remove)}
+                            <p><code>{&name}</code>{" "}<span class="aside">{role}</span></p>
+                            {remove_button(&name, to, remove)}
                         </li>
                     }
                 </ul>

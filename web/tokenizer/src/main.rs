@@ -5,8 +5,10 @@
 use std::sync::Arc;
 
 use cpol_base::clock::Instant;
-use cpol_prompt::{Fault, Request, Tokenizer};
+use cpol_prompt::request::Chat;
+use cpol_prompt::{Fault, Json, Tokenizer};
 use cpol_tokenizer::{ChatTemplate, Files};
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 fn main() {
@@ -20,18 +22,14 @@ fn thrown<T>(outcome: Result<T, Fault>) -> Result<T, String> {
 #[wasm_bindgen]
 pub struct Loaded(Tokenizer);
 
+/// `files` has bytes, or nothing, for each of a model's files in their order.
 #[wasm_bindgen]
-#[expect(clippy::needless_pass_by_value, reason = "no `Option<&[u8]>` crosses")]
-pub fn load(
-    name: &str,
-    tokenizer: &[u8],
-    config: Option<Vec<u8>>,
-    template: Option<Vec<u8>>,
-) -> Result<Loaded, String> {
+pub fn load(name: &str, files: Vec<JsValue>) -> Result<Loaded, String> {
+    let bytes = |file: JsValue| Some(file.dyn_ref::<Uint8Array>()?.to_vec());
+    let all: Vec<_> = files.into_iter().map(bytes).collect();
     let files = Files {
-        tokenizer,
-        config: config.as_deref(),
-        template: template.as_deref(),
+        contents: std::array::from_fn(|at| all.get(at)?.as_deref()),
+        listing: &[],
     };
     thrown(cpol_tokenizer::load(name, files)).map(Loaded)
 }
@@ -52,8 +50,10 @@ pub fn compile(text: &str, named_tokens: Option<String>) -> Result<Loaded, Strin
 
 #[wasm_bindgen]
 impl Loaded {
-    pub fn render(&self, body: &str, now: i128) -> Result<String, String> {
-        thrown(Request::parse(body).and_then(|request| self.0.text(&request, Instant(now))))
+    /// `chat` is as [`Chat::to_json`] gives it.
+    pub fn render(&self, chat: &str, now: i128) -> Result<String, String> {
+        let chat = Chat::from_json(&Json::parse(chat).unwrap_or_default());
+        thrown(self.0.render(&chat, Instant(now)))
     }
 
     pub fn encode(&self, text: &str, special: bool) -> Result<Vec<u32>, String> {
@@ -69,6 +69,10 @@ impl Loaded {
 
     pub fn decode(&self, ids: &[u32]) -> Result<String, String> {
         thrown(self.0.encoder().decode(ids))
+    }
+
+    pub fn doubt(&self) -> Option<String> {
+        self.0.encoder().doubt()
     }
 
     pub fn named_tokens(&self) -> String {

@@ -8,8 +8,7 @@ use std::cell::RefCell;
 use cpol_model::File;
 use cpol_model::job::{Scope, Worker, WorkerState};
 use cpol_model::tokenizers::Kit;
-use cpol_prompt::{Fault, Spread, Tokenizer};
-use cpol_traffic::{Trace, trace_reader};
+use cpol_prompt::{Fault, Tokenizer};
 use tokens::IS_MISSED;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope};
@@ -37,40 +36,20 @@ impl WorkerScope {
     fn blob(&self, file: &File) -> Option<Blob> {
         self.files.get(file.id.0 as u32).dyn_into().ok()
     }
+}
 
-    fn read(
-        &self,
-        file: &File,
-        tokenizer: Tokenizer,
-        progress: &mut dyn FnMut(f64),
-    ) -> Option<Trace> {
+impl Scope for WorkerScope {
+    fn read(&self, file: &File, push: &mut dyn FnMut(&[u8], bool) -> bool) -> Option<()> {
         let (blob, began, mut start) = (self.blob(file)?, js_sys::Date::now(), 0.0);
-        let mut reader = trace_reader(&file.name, tokenizer, Spread::IN_TURN);
-        reader.expect_bytes(blob.size() as u64);
         while start < blob.size() && !IS_MISSED.get() {
-            if js_sys::Date::now() - began > QUICK_READ_MS {
-                progress(start / blob.size());
-            }
             let piece = blob.slice_with_f64_and_f64(start, start + PIECE_BYTES);
-            if !reader.push(&bytes_of(&piece.ok()?).ok()?.to_vec()) {
+            let is_slow = js_sys::Date::now() - began > QUICK_READ_MS;
+            if !push(&bytes_of(&piece.ok()?).ok()?.to_vec(), is_slow) {
                 break;
             }
             start += PIECE_BYTES;
         }
-        Some(reader.finish())
-    }
-}
-
-impl Scope for WorkerScope {
-    fn read_trace(
-        &self,
-        file: &File,
-        tokenizer: Tokenizer,
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Trace, String> {
-        let trace = self.read(file, tokenizer, progress);
-        (trace.filter(|_| !IS_MISSED.get()))
-            .ok_or_else(|| format!("`{}` has changed or gone since it was opened", file.name))
+        (!IS_MISSED.get()).then_some(())
     }
 
     fn tokenizer(&self, kit: &Kit) -> Result<Tokenizer, Fault> {

@@ -4,8 +4,10 @@ use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
 use cpol_base::clock::Instant;
+use cpol_base::model_files::Each;
 use cpol_model::tokenizers::Kit;
-use cpol_prompt::{Encoder, Fault, Request, Template, Token, Tokenizer};
+use cpol_prompt::request::Chat;
+use cpol_prompt::{Encoder, Fault, Template, Token, Tokenizer};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
@@ -16,20 +18,14 @@ extern "C" {
     pub type Module;
 
     #[wasm_bindgen(method, catch)]
-    fn load(
-        this: &Module,
-        name: &str,
-        tokenizer: Option<JsValue>,
-        config: Option<JsValue>,
-        template: Option<JsValue>,
-    ) -> Result<Loaded, JsValue>;
+    fn load(this: &Module, name: &str, files: Vec<JsValue>) -> Result<Loaded, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn compile(this: &Module, text: &str, named: Option<String>) -> Result<Loaded, JsValue>;
 
     type Loaded;
 
     #[wasm_bindgen(method, catch)]
-    fn render(this: &Loaded, body: &str, now: JsValue) -> Result<String, JsValue>;
+    fn render(this: &Loaded, chat: &str, now: JsValue) -> Result<String, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn encode(this: &Loaded, text: &str, special: bool) -> Result<Vec<u32>, JsValue>;
     #[wasm_bindgen(method, catch)]
@@ -38,6 +34,8 @@ extern "C" {
     fn decode(this: &Loaded, ids: &[u32]) -> Result<String, JsValue>;
     #[wasm_bindgen(method)]
     fn named_tokens(this: &Loaded) -> String;
+    #[wasm_bindgen(method)]
+    fn doubt(this: &Loaded) -> Option<String>;
     #[wasm_bindgen(method)]
     fn free(this: &Loaded);
 }
@@ -71,31 +69,31 @@ impl Drop for Handle {
 }
 
 impl Template for Handle {
-    fn render(&self, request: &Request, now: Instant) -> Result<String, Fault> {
-        caught(self.0.render(&request.body().compact(), now.0.into()))
+    fn render(&self, chat: &Chat, now: Instant) -> Result<String, Fault> {
+        caught(self.0.render(&chat.to_json().compact(), now.0.into()))
     }
 }
 
 /// It is loaded when it is first used, which for a trace that is no log is never.
 struct Lazy {
     name: String,
-    files: [Option<Blob>; 3],
+    files: Each<Blob>,
     loaded: OnceLock<Result<Handle, Fault>>,
 }
 
 impl Lazy {
     fn load(&self) -> Result<Handle, Fault> {
         let module = module()?;
-        let [tokenizer, config, template] = self.files.each_ref().map(|file| {
+        let files = self.files.iter().map(|file| {
             let bytes = file.as_ref().map(crate::blob::bytes_of).transpose();
-            bytes.map(|bytes| bytes.map(JsValue::from)).map_err(|_| {
+            bytes.map(JsValue::from).map_err(|_| {
                 Fault::new(
                     "the tokenizer's files have changed or gone since they were opened",
                     "Reload the page, and open them again if it asks for them.",
                 )
             })
         });
-        caught(module.load(&self.name, tokenizer?, config?, template?)).map(Handle)
+        caught(module.load(&self.name, files.collect::<Result<_, _>>()?)).map(Handle)
     }
 
     fn handle(&self) -> Result<&Handle, Fault> {
@@ -105,8 +103,8 @@ impl Lazy {
 }
 
 impl Template for Lazy {
-    fn render(&self, request: &Request, now: Instant) -> Result<String, Fault> {
-        self.handle()?.render(request, now)
+    fn render(&self, chat: &Chat, now: Instant) -> Result<String, Fault> {
+        self.handle()?.render(chat, now)
     }
 }
 
@@ -133,9 +131,13 @@ impl Encoder for Lazy {
         let json = self.handle().map(|handle| handle.0.named_tokens());
         serde_json::from_str(&json.unwrap_or_default()).unwrap_or_default()
     }
+
+    fn doubt(&self) -> Option<String> {
+        self.handle().ok()?.0.doubt()
+    }
 }
 
-pub(crate) fn tokenizer(Kit { name, .. }: &Kit, files: [Option<Blob>; 3]) -> Tokenizer {
+pub(crate) fn tokenizer(Kit { name, .. }: &Kit, files: Each<Blob>) -> Tokenizer {
     let lazy = Arc::new(Lazy {
         name: name.clone(),
         files,

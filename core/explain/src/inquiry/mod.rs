@@ -123,7 +123,7 @@ impl Inquiry<'_> {
             },
             tokens: record.tokens,
             blocks: record.hashes.len(),
-            estimated: (self.history.requests.as_ref()).is_some_and(|it| it.is_estimate()),
+            estimated: (self.history.requests.as_ref()).is_some_and(|it| !it.is_exact()),
             segments: prompt
                 .iter()
                 .map(|piece| Segment {

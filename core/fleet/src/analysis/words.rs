@@ -258,7 +258,7 @@ fn facts(reading: &Reading) -> TraceFacts {
         micros => format!(", from +{}", span(micros)),
     };
     let summary = format!(
-        "{}{}: {} {pace}{start}; {} to an id{}; times in {}{}.",
+        "{}{}: {} {pace}{start}; {} to an id{}; times in {}{}.{}",
         reading.title(),
         reading
             .tenant
@@ -270,14 +270,16 @@ fn facts(reading: &Reading) -> TraceFacts {
         counted(reading.requests, "request"),
         counted(block_size, "token"),
         mark(size_origin),
-        unit.map_or("RFC 3339", |unit| unit.as_str()),
+        unit.map_or("ISO 8601", |unit| unit.as_str()),
         mark(unit_origin),
+        (reading.log.as_ref()).map_or(String::new(), |log| format!(" {}", log.summary)),
     );
     TraceFacts {
         name: reading.name.clone(),
         tenant: reading.tenant.clone(),
         format: reading.format.to_string(),
-        estimated: reading.is_estimated(),
+        estimated: reading.is_estimated,
+        log: reading.log.clone(),
         requests: reading.requests as u64,
         start_seconds: reading.start_micros as f64 / 1e6,
         duration_seconds: seconds,

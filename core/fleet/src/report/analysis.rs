@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use cpol_base::{named_enum, results};
 use cpol_server::index::Evictions;
 use cpol_syntax::Value;
+use cpol_traffic::report::LogFacts;
 use serde::Serialize;
 
 use super::{Summary, TenantSummary, Ttft};
@@ -94,10 +95,13 @@ results! {
         pub tenant: Option<String>,
         /// `Mooncake`, `Qwen-Bailian`, `request log` or `synthetic`.
         pub format: String,
-        /// Whether it is a log whose tokens are the built-in estimate's.
+        /// Whether its tokens may differ from vLLM's.
         #[serde(default)]
         pub estimated: bool,
-        /// Its rows, refused or not.
+        /// How it was read, if it is a log.
+        #[serde(default)]
+        pub log: Option<LogFacts>,
+        /// Its rows that are the fleet's traffic, refused by the engines or not.
         pub requests: u64,
         /// When its first request comes in the replay.
         pub start_seconds: f64,
@@ -109,7 +113,7 @@ results! {
         pub block_size: u64,
         /// Whether that was worked out from the rows.
         pub block_size_worked_out: bool,
-        /// `s`, `ms`, `us` or `ns`. Absent if its times are RFC 3339.
+        /// `s`, `ms`, `us` or `ns`. Absent if its times are text.
         pub time_unit: Option<String>,
         /// Whether that was worked out from the rows.
         pub time_unit_worked_out: bool,

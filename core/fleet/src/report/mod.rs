@@ -12,6 +12,7 @@ pub use analysis::{
 use cpol_base::results;
 use cpol_prompt::report::Breaker;
 use cpol_syntax::diagnostic::Diagnostic;
+use cpol_traffic::report::LogChoices;
 pub use request::{EngineHolding, ExplainedRequest};
 pub use summary::{Summary, TenantSummary, Ttft};
 pub use sweep::{SweepPoint, Swept};
@@ -30,5 +31,8 @@ results! {
         /// For a request log, the ten costliest things that cut its shared prefixes short.
         #[serde(default)]
         pub breakers: Vec<Breaker>,
+        /// A log's models, and if it was refused its keys.
+        #[serde(default)]
+        pub choices: Option<LogChoices>,
     }
 }

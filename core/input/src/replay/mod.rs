@@ -1,6 +1,7 @@
 //! A Replay document, read. Its version ends here: an older one is converted.
 
 mod event;
+mod log;
 mod site;
 mod v1;
 
@@ -15,6 +16,7 @@ use cpol_syntax::shape::read::Fields;
 use cpol_syntax::shape::{self, Dialect, Type};
 use cpol_syntax::words::grouped;
 pub use event::Event;
+pub use log::LogSetup;
 pub use site::Site;
 
 use crate::settings;
@@ -40,6 +42,7 @@ pub struct Setup {
     pub settings: Settings,
     pub trace_block_size: Option<usize>,
     pub time_unit: Option<TimeUnit>,
+    pub log: LogSetup,
     pub fleet: Fleet,
     pub gateway: Gateway,
     /// In written order.
@@ -146,6 +149,7 @@ impl Setup {
             settings: settings::read(fields),
             trace_block_size: written(&trace, &key::TRACE_BLOCK_SIZE).map(|size| size as usize),
             time_unit: TimeUnit::from_name(trace.text(&key::TIME_UNIT)),
+            log: LogSetup::read(fields),
             gateway: Gateway {
                 follow: match gateway.get(&key::FOLLOW) {
                     Some(codes) => codes

@@ -125,6 +125,8 @@ impl Pairs {
         {
             let shared = common_prefix(ids(held), ids(sought));
             *compared += shared.max(LEAST_COMPARED);
+            let [ours, theirs] = [held, sought].map(|it| &self.asked[it.number].request);
+            let shared = ours.apart_from(theirs).map_or(shared, |_| 0);
             if *compared > COMPARED_TOKENS {
                 return None;
             }
@@ -154,8 +156,10 @@ impl Pairs {
     }
 }
 
-fn brief(cause: PartingCause) -> &'static str {
-    match cause {
+fn brief(parting: &Parting) -> &'static str {
+    match parting.cause {
+        _ if parting.path.as_deref() == Some("model") => "another model or adapter",
+        _ if parting.path.as_deref() == Some("cache_salt") => "another salt",
         PartingCause::Date => "a date differs",
         PartingCause::Id => "an id differs",
         PartingCause::ToolOrder => "tools in another order",
@@ -169,6 +173,10 @@ fn brief(cause: PartingCause) -> &'static str {
 impl Requests for Pairs {
     fn is_estimate(&self) -> bool {
         self.tokenizer.is_estimate()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.tokenizer.is_exact() && self.asked.iter().all(|it| it.request.is_exact())
     }
 
     fn pair(&self, step: usize, replica: &str) -> Option<Arc<Pair>> {
@@ -205,7 +213,7 @@ impl Requests for Pairs {
             .as_ref()
             .map_or(String::new(), |fix| format!(" {}", fix.summary));
         Some(PartingWords {
-            brief: brief(*cause).to_owned(),
+            brief: brief(&pair.parting).to_owned(),
             text: format!("It holds {name}, which parts from this after {shared}. {summary}{fix}"),
         })
     }

@@ -11,6 +11,7 @@ use cpol_syntax::diagnostic::{Code, Layer, Problem, Problems, Severity};
 use cpol_syntax::document::Node;
 use cpol_syntax::shape::read::Fields;
 use cpol_syntax::words::quoted;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::budget::Budget;
 use super::json::{json_of, node_at};
@@ -71,6 +72,15 @@ fn choose(
         };
         problems.add(severity, about(&key::TOKENIZER, code, fault));
     }
+    if let Some(doubt) = tokenizer
+        .doubt()
+        .filter(|_| problems.layer == Layer::Resolution)
+    {
+        problems.add(
+            Severity::Note,
+            about(&key::TOKENIZER, Code::EstimatedTokens, doubt),
+        );
+    }
     match scenario.get(&key::CHAT_TEMPLATE) {
         Some(template) => (host.with_template)(&tokenizer, template.text())
             .map_err(|fault| about(&key::CHAT_TEMPLATE, Code::InvalidTokenizer, fault)),
@@ -114,7 +124,13 @@ impl RequestReader {
             bytes: length * bytes::REQUEST_BYTE,
         };
         budget.spend(cost, place);
-        let ids = tokenized.ids.clone();
+        let mut ids = tokenized.ids.clone();
+        if let Some((first, mark)) = ids
+            .first_mut()
+            .zip(self.mark_of(segment.is_some(), &request))
+        {
+            *first ^= mark;
+        }
         let real = Arc::new(RealTokens { number, ids });
         self.asked.push(Arc::new(Asked {
             segment,
@@ -146,8 +162,12 @@ impl RequestReader {
         Ok(())
     }
 
-    fn unheeded_key(&self, asked: &Asked) -> Option<Fault> {
-        (self.tokenizer.as_ref()?).unheeded_key(&asked.request, asked.now, &asked.tokenized.text)
+    /// What sets the blocks of a segment apart, if its model or its salt is not the first one's.
+    fn mark_of(&self, is_segment: bool, request: &Request) -> Option<u32> {
+        let first = self.asked.first().filter(|_| is_segment)?;
+        request.apart_from(&first.request)?;
+        let scope = format!("{:?}", (request.model(), request.salt()));
+        Some(xxh3_64(scope.as_bytes()) as u32 | 1)
     }
 
     /// A template that has failed once may take as long to fail again, for each request.
@@ -181,8 +201,8 @@ impl ReadRequests for RequestReader {
         };
         match self.tokenize(Some(piece.name.clone()), request, body, budget) {
             Ok(Some(real)) => {
-                if let Some(key) = self.unheeded_key(&self.asked[real.number]) {
-                    problems.warn(problem(Code::IgnoredKey, body, key));
+                for remark in self.asked[real.number].request.remarks() {
+                    problems.add(remark.severity, problem(remark.code, body, remark.fault));
                 }
                 *piece = Piece::of(piece.name.clone(), real);
             }
@@ -225,7 +245,8 @@ impl ReadRequests for RequestReader {
             return;
         }
         lookup.text = Some(TextFault::Template);
-        let real = match self.tokenize(None, Request::from_user(text.text()), text, budget) {
+        let request = Request::from_user(text.text());
+        let real = match request.and_then(|it| self.tokenize(None, it, text, budget)) {
             Ok(Some(real)) => real,
             Ok(None) => return,
             Err(fault) => {

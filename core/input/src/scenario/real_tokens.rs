@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 pub struct RealTokens {
     /// Among those of its Scenario.
     pub(super) number: usize,
+    /// Its first differs from the real one where it must share no block with other segments.
     pub(super) ids: Vec<u32>,
 }
 

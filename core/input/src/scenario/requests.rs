@@ -96,7 +96,11 @@ pub struct PartingWords {
 
 /// A Scenario's requests, once it is read.
 pub trait Requests: Send + Sync {
+    /// Whether the built-in estimate stands in for a tokenizer.
     fn is_estimate(&self) -> bool;
+
+    /// Whether all their tokens are vLLM's.
+    fn is_exact(&self) -> bool;
 
     /// The lookup at this step, and the closest to it of the requests that the replica has reported
     /// by then.

@@ -6,13 +6,19 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 /// In bytes. A long message is cut at line breaks, so that one changed line costs no more.
-const SHORTEST_PIECE: usize = 256;
+const SHORTEST_PIECE: usize = 512;
+/// For what has no line breaks, such as token ids or an image.
+const LONGEST_PIECE: usize = 4096;
+/// What finding a piece again costs.
+const PLACE_BYTES: usize = 80;
 
 #[derive(Default)]
 pub(super) struct Bodies {
     pieces: Vec<Arc<str>>,
     places: HashMap<Arc<str>, u32>,
     requests: Vec<Box<[u32]>>,
+    /// Roughly what it holds.
+    pub bytes: u64,
 }
 
 impl Bodies {
@@ -24,11 +30,13 @@ impl Bodies {
         for end in messages.chain([body.len()]) {
             while start < end {
                 let from = body.ceil_char_boundary(start + SHORTEST_PIECE).min(end);
-                let cut = body[from..end].find("\\n").map_or(end, |at| from + at);
+                let limit = body.ceil_char_boundary(start + LONGEST_PIECE).min(end);
+                let cut = body[from..limit].find("\\n").map_or(limit, |at| from + at);
                 places.push(self.place(&body[start..cut]));
                 start = cut;
             }
         }
+        self.bytes += size_of_val(&places[..]) as u64;
         self.requests.push(places.into());
     }
 
@@ -37,6 +45,7 @@ impl Bodies {
             return *place;
         }
         let (piece, place) = (Arc::<str>::from(piece), self.pieces.len() as u32);
+        self.bytes += (piece.len() + PLACE_BYTES) as u64;
         self.pieces.push(piece.clone());
         self.places.insert(piece, place);
         place

@@ -13,41 +13,53 @@ pub use tree::Tokens;
 use tree::{Nearest, Tree};
 
 use crate::parting::{Pair, Side};
-use crate::report::{Breaker, Closest, Parting, PartingCause, RequestPair, TokenizedPrompt};
+use crate::report::{
+    Breaker, Closest, LogRow, Parting, PartingCause, RequestPair, TokenizedPrompt,
+};
 use crate::{Fault, Request, Sent, Spread, Tokenized, Tokenizer, part};
+
+/// What a log says of a request.
+#[derive(Default)]
+pub struct Circumstances {
+    pub time: Option<Instant>,
+    /// It is compared only with its tenant's requests.
+    pub tenant: Option<String>,
+    /// The log's own count.
+    pub tokens: Option<u32>,
+}
 
 /// A request that is ready to be added. Many can be made at once.
 pub struct Arrival {
-    request: Request,
-    time: Option<Instant>,
-    scope: String,
-    body: String,
+    pub request: Request,
     tokenized: Tokenized,
-    /// See [`Tokenizer::unheeded_key`].
-    pub unheeded_key: Option<Fault>,
+    circumstances: Circumstances,
+    body: String,
+    knew_media: bool,
 }
 
 impl Arrival {
-    /// It will be compared with those of the same `scope`.
+    /// `body` is the request's, as compact JSON. A fault comes back with the request.
     pub fn new(
         tokenizer: &Tokenizer,
-        request: Request,
-        time: Option<Instant>,
-        scope: &str,
-    ) -> Result<Self, Fault> {
-        let tokenized = tokenizer.tokenize(&request, now(time))?;
-        Ok(Self {
-            unheeded_key: tokenizer.unheeded_key(&request, now(time), &tokenized.text),
-            tokenized,
-            body: request.body().compact(),
-            scope: scope.to_owned(),
-            request,
-            time,
-        })
+        (request, body): (Request, String),
+        circumstances: Circumstances,
+    ) -> Result<Self, Box<(Fault, Request)>> {
+        match tokenizer.tokenize(&request, now(circumstances.time)) {
+            Ok(tokenized) => Ok(Self {
+                knew_media: tokenizer.knows_media(&request),
+                request,
+                tokenized,
+                circumstances,
+                body,
+            }),
+            Err(fault) => Err(Box::new((fault, request))),
+        }
     }
 
-    pub fn tokens(&self) -> usize {
-        self.tokenized.ids.len()
+    /// Prompts that differ in it share nothing.
+    fn scope(&self) -> String {
+        let (request, tenant) = (&self.request, &self.circumstances.tenant);
+        format!("{:?}", (tenant, request.model(), request.salt()))
     }
 }
 
@@ -63,6 +75,8 @@ struct Tally {
     costliest: Option<(u64, usize, usize)>,
 }
 
+type Tallies = BTreeMap<(PartingCause, Option<String>), Tally>;
+
 pub struct History {
     tokenizer: Tokenizer,
     /// Without one only the breakers are wanted, so plain content is not measured.
@@ -70,7 +84,8 @@ pub struct History {
     tree: Tree,
     bodies: Bodies,
     times: Vec<Option<Instant>>,
-    tallies: BTreeMap<(PartingCause, Option<String>), Tally>,
+    /// By model, and then by cause and path.
+    tallies: BTreeMap<Option<String>, Tallies>,
 }
 
 impl History {
@@ -93,17 +108,35 @@ impl History {
         self.tree.tokens
     }
 
+    /// Roughly what it keeps of tokens and text.
+    pub fn bytes(&self) -> u64 {
+        self.tree.tokens.bytes + self.bodies.bytes
+    }
+
+    /// The prompts have no rows yet.
     pub fn add(
         &mut self,
-        batch: Vec<Arrival>,
+        mut batch: Vec<Arrival>,
         spread: Spread,
     ) -> Result<Vec<TokenizedPrompt>, Fault> {
         let first = self.times.len();
         let mut nearest = Vec::with_capacity(batch.len());
-        for arrival in &batch {
-            nearest.push(self.tree.insert(&arrival.scope, &arrival.tokenized.ids));
+        for arrival in &mut batch {
+            let Circumstances { time, tokens, .. } = arrival.circumstances;
+            if !arrival.knew_media {
+                (self.tokenizer).learn_media(&arrival.request, now(time), tokens)?;
+                arrival.tokenized = self.tokenizer.tokenize(&arrival.request, now(time))?;
+            }
+            // The first of its model or its salt shares as little with one prompt as with any.
+            let latest = self.block_size.and(self.times.len().checked_sub(1));
+            let found = self.tree.insert(&arrival.scope(), &arrival.tokenized.ids);
+            nearest.push(found.or(latest.map(|prompt| Nearest {
+                prompt,
+                shared: 0,
+                is_continued: false,
+            })));
             self.bodies.push(&arrival.body);
-            self.times.push(arrival.time);
+            self.times.push(time);
         }
         let compare = |at: usize| {
             nearest[at]
@@ -115,12 +148,14 @@ impl History {
         for (position, (arrival, closest)) in (first..).zip(batch.into_iter().zip(found)) {
             let closest = closest?;
             if let Some(closest) = &closest {
-                self.tally(closest, position);
+                self.tally(arrival.request.model(), closest, position);
             }
             prompts.push(TokenizedPrompt {
+                tokens: arrival.tokenized.ids.len() as u64,
                 text: arrival.tokenized.text,
                 token_ids: arrival.tokenized.ids,
-                estimated: self.tokenizer.is_estimate(),
+                row: LogRow::default(),
+                estimated: !(self.tokenizer.is_exact() && arrival.request.is_exact()),
                 closest,
             });
         }
@@ -150,7 +185,7 @@ impl History {
         };
         let sent = Sent {
             request: &later.request,
-            now: now(later.time),
+            now: now(later.circumstances.time),
         };
         let sides = (
             Side::new(earlier, &tokenized),
@@ -174,13 +209,15 @@ impl History {
         Sent { request, now }
     }
 
-    fn tally(&mut self, closest: &Closest, position: usize) {
+    fn tally(&mut self, model: Option<&str>, closest: &Closest, position: usize) {
         if matches!(closest.cause, PartingCause::None | PartingCause::Content) {
             return;
         }
         let tokens = closest.recoverable_tokens;
         let tally = self
             .tallies
+            .entry(model.map(str::to_owned))
+            .or_default()
             .entry((closest.cause, closest.path.clone()))
             .or_default();
         tally.requests += 1;
@@ -207,12 +244,22 @@ impl History {
         .ok()
     }
 
-    /// The costliest first.
-    pub fn breakers(&self, most: usize) -> Vec<Breaker> {
-        let mut tallies: Vec<_> = self.tallies.iter().collect();
-        tallies.sort_by_key(|(_, it)| Reverse((it.recoverable_tokens, it.requests)));
+    /// Each model's `most` costliest, with that model. `row` tells where a prompt was read.
+    pub fn breakers(
+        &self,
+        most: usize,
+        has_bodies: bool,
+        row: impl Fn(usize) -> LogRow,
+    ) -> Vec<(Option<String>, Breaker)> {
         // A template is told whole seconds.
         let time = |at: usize| Instant(self.times[at]?.0 - 999_999_999).next_second_in_rfc3339();
+        let body = |at| {
+            if has_bodies {
+                self.bodies.get(at)
+            } else {
+                String::new()
+            }
+        };
         let breaker = |((cause, path), tally): (&(PartingCause, Option<String>), &Tally)| {
             let (_, earlier, later) = tally.costliest?;
             Some(Breaker {
@@ -222,8 +269,10 @@ impl History {
                 recoverable_tokens: tally.recoverable_tokens,
                 label: label(*cause).to_owned(),
                 example: RequestPair {
-                    earlier: self.bodies.get(earlier),
-                    later: self.bodies.get(later),
+                    earlier: body(earlier),
+                    later: body(later),
+                    earlier_row: row(earlier),
+                    later_row: row(later),
                     earlier_prompt: earlier,
                     later_prompt: later,
                     earlier_time: time(earlier),
@@ -231,12 +280,44 @@ impl History {
                 },
             })
         };
-        tallies.into_iter().take(most).filter_map(breaker).collect()
+        let mut all = Vec::new();
+        for (model, tallies) in &self.tallies {
+            let mut tallies: Vec<_> = tallies.iter().collect();
+            tallies.sort_by_key(|(_, it)| Reverse((it.recoverable_tokens, it.requests)));
+            let costliest = tallies.into_iter().take(most).filter_map(&breaker);
+            all.extend(costliest.map(|it| (model.clone(), it)));
+        }
+        all
     }
 }
 
-/// A cause in a few words, for a table.
-pub fn label(cause: PartingCause) -> &'static str {
+/// Those of several models or logs as one list, the costliest first.
+pub fn merged(breakers: impl IntoIterator<Item = Breaker>) -> Vec<Breaker> {
+    let cost = |it: &Breaker| Reverse((it.recoverable_tokens, it.requests));
+    let mut all: Vec<Breaker> = breakers.into_iter().collect();
+    all.sort_by_key(|it| (it.cause, it.path.clone(), cost(it)));
+    all.dedup_by(|next, kept| {
+        let is_same = (next.cause, &next.path) == (kept.cause, &kept.path);
+        if is_same {
+            kept.requests += next.requests;
+            kept.recoverable_tokens += next.recoverable_tokens;
+        }
+        is_same
+    });
+    all.sort_by_key(cost);
+    all
+}
+
+/// What parts a prompt from its closest, in a few words.
+pub fn label_of(cause: PartingCause, path: Option<&str>) -> &'static str {
+    match path {
+        Some("model") => "another model or adapter",
+        Some("cache_salt") => "another salt",
+        _ => label(cause),
+    }
+}
+
+fn label(cause: PartingCause) -> &'static str {
     match cause {
         PartingCause::None => "nothing: one continues the other",
         PartingCause::Date => "a date or time",

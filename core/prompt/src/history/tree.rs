@@ -23,6 +23,8 @@ pub struct Tokens {
     tails: Vec<Box<[u32]>>,
     /// For each prompt, the node in which it ends.
     ends: Vec<u32>,
+    /// Of the tails.
+    pub bytes: u64,
 }
 
 impl Tokens {
@@ -41,6 +43,14 @@ impl Tokens {
         }
         stretches.reverse();
         stretches.concat()
+    }
+
+    /// Numbers for where the prompt ends, and then for each point on the way back to its start at
+    /// which another ends or branches off. Prompts that reach a point agree up to there.
+    pub fn points(&self, prompt: usize) -> impl Iterator<Item = u32> {
+        let parent = |node: &u32| Some(self.nodes[*node as usize].parent);
+        std::iter::successors(Some(self.ends[prompt]), parent)
+            .take_while(|node| !self.stretch(*node).is_empty())
     }
 
     fn push(&mut self, node: Node) -> u32 {
@@ -104,6 +114,7 @@ impl Tree {
                 end: rest.len() as u32,
                 ..empty
             });
+            self.tokens.bytes += size_of_val(rest) as u64;
             self.tokens.tails.push(rest.into());
             self.children.insert((node, *first), leaf);
             node = leaf;

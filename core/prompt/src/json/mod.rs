@@ -44,6 +44,24 @@ impl Json {
         self.get(key).filter(|value| !matches!(value, Self::Null))
     }
 
+    pub fn text_of(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// None, unless the key holds a list.
+    pub fn items_of(&self, key: &str) -> &[Self] {
+        self.get(key).and_then(Self::as_list).unwrap_or_default()
+    }
+
+    /// Gives an object's key this value, in its place or else last.
+    pub fn put(&mut self, key: &str, value: Self) {
+        if let Some(place) = self.get_mut(key) {
+            *place = value;
+        } else if let Self::Object(entries) = self {
+            entries.push((key.to_owned(), value));
+        }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),

@@ -4,10 +4,10 @@ use std::mem::discriminant;
 
 use super::suspects::{self, Kind, Suspect};
 use super::text::{self, Stretch};
-use super::view::{self, Step, items};
-use super::{Pair, common_prefix};
-use crate::Json;
+use super::view::{self, Step};
+use super::{Pair, body, common_prefix};
 use crate::report::PartingCause as Cause;
+use crate::{Json, media};
 
 /// Differences in one text that the template hides, such as white space that it trims.
 const MOST_HIDDEN: usize = 4;
@@ -32,6 +32,10 @@ pub(super) enum Evidence {
     Clock,
     /// `chat_template_kwargs` differ.
     Kwargs,
+    /// They are for other models, or have other salts.
+    Apart,
+    /// One has lost its first tokens.
+    Truncation,
 }
 
 impl Pair<'_> {
@@ -43,8 +47,23 @@ impl Pair<'_> {
             healed: None,
             evidence: Evidence::None,
         };
+        let by_key = |key, evidence| Diagnosis {
+            evidence,
+            ..bare(Cause::Content, Some(key))
+        };
+        if let Some(key) = self.apart {
+            return by_key(key, Evidence::Apart);
+        }
         if self.shared == earlier.ids.len().min(later.ids.len()) {
             return bare(Cause::None, None);
+        }
+        if earlier.is_truncated() || later.is_truncated() {
+            return by_key("truncate_prompt_tokens", Evidence::Truncation);
+        }
+        if earlier.request.has_special_tokens != later.request.has_special_tokens
+            && earlier.text == later.text
+        {
+            return bare(Cause::Content, Some("add_special_tokens"));
         }
         let is_alike =
             discriminant(earlier.request.prompt()) == discriminant(later.request.prompt());
@@ -71,17 +90,24 @@ impl Pair<'_> {
     }
 
     fn healed_by(&self, view: &Json) -> Option<String> {
-        self.render(view.clone())
+        self.render(view)
             .filter(|text| self.agrees_for_longer(text))
     }
 
     fn try_suspect(&self, suspect: &Suspect, views: &[Json; 2]) -> Option<Diagnosis> {
         let undone = suspect.undone(&views[0], &views[1])?;
         let healed = self.healed_by(&undone)?;
-        let path = Some(view::shown(&suspect.path));
+        let [ours, theirs] = views.each_ref().map(|view| {
+            let value = view::at(view, &suspect.path);
+            value.and_then(Json::as_str).unwrap_or_default()
+        });
+        let offset = text::shared_bytes(ours, theirs);
+        let path = Some(body::shown(self.later.request, &suspect.path, offset));
         let found = match suspect.kind {
             Kind::KeyOrder => Some((Cause::KeyOrder, healed, Evidence::Edit(undone))),
             Kind::ToolOrder => Some((Cause::ToolOrder, healed, Evidence::Edit(undone))),
+            // Its marker looks like an id.
+            Kind::Value if media::markers(theirs).next().is_some() => None,
             Kind::Value => self.narrow(&suspect.path, views, healed),
             Kind::ToolSet => None,
         };
@@ -179,10 +205,10 @@ impl Pair<'_> {
 
     /// No one value is to blame. It is the template, if the texts part before the messages do.
     fn by_position(&self, [earlier, later]: &[Json; 2]) -> Diagnosis {
-        let (ours, theirs) = (items(earlier, "messages"), items(later, "messages"));
+        let (ours, theirs) = (earlier.items_of("messages"), later.items_of("messages"));
         let agreed = common_prefix(ours, theirs);
         // Where a chat ends, the generation prompt opens an assistant's turn.
-        let role = |view: &Json| match items(view, "messages").get(agreed) {
+        let role = |view: &Json| match view.items_of("messages").get(agreed) {
             Some(message) => message.get("role").cloned(),
             None => (view.get("add_generation_prompt") == Some(&Json::Bool(true)))
                 .then(|| "assistant".into()),
@@ -206,7 +232,9 @@ impl Pair<'_> {
                 .is_some_and(|role| {
                     agreed < theirs.len() && self.later.text[self.offset..].starts_with(role)
                 });
-            let path = path.or_else(|| is_in_role.then(|| format!("messages[{agreed}].role")));
+            let role = [Step::key("messages"), Step::At(agreed), Step::key("role")];
+            let path =
+                path.or_else(|| is_in_role.then(|| body::shown(self.later.request, &role, 0)));
             return self.rejoined(Cause::Content, path);
         }
         let mut diagnosis = self.rejoined(Cause::Template, path);
@@ -235,7 +263,7 @@ impl Pair<'_> {
 }
 
 fn is_in_last_message(view: &Json, path: &[Step]) -> bool {
-    let count = items(view, "messages").len();
+    let count = view.items_of("messages").len();
     matches!(path, [list, Step::At(at), ..] if list.is("messages") && at + 1 == count)
 }
 

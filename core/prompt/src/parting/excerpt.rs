@@ -19,14 +19,18 @@ impl Pair<'_> {
         diagnosis: &Diagnosis,
         block_size: usize,
     ) -> Result<[Excerpt; 2], Fault> {
-        let [ours, theirs] = diagnosis.healed.as_deref().map_or([0..0, 0..0], |healed| {
-            let (earlier, later) = (self.earlier.text, self.later.text);
-            let from = self.offset.min(text::shared_bytes(healed, later));
-            let ending = text::shared_ending(&healed[from..], &later[from..]);
-            let start = healed.len() - ending;
-            let length = text::shared_bytes(earlier, healed).saturating_sub(start);
-            [start, later.len() - ending].map(|start| start..start + length)
-        });
+        let alike = 0..self.apart.map_or(0, |_| self.offset);
+        let [ours, theirs] = diagnosis
+            .healed
+            .as_deref()
+            .map_or([alike.clone(), alike], |healed| {
+                let (earlier, later) = (self.earlier.text, self.later.text);
+                let from = self.offset.min(text::shared_bytes(healed, later));
+                let ending = text::shared_ending(&healed[from..], &later[from..]);
+                let start = healed.len() - ending;
+                let length = text::shared_bytes(earlier, healed).saturating_sub(start);
+                [start, later.len() - ending].map(|start| start..start + length)
+            });
         Ok([
             self.excerpt(self.earlier, &ours, block_size)?,
             self.excerpt(self.later, &theirs, block_size)?,
@@ -35,7 +39,8 @@ impl Pair<'_> {
 
     fn located<'a>(&self, side: Side<'a>) -> Result<(Cow<'a, str>, Vec<Token>), Fault> {
         if side.has_text() {
-            let tokens = (self.tokenizer.encoder()).locate(side.text, side.has_special_tokens())?;
+            let mut tokens = self.tokenizer.locate(side.text, side.request)?;
+            side.request.truncate(&mut tokens);
             return Ok((side.text.into(), tokens));
         }
         let mut text = String::new();
@@ -77,10 +82,12 @@ impl Pair<'_> {
 
         // A token runs to the start of the next, so that no text is lost or shown twice.
         let edge = |at: usize| match tokens.get(at) {
-            _ if at == 0 => 0,
-            Some(token) if token.start < token.end => text.floor_char_boundary(token.start),
-            Some(_) => text.floor_char_boundary(tokens[at - 1].end),
-            None => text.len(),
+            _ if at == 0 && !side.is_truncated() => 0,
+            Some(token) if at == 0 || token.start < token.end => {
+                text.floor_char_boundary(token.start)
+            }
+            None if at == 0 || !side.is_truncated() => text.len(),
+            _ => text.floor_char_boundary(tokens[at - 1].end),
         };
         let (mut pieces, mut start) = (Vec::<ExcerptPiece>::new(), edge(first));
         for at in first..last {

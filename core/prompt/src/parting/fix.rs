@@ -5,8 +5,8 @@ use std::ops::Range;
 use cpol_syntax::words::grouped;
 
 use super::diagnosis::Evidence;
-use super::view::{self, Step, items};
-use super::{Diagnosis, Pair, Side, common_prefix, probe};
+use super::view::{self, Step};
+use super::{Diagnosis, Pair, Side, body, common_prefix, probe};
 use crate::report::{PartingCause as Cause, PartingFix};
 use crate::{Json, Request};
 
@@ -20,7 +20,9 @@ impl Pair<'_> {
             (Cause::KeyOrder, _) => "Write the keys in the same order every time".into(),
             (Cause::Whitespace, _) => "Send the same white space every time".into(),
             (_, Evidence::Clock) => "Have the template give a fixed date, or none".into(),
-            (_, Evidence::Kwargs) => "Send the same `chat_template_kwargs` every time".into(),
+            (_, Evidence::Kwargs) => {
+                "Send the same reasoning effort and `chat_template_kwargs` every time".into()
+            }
             _ => "Use a template that leaves earlier turns as they were".into(),
         };
         let applied = match &diagnosis.evidence {
@@ -43,7 +45,7 @@ impl Pair<'_> {
 
     fn applied(&self, action: &str, earlier: &Json, later: &Json) -> Option<PartingFix> {
         let sent = |side: Side, edited| {
-            let request = Request::new(view::written_back(side.request, edited)).ok()?;
+            let request = Request::new(body::written_back(side.request, edited)?).ok()?;
             let ids = self.tokenizer.tokenize(&request, side.now).ok()?.ids;
             Some((request.body().pretty(), ids))
         };
@@ -79,7 +81,7 @@ fn moved(request: &Request, path: &[Step], range: &Range<usize>) -> Option<Json>
         return None;
     };
     let sentence: String = text.drain(sentence_around(text, range)).collect();
-    let end = match items(&view, "messages").len().checked_sub(1) {
+    let end = match view.items_of("messages").len().checked_sub(1) {
         Some(last) => view::at_mut(&mut view, &probe::content(last))?,
         None => view.get_mut("prompt")?,
     };

@@ -3,6 +3,7 @@
 //! The tokens say where. The cause is found by trial: each difference between the requests is
 //! undone in turn, and the one that makes the texts agree for longer is to blame.
 
+mod body;
 mod diagnosis;
 mod excerpt;
 mod fix;
@@ -15,6 +16,7 @@ mod view;
 mod words;
 
 pub(crate) use diagnosis::Diagnosis;
+use diagnosis::Evidence;
 pub use prefix::common_prefix;
 
 use crate::report::{Parting, PartingCause};
@@ -24,11 +26,13 @@ pub(crate) use pair::{Pair, Side};
 
 impl<'a> Pair<'a> {
     pub(crate) fn new(tokenizer: &'a Tokenizer, earlier: Side<'a>, later: Side<'a>) -> Self {
+        let apart = earlier.request.apart_from(later.request);
         Self {
             tokenizer,
             earlier,
             later,
-            shared: common_prefix(earlier.ids, later.ids),
+            apart,
+            shared: apart.map_or_else(|| common_prefix(earlier.ids, later.ids), |_| 0),
             offset: text::shared_bytes(earlier.text, later.text),
         }
     }
@@ -40,13 +44,16 @@ impl<'a> Pair<'a> {
         if diagnosis.cause == PartingCause::None {
             return Ok(0);
         }
+        if matches!(diagnosis.evidence, Evidence::Apart) {
+            return Ok(common_prefix(earlier.ids, later.ids));
+        }
         let Some(healed) = &diagnosis.healed else {
             let (earlier, later) = (&earlier.ids[self.shared..], &later.ids[self.shared..]);
             let (ours, theirs) = text::rejoin(earlier, later, 8);
             return Ok(ours + common_prefix(&earlier[ours..], &later[theirs..]));
         };
         let end = healed.floor_char_boundary(text::shared_bytes(earlier.text, healed) + MARGIN);
-        let ids = (self.tokenizer.encoder()).encode(&healed[..end], later.has_special_tokens())?;
+        let ids = self.tokenizer.encode(&healed[..end], later.request)?;
         Ok(common_prefix(earlier.ids, &ids).saturating_sub(self.shared))
     }
 }
@@ -61,6 +68,7 @@ pub fn part(
     let block_size = block_size.max(1);
     let first = tokenizer.tokenize(earlier.request, earlier.now)?;
     let second = tokenizer.tokenize(later.request, later.now)?;
+    let is_exact = earlier.request.is_exact() && later.request.is_exact();
     let (earlier, later) = (Side::new(earlier, &first), Side::new(later, &second));
     let pair = Pair::new(tokenizer, earlier, later);
     let diagnosis = pair.diagnose();
@@ -75,7 +83,7 @@ pub fn part(
             PartingCause::None => 0,
             _ => (second.ids.len() - pair.shared) as u64,
         },
-        estimated: tokenizer.is_estimate(),
+        estimated: !(tokenizer.is_exact() && is_exact),
         summary: pair.summary(&diagnosis),
         fix: pair.fix(&diagnosis, recoverable),
         path: diagnosis.path,

@@ -34,8 +34,8 @@ impl<'a> Side<'a> {
         !matches!(self.request.prompt(), Prompt::Ids(_))
     }
 
-    pub(super) fn has_special_tokens(&self) -> bool {
-        matches!(self.request.prompt(), Prompt::Text(_))
+    pub(super) fn is_truncated(&self) -> bool {
+        self.request.most_tokens == Some(self.ids.len())
     }
 }
 
@@ -43,6 +43,8 @@ pub(crate) struct Pair<'a> {
     pub(super) tokenizer: &'a Tokenizer,
     pub(super) earlier: Side<'a>,
     pub(super) later: Side<'a>,
+    /// See [`Request::apart_from`].
+    pub(super) apart: Option<&'static str>,
     /// In tokens.
     pub(super) shared: usize,
     /// The first byte at which the texts differ.

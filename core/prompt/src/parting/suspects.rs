@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::view::{self, Step, items};
+use super::view::{self, Step};
 use crate::Json;
 
 /// Each costs a rendering, and the culprit is nearly always the first of its list.
@@ -48,9 +48,10 @@ impl Suspect {
 /// Within each section, in order, and a value after those inside it.
 pub(super) fn between(earlier: &Json, later: &Json) -> Vec<Suspect> {
     let mut found = Vec::new();
-    let messages = items(earlier, "messages")
+    let messages = earlier
+        .items_of("messages")
         .iter()
-        .zip(items(later, "messages"));
+        .zip(later.items_of("messages"));
     // Past a change of role the two no longer run side by side.
     let abreast = messages.take_while(|(ours, theirs)| ours.get("role") == theirs.get("role"));
     let differing = abreast
@@ -64,7 +65,10 @@ pub(super) fn between(earlier: &Json, later: &Json) -> Vec<Suspect> {
         ));
     }
     if earlier.get("tools") != later.get("tools") {
-        found.extend(among_tools(items(earlier, "tools"), items(later, "tools")));
+        found.extend(among_tools(
+            earlier.items_of("tools"),
+            later.items_of("tools"),
+        ));
     }
     for key in ["documents", "prompt"] {
         if let Some((ours, theirs)) = earlier.get(key).zip(later.get(key)) {

@@ -65,7 +65,7 @@ impl Pair<'_> {
             (Cause::Whitespace, _) => format!("the white space differs{place}"),
             (_, Evidence::Clock) => "the chat template inserts the date, which has changed".into(),
             (_, Evidence::Kwargs) => {
-                "the chat template is given other `chat_template_kwargs`".into()
+                "the template gets another reasoning effort or other `chat_template_kwargs`".into()
             }
             (Cause::Template, _) => {
                 let does = if self.drops_reasoning() {
@@ -74,6 +74,18 @@ impl Pair<'_> {
                     "writes the same turn in another way"
                 };
                 format!("the messages agree, but the chat template {does}")
+            }
+            (_, Evidence::Apart) if self.apart == Some("model") => {
+                let [earlier, later] = [self.earlier, self.later]
+                    .map(|side| side.request.model().map_or("none".to_owned(), quoted));
+                format!(
+                    "the `model` changes from {earlier} to {later}, and models or adapters share \
+                     no blocks"
+                )
+            }
+            (_, Evidence::Apart) => "the `cache_salt` differs, and salts share no blocks".into(),
+            (_, Evidence::Truncation) => {
+                "`truncate_prompt_tokens` cuts a prompt, so the two start in other places".into()
             }
             (Cause::Content, _) => format!("the content differs{place}"),
         };

@@ -24,12 +24,12 @@ fn a_fault_names_its_place() {
         (
             &*user(r#"[{"type": "image_url"}]"#),
             "messages[0].content[0]",
-            "an image",
+            "`image_url` is missing",
         ),
         (
-            &user(r#"["a", {"type": "input_audio"}]"#),
+            &user(r#"["a", {"type": "file"}]"#),
             "messages[0].content[1]",
-            "audio",
+            "no part of type `file`",
         ),
         (&user("7"), "messages[0].content", "found a number"),
         (
@@ -83,7 +83,7 @@ fn arguments_that_say_nothing_are_an_empty_object() {
                 [{{"function": {{"name": "f", "arguments": {written}}}}}]}}]}}"#
         );
         let request = Request::parse(&body).unwrap();
-        let calls = request.chat().unwrap().messages[0].extra("tool_calls");
-        assert!(calls.unwrap().compact().contains(r#""arguments":{}"#));
+        let calls = request.chat().unwrap().messages[0].calls.clone();
+        assert!(calls[0].compact().contains(r#""arguments":{}"#));
     }
 }

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use cpol_base::clock::Instant;
 use cpol_prompt::report::PartingCause as Cause;
-use cpol_prompt::{Fault, Request, Sent, Template, Tokenizer, part};
+use cpol_prompt::request::Chat;
+use cpol_prompt::{Fault, Sent, Template, Tokenizer, part};
 
 use crate::{NOW, RULES, chat, parting_by, with_system};
 
@@ -10,8 +11,8 @@ use crate::{NOW, RULES, chat, parting_by, with_system};
 struct Meddling;
 
 impl Template for Meddling {
-    fn render(&self, request: &Request, now: Instant) -> Result<String, Fault> {
-        let messages = &request.chat().unwrap().messages;
+    fn render(&self, chat: &Chat, now: Instant) -> Result<String, Fault> {
+        let messages = &chat.messages;
         let last_question = messages.iter().rposition(|it| it.role == "user");
         let mut out = format!("Day {}\n", now.0 / 86_400_000_000_000);
         for (at, message) in messages.iter().enumerate() {

@@ -104,7 +104,9 @@ impl<H: BlockHash> Memory<H> {
     }
 
     fn announce(&mut self, sequence: &Sequence, blocks: std::ops::Range<usize>) {
-        if let Some(subscriber) = &mut self.subscriber {
+        if let Some(subscriber) = &mut self.subscriber
+            && !sequence.prompt.is_for_adapter
+        {
             let slot = |block: &BlockId| self.pool.slot(*block);
             let (parent, contents) = (
                 sequence.hashed[..blocks.start].last(),

@@ -109,11 +109,11 @@ impl Pool {
 
     /// The blocks of the group that `block` is in. A request's own blocks start a new one.
     fn group_around(&self, prompt: &Prompt, block: usize) -> Range<usize> {
-        if block < prompt.blocks {
+        if block < prompt.known_blocks {
             let first = block - block % self.width;
-            first..prompt.blocks.min(first + self.width)
+            first..prompt.known_blocks.min(first + self.width)
         } else {
-            let first = block - (block - prompt.blocks) % self.width;
+            let first = block - (block - prompt.known_blocks) % self.width;
             first..first + self.width
         }
     }

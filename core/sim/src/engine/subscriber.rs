@@ -62,7 +62,7 @@ impl<H: BlockHash> Subscriber<H> {
     }
 
     pub(super) fn removed(&mut self, slot: Slot) {
-        if let Some(fingerprint) = self.table[slot.index()].take() {
+        if let Some(fingerprint) = self.table.get_mut(slot.index()).and_then(Option::take) {
             self.begin(News::Removed);
             self.hashes.push(fingerprint.into());
         }

@@ -26,6 +26,8 @@ pub enum FileKind {
     LfsPointer,
     /// Or else gzip data that is damaged.
     Archive,
+    /// Only the reader of logs and traces looks inside.
+    Zstd,
     /// Or else UTF-16 with no byte order mark.
     Binary,
     Unknown,
@@ -80,6 +82,10 @@ impl FileKind {
             Self::Archive => (
                 "an archive, or gzip data that is damaged or cut short",
                 "cpol reads one file, plain or gzipped. Unpack it, or download it again.",
+            ),
+            Self::Zstd => (
+                "packed with zstd",
+                "cpol reads only a log or a trace so. Unpack it with `zstd -d`.",
             ),
             Self::Binary => (
                 "binary, or UTF-16 with no byte order mark",

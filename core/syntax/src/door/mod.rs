@@ -13,7 +13,7 @@ mod signs;
 pub use kind::FileKind;
 pub use scrape::{is_scrape, is_series};
 use signs::Signs;
-pub use signs::{BODY_KEYS, CSV_COLUMNS, Declared, TIME_KEYS, declared};
+pub use signs::{CSV_COLUMNS, Declared, declared};
 
 use crate::diagnostic::{Code, Problem, Problems};
 use crate::source::{Sources, Span, lines};
@@ -21,14 +21,9 @@ use crate::source::{Sources, Span, lines};
 /// Enough to tell traffic or a tokenizer, which are never held whole where they are told.
 pub const HEAD_BYTES: usize = 64 << 10;
 
-/// Of gzip, zstd, zip, xz and bzip2, as they are decoded.
-const ARCHIVES: [&str; 5] = [
-    "\u{1f}\u{fffd}",
-    "(\u{fffd}/\u{fffd}",
-    "PK\u{3}\u{4}",
-    "\u{fffd}7zXZ",
-    "BZh9",
-];
+/// Of gzip, zip, xz and bzip2, as they are decoded.
+const ARCHIVES: [&str; 4] = ["\u{1f}\u{fffd}", "PK\u{3}\u{4}", "\u{fffd}7zXZ", "BZh9"];
+const ZSTD: [&str; 2] = ["(\u{fffd}/\u{fffd}", "P*M\u{18}"];
 
 impl FileKind {
     /// `text` is all of a file or its start, as [`crate::bytes`] gives it.
@@ -39,6 +34,9 @@ impl FileKind {
         let opens_with = |starts: &[&str]| starts.iter().any(|start| opening.starts_with(start));
         if ARCHIVES.iter().any(|mark| head.starts_with(mark)) || head.contains("\0ustar") {
             return Self::Archive;
+        }
+        if ZSTD.iter().any(|mark| head.starts_with(mark)) {
+            return Self::Zstd;
         }
         if opens_with(&["<!doctype html", "<html", "<head", "<body", "<!--", "<?xml"]) {
             return Self::WebPage;
@@ -65,7 +63,9 @@ impl FileKind {
                 Self::Trace
             }
             _ if text.lines().any(is_curl)
-                && ["messages", "prompt"].iter().any(|it| text.contains(it)) =>
+                && ["messages", "prompt", "input"]
+                    .iter()
+                    .any(|it| text.contains(it)) =>
             {
                 Self::Requests
             }

@@ -3,17 +3,8 @@
 use super::keys::{Key, Keys};
 use super::kind::FileKind;
 
-/// Where a gateway's log keeps the body.
-pub const BODY_KEYS: [&str; 3] = ["body", "request", "request_body"];
-pub const TIME_KEYS: [&str; 7] = [
-    "timestamp",
-    "@timestamp",
-    "time",
-    "ts",
-    "created",
-    "created_at",
-    "startTime",
-];
+/// Where logs keep a body. Their reader knows more places, for that and for a time.
+const BODY_KEYS: [&str; 3] = ["body", "request", "request_body"];
 /// A column of each CSV trace that is refused with a reason, and whose that is.
 pub const CSV_COLUMNS: [(&str, &str); 2] = [
     ("ContextTokens", "Azure's inference"),
@@ -37,6 +28,7 @@ enum Sign {
     OtherDataSet,
     Request,
     Wrapper,
+    InnerRequest,
     Time,
     Tokenizer,
     TokenizerConfig,
@@ -66,13 +58,15 @@ fn sign_of(key: &Key) -> Option<Sign> {
         "spec" if key.is_outer => Sign::Spec,
         "steps" if key.is_outer => Sign::Steps,
         "replicaId" | "replica_id" | "tenantId" | "reasonCode" if key.is_outer => Sign::Message,
+        "messages" if key.is_quoted && !is_near_top => Sign::InnerRequest,
         _ if !is_of_row => return key.is_outer.then_some(Sign::Other),
         "replicas" => Sign::Snapshot,
         "hash_ids" => Sign::TraceRow,
         "input_length" | "output_length" | "conversations" | "hash_id_scope" => Sign::OtherDataSet,
-        "messages" | "prompt" => Sign::Request,
+        "messages" | "prompt" | "input" => Sign::Request,
         name if BODY_KEYS.contains(&name) => Sign::Wrapper,
-        name if TIME_KEYS.contains(&name) => Sign::Time,
+        "timestamp" | "time" | "ts" | "created" | "created_at" | "startTime" | "@timestamp"
+        | "start_time" | "started_at" | "request_created_at" => Sign::Time,
         "tenant_id" => Sign::Message,
         "added_tokens" | "normalizer" | "pre_tokenizer" | "decoder" => Sign::Tokenizer,
         "added_tokens_decoder"
@@ -126,6 +120,8 @@ pub(super) struct Signs {
     is_declared_in_yaml: bool,
     /// The rows that are or wrap a request.
     request_rows: Vec<u32>,
+    /// Whether a second JSON object follows the first.
+    has_rows: bool,
     is_cut_short: bool,
 }
 
@@ -137,6 +133,7 @@ impl Signs {
             signs.seen.extend(sign.filter(|it| !signs.has(*it)));
             signs.declared.extend(declared);
             signs.is_declared_in_yaml |= declared.is_some() && key.is_outer && !key.is_quoted;
+            signs.has_rows |= key.row > 1 && key.depth == 1 && key.is_quoted;
             if matches!(sign, Some(Sign::Request | Sign::Wrapper)) {
                 signs.request_rows.push(key.row);
             }
@@ -193,12 +190,15 @@ impl Signs {
             (Sign::ModelConfig, FileKind::ModelConfig),
             (Sign::Tokenizer, FileKind::Tokenizer),
             (Sign::TokenizerConfig, FileKind::TokenizerConfig),
+            (Sign::InnerRequest, FileKind::Log),
             (Sign::Snapshot, FileKind::Export),
             (Sign::Message, FileKind::Message),
             // A log's first requests may come after all that was read.
             (Sign::Time, FileKind::Log),
         ];
         let found = kinds.into_iter().find(|(sign, _)| self.has(*sign));
-        (is_headless.then_some(FileKind::Manifest)).or(found.map(|(_, kind)| kind))
+        (is_headless.then_some(FileKind::Manifest))
+            .or(found.map(|(_, kind)| kind))
+            .or(self.has_rows.then_some(FileKind::Log))
     }
 }

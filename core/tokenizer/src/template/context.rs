@@ -73,7 +73,7 @@ fn messages(all: &[Message], habits: Habits) -> Value {
         } else {
             text(it, habits).into()
         };
-        message(role, content, &it.extras)
+        message(role, content, it)
     };
     if !all.iter().skip(1).any(|it| is_system(&it)) {
         return list(all.iter().map(one));
@@ -81,7 +81,7 @@ fn messages(all: &[Message], habits: Habits) -> Value {
     let systems = all.iter().filter(is_system).map(|it| text(it, habits));
     let systems: Vec<_> = systems.filter(|text| !text.is_empty()).collect();
     // It is a string even for a template that takes parts.
-    let merged = message("system", systems.join("\n\n").into(), &[]);
+    let merged = message("system", systems.join("\n\n").into(), &Message::default());
     let others = all.iter().filter(|it| !is_system(it)).map(one);
     list([merged].into_iter().chain(others))
 }
@@ -97,7 +97,18 @@ fn text(message: &Message, habits: Habits) -> String {
     kept.collect::<Vec<_>>().join("\n")
 }
 
-fn message(role: &str, content: Value, extras: &[(String, Json)]) -> Value {
-    let first = [texts(("role", role)), ("content".into(), content)];
-    dict(first.into_iter().chain(extras.iter().map(entry)))
+/// `rest` has what follows the content.
+fn message(role: &str, content: Value, rest: &Message) -> Value {
+    let text = |text: &Option<String>| text.as_ref().map(Value::from);
+    let calls = (!rest.calls.is_empty()).then(|| list(rest.calls.iter().map(value)));
+    let entries = [
+        ("role", Some(role.into())),
+        ("content", Some(content)),
+        ("tool_calls", calls),
+        ("reasoning", text(&rest.reasoning)),
+        ("reasoning_content", text(&rest.reasoning)),
+        ("tool_call_id", text(&rest.tool_call_id)),
+        ("name", text(&rest.name)),
+    ];
+    dict((entries.into_iter()).filter_map(|(key, value)| Some((key.into(), value?))))
 }

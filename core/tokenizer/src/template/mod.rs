@@ -9,7 +9,8 @@ mod python;
 mod source;
 
 use cpol_base::clock::Instant;
-use cpol_prompt::{Fault, Request, Template};
+use cpol_prompt::request::Chat;
+use cpol_prompt::{Fault, Template};
 use minijinja::Value;
 
 use self::context::Habits;
@@ -52,10 +53,7 @@ impl ChatTemplate {
 }
 
 impl Template for ChatTemplate {
-    fn render(&self, request: &Request, now: Instant) -> Result<String, Fault> {
-        let Some(chat) = request.chat() else {
-            return Ok(String::new());
-        };
+    fn render(&self, chat: &Chat, now: Instant) -> Result<String, Fault> {
         let variables = context::variables(chat, self.habits, &self.named_tokens, now);
         let fuel = bounds::fuel(&variables, chat.messages.len());
         let outcome = survive(|| Ok(self.program.run(variables, fuel)));

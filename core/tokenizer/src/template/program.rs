@@ -97,7 +97,7 @@ fn replacement<'a>(old: &Instruction<'a>, previous: Option<&Instruction>) -> Vec
         I::GetAttr(name) if DICT_METHODS.contains(name) => {
             vec![I::LoadConst((*name).into()), filter(".", 2)]
         }
-        I::GetItem if is_position || constant.is_some_and(|key| DICT_METHODS.contains(&key)) => {
+        I::GetItem if is_position || constant.is_none_or(|key| DICT_METHODS.contains(&key)) => {
             vec![filter("[]", 2)]
         }
         I::PushLoop(_) => vec![filter("(looped)", 1), old.clone()],

@@ -1,234 +1,330 @@
-//! Request logs. Rows are tokenized in batches, which a host with threads shares out.
+//! Request logs. Lines are tokenized in batches, which a host with threads shares out.
+//!
+//! A line goes through `wrapping`, `layout`, `entry` and `prepare`, and ends as a row or in the
+//! `ledger`.
 
+mod answers;
+mod blocks;
+mod body;
+pub(crate) mod counts;
 pub(crate) mod entry;
-pub(crate) mod recorder;
+mod layout;
+mod ledger;
+mod prepare;
+mod survey;
+mod wrapping;
 
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex};
+
+use answers::Turns;
+use blocks::Blocks;
+use cpol_base::limits;
 use cpol_prompt::history::{Arrival, History};
-use cpol_prompt::report::TokenizedPrompt;
-use cpol_prompt::{Fault, Spread};
-use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
-use cpol_syntax::words::{counted, grouped};
-use entry::{Entry, Facts};
+use cpol_prompt::report::{Breaker, LogRow, TokenizedPrompt};
+use cpol_prompt::{Spread, Tokenizer};
+use cpol_syntax::diagnostic::Code;
+pub(crate) use ledger::Ledger;
+pub(crate) use prepare::ASSUMED_OUTPUT_TOKENS;
+use prepare::{Fate, Kept, Prepared, Preparer};
+use wrapping::{Line, Unwrapper};
 
-use crate::refusal::{Position, Refusal};
+use crate::Format;
+use crate::left_out::{Lack, Reason};
+use crate::refusal::{Position, Refusal, Spot};
+use crate::row::hash_of;
 use crate::split::Outcome;
+use crate::trace::{Builder, Recording, Row};
 
+pub(crate) const MOST_BREAKERS: usize = 10;
 const BATCH_ROWS: usize = 512;
 const BATCH_BYTES: usize = 4 << 20;
 /// A template that fails on this many requests, and on nine in ten, is not tried on the rest: it
 /// may be one that runs to its limit each time.
 const HOPELESS: usize = 8;
+/// A log with nothing to use in this many lines or bytes is not read on.
+const BARREN_LINES: u32 = 100_000;
+const BARREN_BYTES: u64 = 64 << 20;
+const SURVEYED_REQUESTS: usize = 20;
 
-/// What is done with each request, in file order.
-pub(crate) trait Listener {
-    fn request(&mut self, _line: u32, _facts: Facts, _tokens: usize) -> Result<(), Refusal> {
-        Ok(())
-    }
-
-    fn prompts(&mut self, _batch: Vec<TokenizedPrompt>) {}
+/// What a recording has besides its rows, if it is a log's. Those rows have no ids.
+#[derive(Debug)]
+pub(crate) struct Log {
+    pub ledger: Ledger,
+    /// Each with its model.
+    pub breakers: Vec<(Option<String>, Breaker)>,
+    pub blocks: Blocks,
 }
 
-/// Rows of one kind, to be reported once.
-struct Count<T> {
-    rows: usize,
-    first: Option<(Position, T)>,
+/// The requests of the file that is being read.
+#[derive(Default)]
+struct File {
+    requests: usize,
+    /// Of the last of them that was left out.
+    lack: Option<(Position, Lack)>,
 }
 
-impl<T> Count<T> {
-    const NONE: Self = Self {
-        rows: 0,
-        first: None,
-    };
-
-    fn add(&mut self, position: Position, detail: T) {
-        self.rows += 1;
-        self.first.get_or_insert((position, detail));
-    }
-}
-
-enum Row {
-    Other,
-    /// With whether a log may go on without it.
-    Unreadable(Fault, Position, bool),
-    Untokenized(Fault, bool),
-    Request(Box<Arrival>, Facts),
-}
-
-/// One file's rows, on their way into a history.
-pub(crate) struct LogFile {
+pub(crate) struct LogReader {
+    /// A tokenizer's only state is a cache, which a panic cannot make wrong.
+    pub history: AssertUnwindSafe<History>,
+    pub ledger: Ledger,
+    /// Those that nobody has taken yet. A replay wants none.
+    pub prompts: Vec<TokenizedPrompt>,
+    is_replayed: bool,
     spread: Spread,
-    /// Whether a prompt is compared only with its own tenant's.
-    is_by_tenant: bool,
-    batch: Vec<(Vec<u8>, Position)>,
+    unwrapper: Unwrapper,
+    batch: Vec<Line>,
     batch_bytes: usize,
+    file: File,
+    turns: Vec<Turns>,
+    salts: Vec<Option<u64>>,
     requests: usize,
     untokenized: usize,
-    skipped: Count<()>,
-    left_out: Count<Fault>,
-    /// Each message once, where it first came.
-    unheeded_keys: Vec<(Position, Fault)>,
+    has_other_models: bool,
+    read_bytes: u64,
+    returned_bytes: u64,
 }
 
-impl LogFile {
-    pub(crate) fn new(spread: Spread, is_by_tenant: bool) -> Self {
+impl LogReader {
+    /// With no `block_size` it is for a replay, which needs times.
+    pub(crate) fn new(tokenizer: Tokenizer, block_size: Option<usize>, spread: Spread) -> Self {
         Self {
+            ledger: Ledger {
+                tokenizer: (!tokenizer.is_estimate()).then(|| tokenizer.name().to_owned()),
+                ..Ledger::default()
+            },
+            history: AssertUnwindSafe(History::new(tokenizer, block_size)),
+            prompts: Vec::new(),
+            is_replayed: block_size.is_none(),
             spread,
-            is_by_tenant,
+            unwrapper: Unwrapper::default(),
             batch: Vec::new(),
             batch_bytes: 0,
+            file: File::default(),
+            turns: Vec::new(),
+            salts: Vec::new(),
             requests: 0,
             untokenized: 0,
-            skipped: Count::NONE,
-            left_out: Count::NONE,
-            unheeded_keys: Vec::new(),
+            has_other_models: false,
+            read_bytes: 0,
+            returned_bytes: 0,
         }
     }
 
-    pub(crate) fn push(
-        &mut self,
-        text: &[u8],
-        start: Position,
-        history: &mut History,
-        listener: &mut dyn Listener,
-    ) -> Outcome {
-        self.batch.push((text.to_vec(), start));
+    pub(crate) fn is_replayed(&self) -> bool {
+        self.is_replayed
+    }
+
+    pub(crate) fn has_requests(&self) -> bool {
+        self.requests > 0
+    }
+
+    pub(crate) fn file_has_requests(&self) -> bool {
+        self.file.requests > 0
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.history.bytes()
+    }
+
+    pub(crate) fn is_barren(&self, line: u32, rows: &Builder) -> bool {
+        (line > BARREN_LINES || self.read_bytes > BARREN_BYTES)
+            && rows.recording.rows.is_empty()
+            && !self.has_other_models
+    }
+
+    pub(crate) fn push(&mut self, text: &[u8], spot: Spot, rows: &mut Builder) -> Outcome {
+        self.batch.extend(self.unwrapper.push(text, spot));
         self.batch_bytes += text.len();
         // Batches start small, so that a fault shows soon.
         let is_full = self.batch.len() >= self.requests.clamp(2, BATCH_ROWS);
         if is_full || self.batch_bytes >= BATCH_BYTES {
-            self.flush(history, listener)?;
+            self.flush(rows)?;
         }
         Ok(())
     }
 
-    fn prepare(&self, entry: Entry, start: Position, history: &History) -> Row {
-        match entry {
-            Entry::Other => Row::Other,
-            Entry::Damaged(fault, (1, column)) => {
-                Row::Unreadable(fault, (start.0, start.1 + column - 1), true)
-            }
-            Entry::Damaged(fault, (line, column)) => {
-                Row::Unreadable(fault, (start.0 + line - 1, column), true)
-            }
-            Entry::Request(Err(fault), facts) => Row::Unreadable(fault, start, facts.time.is_ok()),
-            Entry::Request(Ok(request), facts) => {
-                let date = facts.time.as_ref().ok().and_then(|time| time.date());
-                let tenant = facts.tenant.as_deref().filter(|_| self.is_by_tenant);
-                match Arrival::new(
-                    history.tokenizer(),
-                    request,
-                    date,
-                    tenant.unwrap_or_default(),
-                ) {
-                    Ok(arrival) => Row::Request(Box::new(arrival), facts),
-                    Err(fault) => Row::Untokenized(fault, facts.time.is_ok()),
-                }
-            }
-        }
-    }
-
-    fn flush(&mut self, history: &mut History, listener: &mut dyn Listener) -> Outcome {
+    pub(crate) fn flush(&mut self, rows: &mut Builder) -> Outcome {
         let batch = std::mem::take(&mut self.batch);
-        self.batch_bytes = 0;
-        let prepared = self.spread.map(batch.len(), |at| {
-            let (text, start) = &batch[at];
-            let prepare = |entry| (*start, self.prepare(entry, *start, history));
-            entry::read(text)
-                .into_iter()
-                .map(prepare)
-                .collect::<Vec<_>>()
-        });
-        let mut arrivals = Vec::with_capacity(batch.len());
-        for (start, row) in prepared.into_iter().flatten() {
-            match row {
-                Row::Other => self.skipped.add(start, ()),
-                Row::Unreadable(fault, position, may_go) => {
-                    self.leave_out(fault, position, may_go)?;
-                }
-                Row::Untokenized(fault, may_go) => {
-                    self.untokenized += 1;
-                    let is_hopeless = self.untokenized >= HOPELESS.max(9 * self.requests);
-                    self.leave_out(fault, start, may_go && !is_hopeless)?;
-                }
-                Row::Request(mut arrival, facts) => {
-                    let is_new = |it: &Fault| self.unheeded_keys.iter().all(|(_, old)| old != it);
-                    let key = arrival.unheeded_key.take().filter(is_new);
-                    self.unheeded_keys.extend(key.map(|it| (start, it)));
-                    (listener.request(start.0, facts, arrival.tokens()))
-                        .map_err(|it| (start, it))?;
-                    self.requests += 1;
-                    arrivals.push(*arrival);
-                }
-            }
+        self.read_bytes += std::mem::take(&mut self.batch_bytes) as u64;
+        let preparer = Preparer {
+            tokenizer: self.history.tokenizer(),
+            options: &rows.recording.options,
+            is_replayed: self.is_replayed,
+            is_surveying: self.requests < SURVEYED_REQUESTS,
+        };
+        let lines = (self.spread).map(batch.len(), |at| preparer.line(&batch[at].0, batch[at].1));
+        let (first, mut arrivals) = (rows.recording.rows.len(), Vec::new());
+        for prepared in lines.into_iter().flatten() {
+            arrivals.extend(self.note(prepared, rows)?);
         }
-        let start = batch.first().map_or((1, 1), |(_, start)| *start);
-        let prompts = history.add(arrivals, self.spread);
-        listener.prompts(prompts.map_err(|fault| (start, fault.into()))?);
-        Ok(())
-    }
-
-    fn leave_out(&mut self, fault: Fault, position: Position, may_go: bool) -> Outcome {
-        if !may_go {
-            return Err((position, fault.into()));
+        let start = batch.first().map_or((1, 1), |(_, spot)| spot.position);
+        let prompts = self.history.add(arrivals, self.spread);
+        for (at, prompt) in (first..).zip(prompts.map_err(|fault| (start, fault.into()))?) {
+            self.settle(at, prompt, &mut rows.recording);
         }
-        self.left_out.add(position, fault);
-        Ok(())
-    }
-
-    /// Gives its warnings and its note. `file` is what they call it.
-    pub(crate) fn finish(
-        mut self,
-        file: &str,
-        history: &mut History,
-        listener: &mut dyn Listener,
-    ) -> Result<Vec<Diagnostic>, (Position, Refusal)> {
-        self.flush(history, listener)?;
-        let mut found = Vec::new();
-        if let Some((position, fault)) = self.left_out.first {
-            let mut refusal = Refusal::from(fault);
-            if self.requests == 0 {
-                return Err((position, refusal));
-            }
-            refusal.message = format!(
-                "cpol leaves out {} of {}, the first because {}",
-                grouped(self.left_out.rows),
-                counted(self.left_out.rows + self.requests, "request"),
-                refusal.message
-            );
-            found.push(refusal.at(file, position, Severity::Warning));
-        }
-        if self.requests == 0 {
-            let help = "Give the JSON body of an OpenAI chat or completions call, which has \
-                `messages` or `prompt`, or a log with one on each line.";
-            let refusal = Refusal::new(Code::InvalidRequest, "the file holds no request");
-            return Err(((1, 1), refusal.with_help(help)));
-        }
-        for (position, Fault { message, help, .. }) in self.unheeded_keys {
-            let warning = Refusal::new(Code::IgnoredKey, message).with_help(help);
-            found.push(warning.at(file, position, Severity::Warning));
-        }
-        if let Some((position, ())) = self.skipped.first {
+        if self.returned_bytes > limits::RETURNED_BYTES {
             let message = format!(
-                "skipped {} with no request",
-                counted(self.skipped.rows, "line")
+                "the prompts' texts and token ids pass the limit of {} MiB",
+                limits::RETURNED_BYTES >> 20
             );
-            let help = "That is right for health checks. A request has `messages` or `prompt`, at \
-                the top or under `body`, `request` or `request_body`.";
-            let note = Refusal::new(Code::SkippedLines, message).with_help(help);
-            found.push(note.at(file, position, Severity::Note));
+            let help = "Leave them out with `texts: false`, or use the command.";
+            return Err((start, Refusal::limit(message).with_help(help)));
         }
-        Ok(found)
+        Ok(())
+    }
+
+    fn note(
+        &mut self,
+        prepared: Prepared,
+        rows: &mut Builder,
+    ) -> Result<Option<Arrival>, (Position, Refusal)> {
+        let (spot, ledger) = (prepared.spot, &mut self.ledger);
+        prepared
+            .survey
+            .into_iter()
+            .for_each(|it| ledger.survey.add(it));
+        if matches!(prepared.fate, Fate::NoRequest) {
+            ledger.skipped.get_or_insert((spot, 0)).1 += 1;
+            return Ok(None);
+        }
+        (self.requests, self.file.requests) = (self.requests + 1, self.file.requests + 1);
+        *ledger.layouts.entry(prepared.layout).or_default() += 1;
+        ledger.found_fields.extend(prepared.found_fields);
+        let model = prepared.model.map(|name| rows.model(&name));
+        let lack = match prepared.fate {
+            Fate::Kept(kept) => return Ok(Some(self.keep(*kept, model, spot, rows))),
+            Fate::NoRequest | Fate::OtherModel => {
+                self.has_other_models = true;
+                return Ok(None);
+            }
+            Fate::LeftOut(lack) => lack,
+            Fate::Untokenized(fault) => {
+                self.untokenized += 1;
+                if self.untokenized >= HOPELESS.max(9 * rows.recording.rows.len()) {
+                    return Err((spot.position, fault.into()));
+                }
+                (Reason::Unreadable, fault)
+            }
+        };
+        self.file.lack = Some((spot.position, lack.clone()));
+        ledger.left_out.add(lack, model, spot);
+        Ok(None)
+    }
+
+    fn keep(&mut self, kept: Kept, model: Option<u32>, spot: Spot, rows: &mut Builder) -> Arrival {
+        let (request, ledger) = (&kept.arrival.request, &mut self.ledger);
+        for remark in request.remarks() {
+            let key = (model, remark.fault.message.clone());
+            ledger.remarks.entry(key).or_insert((spot, remark));
+        }
+        if rows.recording.rows.is_empty() {
+            ledger.doubt = self.history.tokenizer().doubt();
+        }
+        ledger.has_named_times |= kept.has_named_time;
+        // An image's length comes from that count.
+        (ledger.counts).push(kept.prompt_tokens.filter(|_| request.media().is_empty()));
+        self.salts.push(request.salt().map(hash_of));
+        self.turns.extend(kept.turns);
+        let row = Row {
+            time: kept.time,
+            output_tokens: kept.output_tokens.unwrap_or_else(|assumed| assumed),
+            is_output_assumed: kept.output_tokens.is_err(),
+            tenant: kept.tenant.map(|name| rows.tenant(&name)),
+            session: kept.session.map(|name| rows.session(&name)),
+            model,
+            spot,
+            ..Row::default()
+        };
+        rows.recording.rows.push(row);
+        kept.arrival
+    }
+
+    /// Gives a row its length, which is known only once the history has it.
+    fn settle(&mut self, at: usize, mut prompt: TokenizedPrompt, recording: &mut Recording) {
+        let row = &mut recording.rows[at];
+        (row.input_tokens, row.are_tokens_estimated) = (prompt.tokens as u32, prompt.estimated);
+        if self.is_replayed {
+            return;
+        }
+        prompt.row = row_of(recording, at);
+        let logged = self.ledger.counts[at];
+        prompt.estimated |= logged.is_some_and(|it| counts::are_apart(prompt.tokens, it));
+        if recording.options.omits_texts {
+            (prompt.text, prompt.token_ids) = Default::default();
+        }
+        self.returned_bytes += (prompt.text.len() + 8 * prompt.token_ids.len()) as u64;
+        self.prompts.push(prompt);
+    }
+
+    /// Says whether the file had requests. One that is a single body must be readable.
+    pub(crate) fn end_file(&mut self, rows: &mut Builder) -> Result<bool, (Position, Refusal)> {
+        self.batch.extend(self.unwrapper.finish());
+        self.flush(rows)?;
+        match std::mem::take(&mut self.file) {
+            File {
+                requests: 1,
+                lack: Some((position, (Reason::Unreadable, fault))),
+            } if !self.is_replayed => Err((position, fault.into())),
+            file => Ok(file.requests > 0),
+        }
+    }
+
+    pub(crate) fn note_empty(&mut self, spot: Spot) {
+        self.ledger.empty_files.push(spot);
+    }
+
+    /// Why none of its requests is kept, if it has had any.
+    pub(crate) fn refusal(&self) -> Option<(Position, Refusal)> {
+        let all = self.ledger.left_out.only(|_| true);
+        let (spot, _, refusal) = all
+            .said(0, &self.ledger.survey.advice())
+            .into_iter()
+            .next()?;
+        Some((spot.position, refusal))
+    }
+
+    /// What its rows lack, if they are JSON.
+    pub(crate) fn unknown_layout(&self) -> Option<Refusal> {
+        Some(Refusal::of(Code::UnknownLayout, self.ledger.survey.lack()?))
+    }
+
+    pub(crate) fn breakers(
+        &self,
+        recording: &Recording,
+        most: usize,
+        has_bodies: bool,
+    ) -> Vec<(Option<String>, Breaker)> {
+        (self.history).breakers(most, has_bodies, |at| row_of(recording, at))
+    }
+
+    /// Makes the recording a log's.
+    pub(crate) fn complete(self, recording: &mut Recording) {
+        let breakers = self.breakers(recording, MOST_BREAKERS, recording.options.has_examples);
+        let tokens = self.history.0.into_tokens();
+        // After an error, the last rows may have no tokens.
+        let rows = if recording.error.is_some() {
+            &[]
+        } else {
+            &recording.rows[..]
+        };
+        let blocks = Blocks {
+            answers: answers::find(rows, &self.turns, &tokens),
+            tokens,
+            salts: self.salts,
+            last: Mutex::default(),
+        };
+        recording.format = Format::Log;
+        recording.log = Some(Arc::new(Log {
+            ledger: self.ledger,
+            breakers,
+            blocks,
+        }));
     }
 }
 
-/// The label on whatever rests on the estimate.
-pub(crate) fn estimate_note(history: &History, file: &str) -> Option<Diagnostic> {
-    history.tokenizer().is_estimate().then(|| {
-        Refusal::new(
-            Code::EstimatedTokens,
-            "the tokens are estimated, as no tokenizer was given",
-        )
-        .with_help("Give the model's tokenizer for the tokens that vLLM would count.")
-        .at(file, (1, 1), Severity::Note)
-    })
+fn row_of(recording: &Recording, at: usize) -> LogRow {
+    let (spot, mut row) = (recording.rows[at].spot, LogRow::default());
+    (row.file, row.line) = (recording.file(spot).to_owned(), spot.position.0);
+    row
 }

@@ -21,9 +21,7 @@ pub enum NeighbourChange {
 impl Replay {
     pub fn choices(&self) -> Vec<Traffic> {
         let workloads = Workload::ALL.iter().copied().map(Traffic::Workload);
-        workloads
-            .chain(self.files.iter().cloned().map(Traffic::File))
-            .collect()
+        workloads.chain(self.files.iter().cloned()).collect()
     }
 
     fn find(&self, wanted: &TrafficName, place: &str) -> Result<Traffic, String> {
@@ -67,16 +65,16 @@ impl Replay {
                 .map(neighbour)
                 .collect::<Result<_, String>>()?,
         };
-        if mix.parts().any(|part| matches!(part, Traffic::File(_))) {
+        if mix.files().next().is_some() {
             mix.tokenizer.clone_from(&self.tokenizer);
         }
         Ok(mix)
     }
 
     fn remember(&mut self, traffic: &Traffic) {
-        if let Traffic::File(file) = traffic {
-            self.files.retain(|known| known.name != file.name);
-            self.files.push(file.clone());
+        if !traffic.files().is_empty() {
+            self.files.retain(|known| known.name() != traffic.name());
+            self.files.push(traffic.clone());
         }
     }
 
@@ -100,7 +98,7 @@ impl Replay {
         viewpoint: &mut Viewpoint,
         browser: &dyn Browser,
     ) {
-        self.files.retain(|file| file.name != name);
+        self.files.retain(|it| it.title() != name);
         let (gone, before) = (TrafficName::File(name.to_owned()), viewpoint.clone());
         viewpoint.traffic.take_if(|it| *it == gone);
         viewpoint.neighbours.retain(|it| it.traffic != gone);

@@ -1,6 +1,8 @@
 //! Results as files, just as the command prints them.
 
+use cpol_fleet::report::Replayed;
 use cpol_fleet::{sweep_csv, timeline_csv};
+use cpol_prompt::report::Breaker;
 use cpol_session::Session;
 
 use super::Replay;
@@ -18,6 +20,15 @@ pub enum Export {
 
 fn json(result: &impl serde::Serialize) -> Option<String> {
     Some(serde_json::to_string_pretty(result).ok()? + "\n")
+}
+
+/// The page has the examples' bodies only to open them.
+fn without_prompts(result: &Replayed) -> Replayed {
+    let mut result = result.clone();
+    for Breaker { example, .. } in &mut result.breakers {
+        (example.earlier, example.later) = Default::default();
+    }
+    result
 }
 
 impl Replay {
@@ -44,7 +55,7 @@ impl Replay {
             .filter(|_| !self.is_tuning_stale(session))
             .and_then(|tuning| tuning.tuned.as_deref());
         let (name, media_type, content) = match export {
-            Export::Json => ("replay.json", JSON, json(result?)?),
+            Export::Json => ("replay.json", JSON, json(&without_prompts(result?))?),
             Export::Csv => (
                 "replay.csv",
                 "text/csv",

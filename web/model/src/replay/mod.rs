@@ -4,6 +4,7 @@
 mod choosing;
 mod event;
 mod export;
+mod reading;
 mod results;
 mod sharing;
 mod tuning;
@@ -16,6 +17,7 @@ use cpol_session::{Action, Session};
 use cpol_syntax::words::{grouped, quoted};
 use cpol_tune::report::Objective;
 pub use export::Export;
+pub use reading::LogChoice;
 pub use results::{Request, Run, Sweep};
 pub(crate) use sharing::ShareJob;
 pub use tuning::{TuneMessage, Tuning};
@@ -23,7 +25,7 @@ pub use tuning::{TuneMessage, Tuning};
 use crate::job::{ReplayJob, RequestJob, SweepJob, TuneJob};
 use crate::pool::Pool;
 use crate::remote::Remote;
-use crate::{Browser, File};
+use crate::{Browser, Traffic};
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -94,7 +96,7 @@ pub struct Replay {
     requests: Remote<RequestJob>,
     shares: Remote<ShareJob>,
     /// The traces that have been opened, one of each name.
-    pub files: Vec<File>,
+    pub files: Vec<Traffic>,
     pub(crate) tokenizer: Option<crate::tokenizers::Kit>,
     pub stop: Option<Stop>,
     pub run: Option<Rc<Run>>,

@@ -1,16 +1,18 @@
 //! The replayed log as a trace with no text. Only a worker has its tokens.
 
 use cpol_base::time_unit::TimeUnit;
+use cpol_input::replay::LogSetup;
 use cpol_traffic::Trace;
 use serde::{Deserialize, Serialize};
 
 use super::{Replay, Stop};
-use crate::job::{Job, Worker};
+use crate::job::{Job, Worker, sources};
 use crate::tokenizers::Toolbox;
 use crate::{Browser, Mix};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ShareJob {
+    text: String,
     traffic: Mix,
     block_size: usize,
     time_unit: Option<String>,
@@ -21,13 +23,14 @@ impl Job for ShareJob {
     /// The trace, or why there is none.
     type Output = Result<String, String>;
 
-    fn traffic(&self) -> Option<&Mix> {
-        Some(&self.traffic)
+    fn traffic(&self) -> Option<(&str, &Mix)> {
+        Some((&self.text, &self.traffic))
     }
 
     fn run(&self, trace: &Trace, _: &Toolbox, _: &mut dyn FnMut(f64)) -> Self::Output {
         let unit = self.time_unit.as_deref().and_then(TimeUnit::from_name);
-        let shared = cpol_traffic::export(trace, self.block_size, unit);
+        let served = LogSetup::of(&sources(&self.text)).served;
+        let shared = cpol_traffic::export(trace, self.block_size, unit, &served);
         let reason = shared.diagnostics.into_iter().next().map(|it| it.message);
         shared.trace.ok_or(reason.unwrap_or_default())
     }
@@ -41,6 +44,7 @@ impl Replay {
         let mut traffic = run.job.traffic.clone();
         traffic.neighbours.clear();
         let job = ShareJob {
+            text: run.job.text.clone(),
             traffic,
             block_size: facts.block_size as usize,
             time_unit: facts.time_unit.clone(),

@@ -110,7 +110,7 @@ pub(crate) fn holds_prompts(text: &str) -> bool {
     if let Some(root) = &scenario {
         root.walk(&mut look);
     }
-    let may_have = ["messages", "promptText", "prompt_text"]
+    let may_have = ["messages", "input", "promptText", "prompt_text"]
         .iter()
         .any(|key| text.contains(key));
     has_text || (scenario.is_none() && may_have)

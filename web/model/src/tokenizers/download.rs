@@ -1,16 +1,12 @@
 //! A model's tokenizer, from the hub.
 
+use cpol_base::model_files::{ALL as FILES, Each};
 use cpol_syntax::words::quoted;
 
 use super::{Arriving, Errand, Kit};
 use crate::{File, Model};
 
 pub const HOST: &str = "huggingface.co";
-const FILES: [&str; 3] = [
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "chat_template.jinja",
-];
 
 /// The `name` or `owner/name` of a model, which may be given as the address of one of its pages.
 /// `@` and a revision may follow.
@@ -79,15 +75,21 @@ impl Model {
             received: Some((0, None)),
             document: Some(self.session.document),
         });
-        self.browser.run_errand(Errand::Download(addresses));
+        self.browser.run_errand(Errand::Download(addresses.into()));
     }
 
-    pub(super) fn receive_download(&mut self, files: Result<[Option<File>; 3], String>) {
+    pub(super) fn receive_download(&mut self, files: Result<Box<Each<File>>, String>) {
         let Some(Arriving { name, document, .. }) = self.tokenizers.arriving.take() else {
             return;
         };
         match files {
-            Ok(files) => self.try_tokenizer(Kit { name, files }, document),
+            Ok(files) => self.try_tokenizer(
+                Kit {
+                    name,
+                    files: *files,
+                },
+                document,
+            ),
             Err(code) => self.tokenizers.failure = Some(failure(&name, &code)),
         }
     }

@@ -57,7 +57,7 @@ impl Model {
         all.kits.retain(|known| known.name != kit.name);
         all.kits.push(kit.clone());
         all.unkept.push(kit.name.clone());
-        self.browser.run_errand(Errand::Keep(kit));
+        self.browser.run_errand(Errand::Keep(kit.into()));
     }
 
     /// A text that names it goes on doing so, and is estimated.

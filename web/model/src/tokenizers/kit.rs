@@ -1,5 +1,6 @@
 //! A tokenizer's files, and what the browser is asked to do with them.
 
+use cpol_base::model_files::Each;
 use serde::{Deserialize, Serialize};
 
 use crate::File;
@@ -8,8 +9,7 @@ use crate::File;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kit {
     pub name: String,
-    /// `tokenizer.json`, and perhaps `tokenizer_config.json` and `chat_template.jinja`.
-    pub files: [Option<File>; 3],
+    pub files: Each<File>,
 }
 
 impl Kit {
@@ -24,11 +24,11 @@ pub enum Errand {
     /// [`Message::Listed`].
     List,
     /// [`Message::Stored`].
-    Keep(Kit),
+    Keep(Box<Kit>),
     /// [`Message::Stored`].
     Forget(String),
     /// [`Message::Received`] any number of times, and then [`Message::Downloaded`].
-    Download([String; 3]),
+    Download(Vec<String>),
     /// The download says no more.
     Cancel,
 }

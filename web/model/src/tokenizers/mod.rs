@@ -11,6 +11,7 @@ mod opening;
 mod working;
 
 pub(crate) use check::CheckJob;
+use cpol_base::model_files::Each;
 use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario::TOKENIZER;
 use cpol_session::edit::{Edit, Entry, Place};
@@ -18,12 +19,12 @@ use cpol_session::{Action, DocumentId};
 use cpol_syntax::words::quoted;
 use cpol_traffic::Format;
 pub use download::{HOST, model_name};
-pub(crate) use opening::{PARTS, is_beside_a_tokenizer};
+pub(crate) use opening::{PARTS, among_a_models_files};
 pub(crate) use working::Loaded;
 pub use working::{Scope, Toolbox};
 
 use crate::remote::Remote;
-use crate::{File, FileId, Model, Screen, Traffic, replay};
+use crate::{File, FileId, Model, Screen, replay};
 pub use kit::{Errand, Kit};
 
 #[derive(Clone, Debug)]
@@ -40,7 +41,7 @@ pub enum Message {
     /// Bytes so far, and of how many if that is known.
     Received(u64, Option<u64>),
     /// Or the hub's code for the error, or its status.
-    Downloaded(Result<[Option<File>; 3], String>),
+    Downloaded(Result<Box<Each<File>>, String>),
 }
 
 /// A tokenizer on its way.
@@ -204,14 +205,13 @@ impl Model {
             return false;
         };
         let logs = &self.tokenizers.logs;
-        let is_log = |it: &Traffic| matches!(it, Traffic::File(file) if logs.contains(&file.id));
         let was_log = self.replay.run.as_ref().is_some_and(|run| {
             (run.current.analysis.as_ref()).map_or(mix.tokenizer.is_some(), |analysis| {
                 let mut formats = analysis.traces.iter().map(|trace| &trace.format);
                 formats.any(|format| format == Format::Log.as_str())
             })
         });
-        self.screen() == Screen::Replay && (was_log || mix.parts().any(is_log))
+        self.screen() == Screen::Replay && (was_log || mix.files().any(|it| logs.contains(&it.id)))
     }
 
     /// Hands them to what starts jobs.

@@ -1,5 +1,6 @@
 //! A tokenizer's files, among those that the user opens.
 
+use cpol_base::model_files::{self, Each};
 use cpol_input::kind::Kind;
 use cpol_input::shapes::scenario::CHAT_TEMPLATE;
 use cpol_session::Action;
@@ -12,34 +13,54 @@ use crate::Model;
 use crate::files::Arrival;
 use crate::keeping::fingerprint;
 
-/// In the order of a [`Kit`]'s files.
+/// A [`Kit`]'s first files, which are told by their content. The others are told by their names.
 pub(crate) const PARTS: [FileKind; 3] = [
     FileKind::Tokenizer,
     FileKind::TokenizerConfig,
     FileKind::ChatTemplate,
 ];
 
-/// Whether it is among what else a model's folder holds.
-pub(crate) fn is_beside_a_tokenizer(name: &str) -> bool {
+fn further_place(file: &Arrival) -> Option<usize> {
+    model_files::place(&file.file.name).filter(|place| *place >= PARTS.len())
+}
+
+/// Whether it is a model's vocabulary, even one that cpol cannot read.
+fn is_vocabulary(it: &Arrival) -> bool {
+    it.kind == FileKind::Tokenizer || ["tekken.json", "tiktoken.model"].contains(&&*it.file.name)
+}
+
+/// If they are a model's folder, what decides no token goes, and the rest is the tokenizer's.
+pub(crate) fn among_a_models_files(all: &mut Vec<Arrival>) {
     let ends = [
-        "config.json",
-        "_map.json",
+        "_config.json",
         "added_tokens.json",
         "vocab.json",
         "merges.txt",
         ".index.json",
         ".safetensors",
         ".model",
+        ".py",
         "README.md",
         "LICENSE",
         ".gitattributes",
     ];
-    !name.ends_with("tokenizer_config.json") && ends.iter().any(|end| name.ends_with(end))
+    if !all.iter().any(is_vocabulary) {
+        return;
+    }
+    all.retain_mut(|it| {
+        let name = &it.file.name;
+        if further_place(it).is_some() || (is_vocabulary(it) && it.kind != FileKind::Tokenizer) {
+            it.kind = FileKind::TokenizerConfig;
+            return true;
+        }
+        let is_idle = ends.iter().any(|end| name.ends_with(end)) || name.contains(".model.v");
+        name.ends_with(model_files::CONFIG) || !is_idle
+    });
 }
 
 /// As a folder's, since no hub has it. The same files get the same name for anyone, so a link that
 /// names them works for whoever opens them too.
-fn local_name(base: &str, found: &[Option<&Arrival>; 3]) -> String {
+fn local_name(base: &str, found: &Each<&Arrival>) -> String {
     let described = (found.iter().flatten())
         .map(|it| format!("{} {}", it.file.bytes, String::from_utf8_lossy(&it.bytes)));
     let all = described.fold(base.to_owned(), |all, next| all + &next);
@@ -50,9 +71,11 @@ impl Model {
     pub(crate) fn take_tokenizer_files(&mut self, all: &[Arrival]) {
         let logs = all.iter().filter(|it| it.kind == FileKind::Log);
         self.tokenizers.logs.extend(logs.map(|it| it.file.id));
-        // A map of special tokens looks like a configuration, and is smaller.
-        let found = PARTS.map(|part| {
-            let candidates = all.iter().filter(|it| it.kind == part);
+        let found: Each<&Arrival> = std::array::from_fn(|place| {
+            let candidates = all.iter().filter(|it| match further_place(it) {
+                Some(further) => further == place && PARTS.contains(&it.kind),
+                None => PARTS.get(place) == Some(&it.kind) && (place == 0 || !is_vocabulary(it)),
+            });
             candidates.max_by_key(|it| (it.file.name.starts_with("tokenizer"), it.file.bytes))
         });
         let Some(first) = found.iter().flatten().next() else {
@@ -61,7 +84,7 @@ impl Model {
         let are_alone = all.iter().all(|it| PARTS.contains(&it.kind));
         let in_use = (self.wanted_tokenizer()).and_then(|name| self.tokenizers.kit(name));
         let base = match (found, in_use) {
-            ([Some(_), ..], _) => None,
+            _ if all.iter().any(is_vocabulary) => None,
             (
                 [
                     None,
@@ -69,6 +92,7 @@ impl Model {
                     Some(Arrival {
                         file, bytes, text, ..
                     }),
+                    ..,
                 ],
                 _,
             ) if are_alone && self.shows_requests() && bytes.len() as u64 == file.bytes => {

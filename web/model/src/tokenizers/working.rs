@@ -3,21 +3,18 @@
 use std::cell::RefCell;
 
 use cpol_input::scenario::Tokenizers;
-use cpol_prompt::{Fault, Tokenizer};
-use cpol_traffic::Trace;
+use cpol_prompt::{Fault, Spread, Tokenizer};
+use cpol_syntax::words::quoted;
+use cpol_traffic::{LogOptions, Trace, trace_reader};
 
 use super::Kit;
 use crate::File;
 
 /// What a job needs of the worker that it runs in.
 pub trait Scope {
-    /// `progress` hears the share that is read, if reading takes long.
-    fn read_trace(
-        &self,
-        file: &File,
-        tokenizer: Tokenizer,
-        progress: &mut dyn FnMut(f64),
-    ) -> Result<Trace, String>;
+    /// Gives a file to `push` in pieces, until it ends or `push` returns `false`. With each comes
+    /// whether reading takes long. `None` if the file cannot be read.
+    fn read(&self, file: &File, push: &mut dyn FnMut(&[u8], bool) -> bool) -> Option<()>;
     /// It may put off the loading, and its faults, until the tokenizer is used.
     fn tokenizer(&self, kit: &Kit) -> Result<Tokenizer, Fault>;
     fn with_template(&self, tokenizer: &Tokenizer, text: &str) -> Result<Tokenizer, Fault>;
@@ -61,12 +58,40 @@ impl Toolbox<'_> {
     /// A log is read with the job's one tokenizer, or else with the estimate.
     pub(crate) fn read_trace(
         &self,
-        file: &File,
+        files: &[File],
+        options: &LogOptions,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Trace, String> {
         let chosen = self.kits.first().map(|kit| self.load(kit)).transpose();
         let chosen = chosen.map_err(|fault| fault.message)?;
-        (self.scope).read_trace(file, chosen.unwrap_or_else(Tokenizer::estimate), progress)
+        let first = files.first().map_or("", |file| &file.name);
+        let reader = trace_reader(
+            first,
+            chosen.unwrap_or_else(Tokenizer::estimate),
+            Spread::IN_TURN,
+        );
+        let mut reader = reader.with_options(options.clone());
+        let (total, mut done) = (files.iter().map(|file| file.bytes).sum(), 0.0);
+        reader.expect_bytes(total);
+        for (at, file) in files.iter().enumerate() {
+            if at > 0 {
+                reader.next_file(&file.name);
+            }
+            let read = self.scope.read(file, &mut |piece, is_slow| {
+                done += piece.len() as f64;
+                if is_slow {
+                    progress(done / total as f64);
+                }
+                reader.push(piece)
+            });
+            read.ok_or_else(|| {
+                format!(
+                    "{} has changed or gone since it was opened",
+                    quoted(&file.name)
+                )
+            })?;
+        }
+        Ok(reader.finish())
     }
 
     pub(crate) fn for_scenario<R>(&self, work: impl FnOnce(Tokenizers) -> R) -> R {

@@ -1,7 +1,7 @@
 //! Other tenants' traffic, in the Fleet tab.
 
+use cpol_model::Traffic;
 use cpol_model::replay::NeighbourChange;
-use cpol_model::{File, Traffic};
 use cpol_session::Neighbour;
 use cpol_ui::widgets::{TextInput, button, remove_button, when};
 use yew::prelude::*;
@@ -22,7 +22,7 @@ pub(crate) fn Neighbours(props: &NeighboursProps) -> Html {
     let row = |(at, neighbour): (usize, &Neighbour)| {
         let name = format!("neighbour {}", at + 1);
         let pick = to.reform(move |traffic| NeighbourChange::Use(at, traffic));
-        let open = when(&pick, |mut files: Vec<File>| files.pop().map(Traffic::File));
+        let open = when(&pick, Traffic::of);
         html! {
             <div class="hold neighbour">
                 <TextInput label={format!("tenant of {name}")} value={neighbour.tenant.clone()}

@@ -3,6 +3,7 @@
 mod breakers;
 mod charts;
 mod load;
+mod log;
 mod overview;
 mod plot;
 mod request;
@@ -79,6 +80,9 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
                 {is_stale} {to} />
             {comparison.map(|comparison| baseline(comparison)).unwrap_or_default()}
             <Problems all={problems.to_vec()} {act} />
+            if let Some(choices) = replay.run.as_ref().and_then(|it| it.current.choices.as_ref()) {
+                {log::choices(choices, &page.reform(cpol_model::Message::ReadLog))}
+            }
             <Tune objective={replay.objective} kept={replay.kept.clone()} {in_use} {can_run}
                 tuning={replay.tuning.clone()} is_running={is_tuning}
                 {noted}

@@ -41,7 +41,7 @@ pub(crate) fn traffic_menu(
     let key = String::from(chosen.clone());
     let mut options: Vec<(String, _)> = choices
         .iter()
-        .map(|it| (it.name().into(), it.title().to_owned()))
+        .map(|it| (it.name().into(), it.title()))
         .collect();
     if options.iter().all(|(known, _)| *known != key) {
         options.insert(0, (key.clone(), "Pick the traffic".to_owned()));

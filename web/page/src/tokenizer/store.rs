@@ -1,5 +1,6 @@
 //! The model's errands, handed to `web/glue/tokenizers.ts`.
 
+use cpol_base::model_files::Each;
 use cpol_model::File;
 use cpol_model::tokenizers::{Errand, Kit, Message};
 use cpol_ui::Host;
@@ -44,9 +45,15 @@ pub(crate) fn run(errand: Errand, host: &Host, to: Callback<Message>) {
     });
 }
 
-fn remembered(handles: &JsValue) -> [Option<File>; 3] {
+fn remembered(handles: &JsValue) -> Each<File> {
     let handles = Array::from(handles);
-    [0, 1, 2].map(|at| handles.get(at).dyn_into().ok().map(files::remember_one))
+    std::array::from_fn(|at| {
+        handles
+            .get(at as u32)
+            .dyn_into()
+            .ok()
+            .map(files::remember_one)
+    })
 }
 
 async fn answer(errand: Errand, store: &TokenizerStore, to: &Callback<Message>) -> Option<Message> {
@@ -60,7 +67,8 @@ async fn answer(errand: Errand, store: &TokenizerStore, to: &Callback<Message>) 
             let entries = Array::from(&store.list().await.ok()?);
             Message::Listed(entries.iter().filter_map(kit).collect())
         }
-        Errand::Keep(Kit { name, files }) => {
+        Errand::Keep(kit) => {
+            let Kit { name, files } = *kit;
             let handles = files.map(|file| JsValue::from(file.and_then(|it| files::handle(it.id))));
             let has_worked = store.keep(&name, handles.iter().collect()).await.is_ok();
             Message::Stored(name, has_worked)
@@ -76,10 +84,10 @@ async fn answer(errand: Errand, store: &TokenizerStore, to: &Callback<Message>) 
                 let total = (total >= bytes).then_some(total as u64);
                 to.emit(Message::Received(bytes as u64, total));
             });
-            let addresses = addresses.map(JsValue::from).iter().collect();
+            let addresses = addresses.into_iter().map(JsValue::from).collect();
             Message::Downloaded(match store.download(addresses, tell.as_ref()).await {
                 Ok(cancelled) if cancelled.is_undefined() => return None,
-                Ok(handles) => Ok(remembered(&handles)),
+                Ok(handles) => Ok(remembered(&handles).into()),
                 Err(error) => Err(error.unchecked_into::<js_sys::Error>().message().into()),
             })
         }

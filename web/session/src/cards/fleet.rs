@@ -111,7 +111,7 @@ fn settings(root: &Section, replay: &Shape) -> Vec<Control> {
         controls.extend(
             inner
                 .iter()
-                .filter(|it| !matches!(it.kind, Type::List(_)))
+                .filter(|it| !matches!(it.kind, Type::List(_) | Type::Object(_)))
                 .map(|it| root.nested(outer, it)),
         );
     }

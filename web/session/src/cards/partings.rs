@@ -16,8 +16,6 @@ use crate::edit::Place;
 /// Further lanes have the core's sentences alone.
 const MOST_PAIRS: usize = 16;
 const MOST_PASSAGES: usize = 24;
-/// The keys of a message that hold prose.
-const PROSE: [&str; 3] = ["reasoning", "reasoning_content", "content"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Partings {
@@ -118,7 +116,7 @@ fn fix(pair: &Pair, bodies: [Option<String>; 2]) -> Option<Vec<(Place, String)>>
 
 /// Only what differs is written, so that the rest keeps its comments and its layout.
 fn add_changes(place: &Place, old: &Json, new: &Json, changes: &mut Vec<(Place, String)>) {
-    let is_tool = |item: &Json| item.get("function").is_some();
+    let is_tool = |item: &Json| item.get("function").or(item.get("description")).is_some();
     match (old, new) {
         _ if old == new => {}
         (Json::Object(old), Json::Object(new))
@@ -173,62 +171,39 @@ impl Side {
 }
 
 fn passages(asked: &Asked, step: usize) -> Vec<Passage> {
-    let (body, mut all) = (asked.request.body(), Vec::new());
-    let mut add = |path: String, role: &str, place: Place, text: Option<&Json>| {
-        all.extend(text.and_then(Json::as_str).map(|text| Passage {
-            path,
-            role: role.to_owned(),
-            place,
-            text: text.to_owned(),
-            has_parting: false,
-        }));
-    };
-    let messages = body
-        .get("messages")
-        .and_then(Json::as_list)
-        .unwrap_or_default();
-    let Some(root) = asked.segment.as_deref().map(segment) else {
+    let body = asked.request.body();
+    let root = asked.segment.as_deref().map(segment);
+    let passage = |path: &str, role: &str| {
+        let mut hops = path.split(['.', '[', ']']).filter(|hop| !hop.is_empty());
+        let start = (body, root.clone().unwrap_or(Place::of(Kind::Scenario)));
+        let (text, place) = hops.try_fold(start, |(json, place), hop| match hop.parse() {
+            Ok(at) => Some((json.as_list()?.get(at)?, place.item(at))),
+            Err(_) => Some((json.get(hop)?, place.key(hop))),
+        })?;
         let lookup = Place::of(Kind::Scenario)
             .field(&key::STEPS)
             .item(step)
             .field(&key::LOOKUP);
-        let text = messages.first().and_then(|it| it.get("content"));
-        add(
-            "messages[0].content".into(),
-            "user",
-            lookup.field(&key::PROMPT_TEXT),
-            text,
-        );
-        return all;
+        Some(Passage {
+            path: path.to_owned(),
+            role: role.to_owned(),
+            place: if root.is_some() {
+                place
+            } else {
+                lookup.field(&key::PROMPT_TEXT)
+            },
+            text: Json::as_str(text)?.to_owned(),
+            has_parting: false,
+        })
     };
-    add("prompt".into(), "", root.key("prompt"), body.get("prompt"));
-    for (at, message) in messages.iter().enumerate() {
-        let role = message
-            .get("role")
-            .and_then(Json::as_str)
-            .unwrap_or_default();
-        for key in PROSE {
-            let (path, place) = (
-                format!("messages[{at}].{key}"),
-                root.key("messages").item(at).key(key),
-            );
-            let parts = message.get(key).and_then(Json::as_list).unwrap_or_default();
-            for (at, part) in parts.iter().enumerate() {
-                let place = place.item(at).key("text");
-                add(format!("{path}[{at}].text"), role, place, part.get("text"));
-            }
-            add(path, role, place, message.get(key));
-        }
-    }
-    let tools = body.get("tools").and_then(Json::as_list);
-    for (at, tool) in tools.unwrap_or_default().iter().enumerate() {
-        let place = root
-            .key("tools")
-            .item(at)
-            .key("function")
-            .key("description");
-        let text = tool.get("function").and_then(|it| it.get("description"));
-        add(format!("tools[{at}].function.description"), "", place, text);
-    }
-    all
+    let of_messages = asked
+        .request
+        .passages()
+        .map(|(path, role)| passage(path, role));
+    let of_tools = (0..body.items_of("tools").len()).map(|at| {
+        passage(&format!("tools[{at}].function.description"), "")
+            .or_else(|| passage(&format!("tools[{at}].description"), ""))
+    });
+    let all = [passage("prompt", "")].into_iter().chain(of_messages);
+    all.chain(of_tools).flatten().collect()
 }

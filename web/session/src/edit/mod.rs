@@ -44,6 +44,8 @@ pub enum Edit {
     /// As [`Entry::Blank`].
     BlankPolicy(PolicyRef, Field),
     Set(Place, Entry),
+    /// In the Replay, as one step.
+    SetAll(Vec<(Place, Entry)>),
     Remove(Place),
     /// Values that are written already, each to be replaced by JSON on one line.
     Replace(Vec<(Place, String)>),
@@ -66,7 +68,7 @@ impl Edit {
     /// Whether it changes the Scenario, which may be a borrowed one.
     pub fn changes_scenario(&self) -> bool {
         match self {
-            Self::Policy(..) | Self::BlankPolicy(..) | Self::AddEvent(_) => false,
+            Self::Policy(..) | Self::BlankPolicy(..) | Self::AddEvent(_) | Self::SetAll(_) => false,
             Self::Set(place, _) | Self::Remove(place) => place.kind == Kind::Scenario,
             _ => true,
         }
@@ -106,6 +108,9 @@ impl Edit {
             }
             Self::BlankPolicy(policy, field) => write_policy(text, policy, *field, &Writing::Blank),
             Self::Set(place, entry) => write(text, place, &entry.writing()),
+            Self::SetAll(all) => (all.iter()).try_fold(text.to_owned(), |text, (place, entry)| {
+                write(&text, place, &entry.writing())
+            }),
             Self::Remove(place) => write(text, place, &Writing::Remove),
             Self::Replace(values) => {
                 values

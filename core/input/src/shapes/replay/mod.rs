@@ -1,5 +1,6 @@
 //! The fields of a Replay. These are `cpol/v2`'s; [`v1`] has those that differ.
 
+mod log;
 pub mod v1;
 
 use cpol_base::time_unit::TimeUnit;
@@ -8,6 +9,7 @@ use cpol_sim::{Fallback, Mode};
 use cpol_syntax::shape::{Property, Shape, Type, property};
 
 use super::server::SERVER;
+pub use log::{ADAPTERS, FIELDS, MODELS};
 
 pub const VERSION: &str = "cpol/v2";
 
@@ -70,7 +72,8 @@ pub static TIME_UNIT: Property = property(
     Type::Choice(TimeUnit::NAMES),
     "The unit of the trace's timestamps. Absent: worked out from the trace.",
 );
-pub static TRACE_SHAPE: Shape = Shape::of(&[&TRACE_BLOCK_SIZE, &TIME_UNIT]);
+pub static TRACE_SHAPE: Shape =
+    Shape::of(&[&TRACE_BLOCK_SIZE, &TIME_UNIT, &MODELS, &ADAPTERS, &FIELDS]);
 
 pub static REPLICAS: Property =
     property("replicas", POSITIVE64, "How many engines there are.").or("8");

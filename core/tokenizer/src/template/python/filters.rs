@@ -10,8 +10,8 @@ use crate::template::bounds::check_size;
 type Arguments = Rest<ValueOrKwargs>;
 
 pub(super) fn add_to(environment: &mut Environment) {
-    // Jinja lays out `pprint` in another way, and lacks the others.
-    for name in ["bool", "chain", "lines", "pprint", "split", "zip"] {
+    // Jinja's `attr` finds no key, it lays out `pprint` in another way, and it lacks the others.
+    for name in ["attr", "bool", "chain", "lines", "pprint", "split", "zip"] {
         environment.remove_filter(name);
     }
     environment.add_filter("tojson", json::dumps);

@@ -23,6 +23,10 @@ const CHANGES: [&str; 8] = [
     "update",
 ];
 
+fn is_other_numeral(c: char) -> bool {
+    c.is_numeric() && !c.is_ascii() && !"¹²³".contains(c)
+}
+
 pub(super) fn call(
     state: &mut State,
     owner: &Value,
@@ -30,6 +34,10 @@ pub(super) fn call(
     given: &[Value],
 ) -> Result<Value, Error> {
     let own = match (owner.as_str(), owner.kind(), name) {
+        // The library takes any numeral for a digit.
+        (Some(text), _, "isdigit") if text.contains(is_other_numeral) => Err(invalid(
+            "cpol cannot tell whether a numeral outside ASCII is a digit",
+        )),
         (Some(text), ..) => of_text(state, text, name, given),
         (_, ValueKind::Seq | ValueKind::Map, "copy") => Ok(owner.clone()),
         (_, ValueKind::Map, "items" | "keys" | "values") => {
