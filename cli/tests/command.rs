@@ -5,6 +5,8 @@
 mod gate;
 #[path = "command/incident.rs"]
 mod incident;
+#[path = "command/logs.rs"]
+mod logs;
 #[path = "command/picture.rs"]
 mod picture;
 #[path = "command/prompts.rs"]

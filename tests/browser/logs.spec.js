@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 
-import { click, downloaded, drop, expect, expectAccessible, open, start, test, verdict } from "./playground.js";
+import { ownLayoutLog, savedLog } from "../support/fixtures.js";
+import { click, downloaded, drop, expect, expectAccessible, field, open, start, test, verdict } from "./playground.js";
 
 const rules = "Name the depot that holds the parcel, and never promise a day of delivery. ".repeat(20);
 const tool = (name) => ({ type: "function", function: { name, description: rules } });
@@ -45,4 +46,32 @@ test("a sound log says so, and one with no times opens in the lanes", async ({ p
   await open(page, `${JSON.stringify(chat(rules))}\n`.repeat(3), "timeless.jsonl");
   await expect(page.getByRole("heading", { name: "Where the requests part" })).toBeVisible();
   await expect(card(page)).toHaveCount(0);
+});
+
+test("the fields of a log that fits no layout are picked, and kept", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await start(page);
+  await open(page, ownLayoutLog, "own.log");
+  await expect(field(page, "Where a row has its request")).toHaveValue("call.sent");
+  await expect(field(page, "Where a row has its time")).toHaveValue("call.received");
+  await field(page, "Where a row has its outputTokens").selectOption("meter.out");
+  await expectAccessible(page);
+  await click(page, "Read the log so");
+  await expect(page.getByText(/9 requests/).first()).toBeVisible();
+  await expect(field(page, "Where a row has its request")).toHaveCount(0);
+
+  await page.reload();
+  await page.getByRole("navigation").waitFor();
+  await open(page, ownLayoutLog, "next.log");
+  await expect(page.getByText(/9 requests/).first()).toBeVisible();
+});
+
+test("a log's models are offered, and a pick is replayed", async ({ page }) => {
+  await start(page);
+  await open(page, savedLog("three-models.jsonl"), "gateway.log");
+  await expect(field(page, "What house is")).toHaveValue("model");
+  await field(page, "What house-legal is").selectOption("adapter");
+  await expect(page.getByText(/7 requests/).first()).toBeVisible();
+  await expect(field(page, "What small is")).toHaveValue("other");
+  await expectAccessible(page);
 });

@@ -65,11 +65,12 @@ test("a pair that is pasted into the editor opens too", async ({ page }) => {
   await expect(parting(page)).toHaveAttribute("data-cause", "date");
 });
 
-test("a request with an image is kept, with an error at the image", async ({ page }) => {
+test("a request with an image is kept, and compared", async ({ page }) => {
   await start(page);
   const image = JSON.stringify({ messages: [{ role: "user", content: [{ type: "image_url", image_url: { url: "https://example.com/a.png" } }] }] });
   await paste(page.locator("main"), MONDAY + image);
-  await expect(page.locator(".problems .error")).toContainText("image");
+  await expect(page.getByRole("heading", { name: "Where the requests part" })).toBeVisible();
+  await expect(page.locator(".problems .error")).toHaveCount(0);
   expect(await downloaded(page)).toContain("a.png");
 });
 

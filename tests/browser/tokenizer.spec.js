@@ -55,7 +55,7 @@ async function mockHub(context, baseURL, answer) {
 }
 
 withOtherHosts("a named tokenizer is downloaded only on a click, and then kept", async ({ page, context, baseURL }) => {
-  const asked = await mockHub(context, baseURL, (name) => (name.endsWith(".json") ? { body: real(name) } : { status: 404 }));
+  const asked = await mockHub(context, baseURL, (name) => (name.startsWith("tokenizer") ? { body: real(name) } : { status: 404 }));
   await start(page);
   await expect(line(page)).toHaveCount(0);
   await open(page, scenario(`tokenizer: ${MODEL}`));
@@ -71,7 +71,10 @@ withOtherHosts("a named tokenizer is downloaded only on a click, and then kept",
   await expectReal(other, MODEL);
   await page.reload();
   await expectReal(page, MODEL);
-  const files = ["chat_template.jinja", "tokenizer.json", "tokenizer_config.json"];
+  const files = [
+    "additional_chat_templates/tool_use.jinja", "chat_template.jinja", "chat_template.json", "config.json",
+    "params.json", "special_tokens_map.json", "tokenizer.json", "tokenizer_config.json",
+  ];
   expect(asked.toSorted()).toEqual(files.map((name) => `https://huggingface.co/${MODEL}/resolve/main/${name}`));
 
   await click(page, "Choose a tokenizer");

@@ -219,3 +219,16 @@ proptest! {
         fuzzing::trace(&bytes);
     }
 }
+
+#[test]
+fn dockers_rows_are_read_in_any_order_of_keys_and_as_an_array() {
+    let reversed = |row: &Value| {
+        let [time, stream, log] = ["time", "stream", "log"].map(|key| &row[key]);
+        format!("{{\"time\": {time}, \"stream\": {stream}, \"log\": {log}}}\n")
+    };
+    let rows = rows("docker.jsonl");
+    let lines: String = rows.iter().map(reversed).collect();
+    for log in [lines, format!("{:#}", json!(rows))] {
+        assert_eq!(replayed(&[log.as_bytes()], "").summary, clean());
+    }
+}

@@ -39,6 +39,14 @@ export const busyTrace = Array.from({ length: 900 }, (_, at) => {
   return JSON.stringify({ timestamp: 2000 * at, input_length: 512 * ids.length - (at % 7), output_length: 100, hash_ids: ids });
 }).join("\n");
 
+export const savedLog = (name) => readFileSync(join(root, "tests/logs", name));
+
+/** The clean log, in a layout that is not built in. */
+export const ownLayoutLog = read("tests/logs/clean.jsonl").trim().split("\n").map((line) => {
+  const { timestamp, body, usage } = JSON.parse(line);
+  return JSON.stringify({ call: { received: timestamp, sent: body }, meter: { out: usage.completion_tokens } });
+}).join("\n");
+
 export const chromium = {
   executablePath: process.env.CPOL_CHROMIUM,
   args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],

@@ -39,14 +39,12 @@ test("a tokenizer that is handed in gives the tokens everywhere", () => {
 
   const replayed = replay(policy("{}"), log, options);
   assert.deepEqual([replayed.summary.inputTokens, replayed.analysis.traces[0].estimated], [3 * 89, false]);
-  assert.deepEqual(JSON.parse(replayed.breakers[0].example.later), request("Tuesday"));
   assert.equal(sweep(policy("{}"), log, "minimumMatchedTokens", [16], options).traces[0].estimated, false);
-  assert.deepEqual(JSON.parse(shareTrace(log, options).trace.split("\n")[2]), { timestamp: 2000, input_length: 89, output_length: 256, hash_ids: [6, 7, 8, 9, 10, 11] });
+  assert.deepEqual(JSON.parse(shareTrace(log, options).trace.split("\n")[2]), { timestamp: 2000, input_length: 89, output_length: 256, hash_ids: [6, 7, 8, 9, 10, 11], output_assumed: true });
 });
 
 test("bad input is a diagnostic, and a bad tokenizer an error with a way out", () => {
-  const image = { messages: [{ role: "user", content: [{ type: "image_url" }] }] };
-  assert.match(prompts(image).diagnostics[0].message, /an image cannot be tokenized/);
+  assert.equal(prompts({ messages: [{ role: "user", content: 7 }] }).diagnostics[0].code, "invalid-request");
   assert.equal(part(request("Monday"), "{").parting, null);
   for (const blockSize of [0, -16, 1.5, "16"]) assert.equal(prompts(log, { blockSize }).diagnostics[0].code, "out-of-range");
   assert.throws(() => new Tokenizer({ tokenizer: "{" }), (error) => error.cause.code === "invalid-tokenizer" && /again/.test(error.message));

@@ -111,12 +111,10 @@ impl<'a> Row<'a> {
     fn time(&mut self) -> Option<(String, String)> {
         let paths = self.paths(LogField::Time, |it| it.time);
         let given = |path: &str| Some((path.to_owned(), scalar(at(self.json, path)?)?));
-        let mut all: Vec<_> = paths.into_iter().filter_map(given).collect();
         // A number that is no date counts from the log's start, unless it is a duration.
-        all.sort_by_key(|(path, text)| {
+        (paths.into_iter().filter_map(given)).min_by_key(|(path, text)| {
             !is_like_a_date(text) && (path == "time" || text.parse::<f64>().is_err())
-        });
-        all.into_iter().next()
+        })
     }
 
     fn count(&mut self, field: LogField, names: &[Count]) -> Option<u32> {

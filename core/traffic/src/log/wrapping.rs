@@ -24,7 +24,8 @@ pub(super) struct Unwrapper(BTreeMap<Vec<u8>, Line>);
 impl Unwrapper {
     /// `None` if the line goes on.
     pub(super) fn push(&mut self, text: &[u8], spot: Spot) -> Option<Line> {
-        if text.starts_with(b"{\"log\":")
+        // Parsing every row twice would be slow, and only a time and a stream come before the key.
+        if text.windows(6).take(256).any(|it| it == b"\"log\":")
             && let Ok(Docker { log, stream }) = serde_json::from_slice(text)
         {
             // Collectors drop the line break that ends a last piece.
