@@ -1,6 +1,6 @@
 // What core/wasm exports.
 import type { Picture } from "./index.js";
-import type { Checked, Diagnosis, Diff, Evaluation, Parted, Prompts, Replayed, SharedTrace, Swept, Tuned } from "./types.js";
+import type { Checked, Diagnosis, Diff, Evaluation, FleetReport, Parted, Prompts, Replayed, SharedTrace, Swept, Tuned } from "./types.js";
 
 export default function init(options?: { module_or_path: unknown }): Promise<unknown>;
 export function initSync(options: { module: Uint8Array }): unknown;
@@ -8,12 +8,14 @@ export function check(text: Uint8Array): Checked;
 export function evaluate(text: Uint8Array, tokenizer: Tokenizer): Evaluation;
 export function picture(text: Uint8Array, lookup: number, tokenizer: Tokenizer): Promise<Picture>;
 export function diff(old: Uint8Array, next: Uint8Array, scenario: Uint8Array, tokenizer: Tokenizer): Diff;
-export function replay(text: Uint8Array, trace: TraceInput): Replayed;
-export function sweep(text: Uint8Array, trace: TraceInput, field: string, values: string[]): Swept;
-export function tune(text: Uint8Array, trace: TraceInput, objective: string, keep: string[]): Tuned;
-export class Exports {
+export function replay(texts: Texts, trace: TraceInput): Replayed;
+export function sweep(texts: Texts, trace: TraceInput, field: string, values: string[]): Swept;
+export function tune(texts: Texts, trace: TraceInput, objective: string, keep: string[]): Tuned;
+export class Texts {
   add(name: string, bytes: Uint8Array): void;
   diagnose(): Diagnosis;
+  fleet(tokenizer: Tokenizer): FleetReport;
+  free(): void;
 }
 export class TraceInput {
   constructor(name: string, bytes: number, tokenizer: Tokenizer, reading: Reading);
@@ -22,7 +24,7 @@ export class TraceInput {
   push(piece: Uint8Array): boolean;
 }
 export class Reading {
-  constructor(text: Uint8Array, options: object);
+  constructor(texts: Texts, options: object);
   ofAnyModel(): Reading;
 }
 export class PromptInput {

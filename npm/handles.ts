@@ -34,8 +34,8 @@ export function traceOf(name: string, input: Input | readonly Input[], reading: 
   return trace;
 }
 
-/** `text` may hold a Replay. */
-export function readingOf(options: object, text: Uint8Array = new Uint8Array()): wasm.Reading {
+/** `texts` may hold a Replay. */
+export function readingOf(options: object, texts?: wasm.Texts): wasm.Reading {
   requireReady();
-  return new wasm.Reading(text, options);
+  return new wasm.Reading(texts ?? new wasm.Texts(), options);
 }

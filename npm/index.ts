@@ -1,19 +1,16 @@
 import load, * as wasm from "./cpol_wasm.js";
-import { type Export, diagnoseFiles } from "./diagnose.js";
 import { handleOf, readingOf, traceOf } from "./handles.js";
-import { bytesOf, typeOf } from "./input.js";
+import { typeOf } from "./input.js";
 import type { LogOptions, TokenizerOption } from "./prompts.js";
-import { markReady, requireReady } from "./ready.js";
+import { markReady } from "./ready.js";
+import { type Export, textOf, textsOf } from "./texts.js";
 import { type Aim, aimOf } from "./tune.js";
-import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, Input, Replayed, Swept, Tuned } from "./types.js";
+import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, FleetReport, Input, Replayed, Swept, Tuned } from "./types.js";
 
-export type { Export } from "./diagnose.js";
+export type { Export } from "./texts.js";
 export { part, PromptReader, prompts, shareTrace, Tokenizer } from "./prompts.js";
 export type { LogField, LogOptions, PromptOptions, RequestInput, TokenizerFiles, TokenizerOption } from "./prompts.js";
 export type * from "./types.js";
-
-/** Enough for the core to see that a text is past its limit, even in UTF-16. */
-const MOST_BYTES = (64 << 20) + 4;
 
 /**
  * Loads the WebAssembly. A browser needs this once; Node does not.
@@ -24,11 +21,6 @@ export async function init(from?: string | URL | ArrayBuffer | Uint8Array): Prom
   markReady();
 }
 export default init;
-
-function textOf(input: Input): Uint8Array {
-  requireReady();
-  return bytesOf(typeof input === "string" ? input.slice(0, MOST_BYTES) : input).subarray(0, MOST_BYTES);
-}
 
 /** What a replay may be given besides its text and its trace. */
 export interface ReplayOptions extends LogOptions {
@@ -41,12 +33,19 @@ export interface ReplayOptions extends LogOptions {
 /** One file, or the files of one log. */
 export type TraceFiles = Input | readonly Input[];
 
-function inputsOf(written: Input, files: TraceFiles, options: ReplayOptions): [Uint8Array, wasm.TraceInput] {
-  const [text, { tenantTraces = {}, tokenizer }] = [textOf(written), options];
-  const reading = readingOf(options, text);
-  const trace = traceOf("trace", files, reading, tokenizer);
-  for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, traceOf(tenant, neighbour, reading.ofAnyModel(), tokenizer));
-  return [text, trace];
+/** One text, or several files: manifests, a Replay, a Deployment, a CacheBackend, a `config.json` and a pod's `/metrics`. */
+export type FleetFiles = Export | readonly Export[];
+
+function withInputs<Result>(written: FleetFiles, files: TraceFiles, options: ReplayOptions, run: (texts: wasm.Texts, trace: wasm.TraceInput) => Result): Result {
+  const [texts, { tenantTraces = {}, tokenizer }] = [textsOf(written), options];
+  try {
+    const reading = readingOf(options, texts);
+    const trace = traceOf("trace", files, reading, tokenizer);
+    for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, traceOf(tenant, neighbour, reading.ofAnyModel(), tokenizer));
+    return run(texts, trace);
+  } finally {
+    texts.free();
+  }
 }
 
 /** Judges the objects as `kubectl apply` would. */
@@ -56,7 +55,7 @@ export function check(text: Input): Checked {
 
 /** Says what is wrong with a cluster, from its exports and manifests. Give scrapes oldest first. */
 export function diagnose(...files: (Export | readonly Export[])[]): Diagnosis {
-  return diagnoseFiles(files.flat(), textOf);
+  return textsOf(files.flat()).diagnose();
 }
 
 /** Runs the Scenario and explains each lookup. */
@@ -90,24 +89,29 @@ export function diff(old: Input, next: Input, scenario: Input, { tokenizer }: To
   return wasm.diff(textOf(old), textOf(next), textOf(scenario), handleOf(tokenizer));
 }
 
+/** Says what a replay of these would take its fleet to be, and where each value comes from. */
+export function fleet(text: FleetFiles, { tokenizer }: TokenizerOption = {}): FleetReport {
+  return textsOf(text).fleet(handleOf(tokenizer));
+}
+
 /** Sends a Mooncake or Qwen-Bailian trace, or a request log, through a fleet. It may be packed with gzip or zstd. */
-export function replay(text: Input, trace: TraceFiles, options: ReplayOptions = {}): Replayed {
-  return wasm.replay(...inputsOf(text, trace, options));
+export function replay(text: FleetFiles, trace: TraceFiles, options: ReplayOptions = {}): Replayed {
+  return withInputs(text, trace, options, wasm.replay);
 }
 
 /** Replays once for each value of a policy field, or for a usual range if there are none. */
-export function sweep(text: Input, trace: TraceFiles, field: string, values: readonly (string | number | boolean)[] = [], options: ReplayOptions = {}): Swept {
+export function sweep(text: FleetFiles, trace: TraceFiles, field: string, values: readonly (string | number | boolean)[] = [], options: ReplayOptions = {}): Swept {
   if (typeof field !== "string" || !Array.isArray(values)) {
     throw new TypeError(`sweep takes a field's name and an array of values, but was given ${typeOf(field)} and ${typeOf(values)}.`);
   }
-  return wasm.sweep(...inputsOf(text, trace, options), field, values.map(String));
+  return withInputs(text, trace, options, (...inputs) => wasm.sweep(...inputs, field, values.map(String)));
 }
 
 /** What `tune` may be given besides its text and its trace. */
 export interface TuneOptions extends ReplayOptions, Aim {}
 
 /** Recommends a policy for this traffic, and drills it. It takes about a hundred replays, on this thread. */
-export function tune(text: Input, trace: TraceFiles, options: TuneOptions = {}): Tuned {
+export function tune(text: FleetFiles, trace: TraceFiles, options: TuneOptions = {}): Tuned {
   const aim = aimOf(options);
-  return wasm.tune(...inputsOf(text, trace, options), ...aim);
+  return withInputs(text, trace, options, (...inputs) => wasm.tune(...inputs, ...aim));
 }

@@ -59,6 +59,17 @@ impl Input {
         }
         Ok(sources)
     }
+
+    /// With no paths, a Replay that writes nothing.
+    pub(crate) fn sources_or_defaults(&self, paths: &[PathBuf]) -> Result<Vec<Source>, String> {
+        if paths.is_empty() {
+            return Ok(vec![Source::new(
+                "<defaults>",
+                "{apiVersion: cpol/v3, kind: Replay}",
+            )]);
+        }
+        self.sources(paths)
+    }
 }
 
 /// A file to run, and whether it was found in a folder and not named.

@@ -45,6 +45,7 @@ Examples:
   cpol test --policy policy.yaml scenarios/    hold a manifest to expectations, in CI
   cpol diff old.yaml new.yaml scenarios/       what does this edit change?
   cpol prompts monday.json tuesday.json        where do two requests part, and why?
+  cpol fleet deployment.yaml metrics.txt       which fleet would a replay have?
   cpol replay --trace trace.jsonl policy.yaml  does routing help real traffic?
   cpol tune --trace trace.jsonl policy.yaml    which policy would be faster?
   cpol diagnose a.prom b.prom cacheindex.yaml  why did the hit rate fall?
@@ -72,6 +73,7 @@ enum Command {
     Diff(diff::Args),
     Prompts(commands::prompts::Args),
     Trace(commands::trace::Args),
+    Fleet(commands::fleet::Args),
     Replay(replay::Args),
     Sweep(sweep::Args),
     Tune(tune::Args),
@@ -108,6 +110,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => args.run(&input, &mut out),
         Command::Prompts(args) => args.run(&mut out),
         Command::Trace(args) => args.run(&mut out),
+        Command::Fleet(args) => args.run(&input, &mut out),
         Command::Replay(args) => args.run(&input, &mut out),
         Command::Sweep(args) => args.run(&input, &mut out),
         Command::Tune(args) => args.run(&input, &mut out),

@@ -2,7 +2,8 @@
 
 use cpol_core::Diagnostic;
 use cpol_core::report::{
-    Checked, Diagnosis, Evaluation, Prompts, Replayed, Resolved, SharedTrace, Swept, Tuned,
+    Checked, Diagnosis, Evaluation, FleetReport, Prompts, Replayed, Resolved, SharedTrace, Swept,
+    Tuned,
 };
 use cpol_picture::Picture;
 use serde::Serialize;
@@ -33,6 +34,7 @@ reports!(
     Checked,
     Diagnosis,
     Evaluation,
+    FleetReport,
     Picture,
     Prompts,
     Replayed,

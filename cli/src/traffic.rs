@@ -3,12 +3,14 @@
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use cpol_core::report::{ResolvedFleet, TraceFacts};
 use cpol_core::{LogOptions, Source, Trace};
 use cpol_prompt::Tokenizer;
-use cpol_traffic::{Workload, trace_reader};
+use cpol_traffic::{Workload, for_model_of, trace_reader};
 
 use crate::input::{Input, name, open, unreadable};
 use crate::log::LogFlags;
+use crate::output::{FAINT, Output, PLAIN, paint};
 use crate::progress::{ALL_CORES, while_reading};
 
 /// What a replay sends, and the policy that it is sent under.
@@ -39,7 +41,11 @@ pub(crate) struct Traffic {
     /// Let the result quote a log's prompts. Without this, it names rows by file and line
     #[arg(long)]
     excerpts: bool,
-    /// Manifests and at most one Replay; with none, every default. `-` is standard input
+    /// Show each setting of the fleet, and where it comes from
+    #[arg(long)]
+    show_fleet: bool,
+    /// Manifests, a Replay, and the fleet's Deployment, CacheBackend, config.json and /metrics; with
+    /// none, every default. `-` is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -57,21 +63,35 @@ impl Traffic {
         self.workload.as_deref().and_then(Workload::from_name)
     }
 
+    /// How the traffic was read, and what it was sent through.
+    pub(crate) fn introduce(
+        &self,
+        out: &mut Output,
+        traces: &[TraceFacts],
+        assumptions: &str,
+        fleet: Option<&ResolvedFleet>,
+    ) {
+        for trace in traces {
+            out.line(paint(PLAIN, &trace.summary));
+        }
+        match fleet.filter(|_| self.show_fleet) {
+            Some(fleet) => {
+                out.line(paint(PLAIN, assumptions));
+                crate::commands::fleet::print_values(out, fleet);
+            }
+            None => out.styled(&[(PLAIN, assumptions), (FAINT, " --show-fleet has the rest.")]),
+        }
+    }
+
     pub(crate) fn read(&self, input: &Input) -> Result<(Vec<Source>, Trace), String> {
         let neighbours = self.tenant_trace.iter().map(|(_, path)| path);
         check_readable(neighbours.chain(&self.trace).chain(&self.files))?;
-        let mut sources = input.sources(&self.files)?;
-        if sources.is_empty() {
-            sources.push(Source::new(
-                "<defaults>",
-                "{apiVersion: cpol/v2, kind: Replay}",
-            ));
-        }
+        let sources = input.sources_or_defaults(&self.files)?;
         let tokenizer = self.tokenizer.load()?;
         let options = self.log.over(cpol_core::log_options(&sources));
         let options = options.excerpts(self.excerpts);
         let mut trace = match self.workload() {
-            Some(workload) => workload.trace(self.seed),
+            Some(workload) => for_model_of(workload.trace(self.seed), &tokenizer),
             None => read_trace(&self.trace, &tokenizer, options.clone())?,
         };
         for (tenant, path) in &self.tenant_trace {

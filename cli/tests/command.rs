@@ -1,6 +1,8 @@
 //! The command, run as a user runs it.
 #![cfg(test)]
 
+#[path = "command/fleet.rs"]
+mod fleet;
 #[path = "command/gate.rs"]
 mod gate;
 #[path = "command/incident.rs"]
@@ -230,7 +232,7 @@ fn replay_and_sweep_read_a_trace() {
     for words in [
         "one unlimited cache  90.0%",
         "first token",
-        "no forecast",
+        "real GPUs",
         "batch/replica-7",
         "(worked out)",
     ] {

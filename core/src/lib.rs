@@ -27,7 +27,7 @@ mod scenarios;
 pub use cpol_base::log::LogField;
 pub use cpol_cluster::diagnose;
 pub use cpol_explain::resolve;
-pub use cpol_fleet::{log_options, replay, sweep};
+pub use cpol_fleet::{fleet, log_options, replay, sweep};
 pub use cpol_input::schema;
 pub use cpol_server::SERVER_COMMIT;
 pub use cpol_server::lookup::{ReasonCode, Stage};
@@ -48,8 +48,9 @@ pub mod report {
         ResolvedValue, Response, ScoreFactors, Segment, StageResult, Stored, StoredObject, Tested,
     };
     pub use cpol_fleet::report::{
-        Analysis, Condition, Effect, EventMark, Period, Replayed, ReplicaLoad, Sizing, Summary,
-        SweepPoint, Swept, TenantAnalysis, TenantSummary, TraceFacts, Ttft, Verdict,
+        Analysis, Baseline, BaselineTotals, Comparison, Condition, Effect, EventMark, FleetReport,
+        FleetSource, FleetValue, Measure, Period, Replayed, ReplicaLoad, ResolvedFleet, Sizing,
+        Summary, SweepPoint, Swept, TenantAnalysis, TenantSummary, TraceFacts, Ttft, Verdict,
     };
     pub use cpol_input::kind::Kind;
     pub use cpol_input::policy::{Field, ValueSource};

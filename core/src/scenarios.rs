@@ -1,14 +1,22 @@
 //! Manifests and Scenarios, with the estimate or with a tokenizer that the caller hands in.
 
 use cpol_input::scenario::Tokenizers;
+use cpol_syntax::diagnostic::no_errors;
 
-use crate::report::{Checked, Diff, Evaluation, Tested};
+use crate::report::{Checked, Diff, Evaluation, Kind, Tested};
 use crate::{Source, Tokenizer};
 
 /// Judges the objects as a cluster would, and checks a Scenario or Replay without running it.
 /// Several sources count as one text.
 pub fn check(sources: &[Source]) -> Checked {
-    Tokenizer::estimate().lend(|it| cpol_explain::check(sources, it))
+    let mut checked = Tokenizer::estimate().lend(|it| cpol_explain::check(sources, it));
+    let has_replay = |it: &Source| it.text().contains(Kind::Replay.as_str());
+    if checked.ok && sources.iter().any(has_replay) {
+        checked.diagnostics.extend(cpol_hardware::check(sources));
+        checked.diagnostics.sort_by_key(|it| it.severity);
+        checked.ok = no_errors(&checked.diagnostics);
+    }
+    checked
 }
 
 /// Runs the Scenario and explains each lookup. A failed `expect` is a warning. Its requests, if it

@@ -6,7 +6,22 @@ use cpol_tests::{joined, real_trace, recordings, source};
 use serde_json::{Value, json};
 
 fn assert_all_agree(file: &str, count: usize, disagreement: impl Fn(&Value) -> Option<String>) {
-    let cases = recordings(file);
+    assert_these_agree(&recordings(file), count, disagreement);
+}
+
+/// Of both versions: those that hold their rows, or those that name a trace.
+fn fleets(are_whole: bool) -> Vec<Value> {
+    let files = ["fleets.jsonl", "whole-fleets.jsonl", "fleets-v3.jsonl"];
+    let all = files.into_iter().flat_map(recordings);
+    all.filter(|it| it["trace"].is_string() == are_whole)
+        .collect()
+}
+
+fn assert_these_agree(
+    cases: &[Value],
+    count: usize,
+    disagreement: impl Fn(&Value) -> Option<String>,
+) {
     assert_eq!(cases.len(), count);
     let failures: Vec<String> = cases
         .iter()
@@ -133,7 +148,7 @@ fn replays_agree_exactly() {
 
 #[test]
 fn small_fleets_agree_exactly() {
-    assert_all_agree("fleets.jsonl", 240, |case| {
+    assert_these_agree(&fleets(false), 360, |case| {
         let trace = cpol_tests::trace(case["trace"].to_string().as_bytes());
         let (plan, diagnostics) = cpol_fleet::Plan::read(&source(&joined(case)), &trace);
         let Some(plan) = plan else {
@@ -160,7 +175,7 @@ fn small_fleets_agree_exactly() {
 #[test]
 #[ignore = "needs the Mooncake traces: set CPOL_TRACES, and pass --include-ignored"]
 fn whole_fleets_agree_exactly() {
-    assert_all_agree("whole-fleets.jsonl", 7, |case| {
+    assert_these_agree(&fleets(true), 8, |case| {
         let trace = real_trace(case["trace"].as_str().unwrap(), None);
         let result = cpol_core::replay(&source(&joined(case)), &trace, &mut |_| {});
         differs(&json!(result.summary), &case["expected"])

@@ -5,7 +5,7 @@ use std::process::Command;
 use cpol_tests::repository;
 
 /// Each crate, with those of the workspace that it may reach besides the ones that they reach.
-const LAYERS: [(&str, &[&str]); 25] = [
+const LAYERS: [(&str, &[&str]); 26] = [
     ("cpol-base", &[]),
     ("cpol-server", &["cpol-base"]),
     ("cpol-sim", &["cpol-server"]),
@@ -15,9 +15,13 @@ const LAYERS: [(&str, &[&str]); 25] = [
     ("cpol-input", &["cpol-sim", "cpol-prompt"]),
     ("cpol-explain", &["cpol-input"]),
     ("cpol-traffic", &["cpol-sim", "cpol-prompt"]),
-    ("cpol-fleet", &["cpol-explain", "cpol-traffic"]),
+    ("cpol-hardware", &["cpol-input"]),
+    (
+        "cpol-fleet",
+        &["cpol-explain", "cpol-traffic", "cpol-hardware"],
+    ),
     ("cpol-tune", &["cpol-fleet"]),
-    ("cpol-cluster", &["cpol-explain"]),
+    ("cpol-cluster", &["cpol-explain", "cpol-hardware"]),
     (
         "cpol-core",
         &["cpol-tune", "cpol-cluster", "cpol-tokenizer"],

@@ -4,9 +4,11 @@
     reason = "it is the plainest way to write a long input"
 )]
 
+mod accuracy;
 mod admission;
 mod advice;
 mod assist;
+mod baselines;
 mod cards;
 mod conformance;
 mod door;
@@ -14,15 +16,18 @@ mod edits;
 mod examples;
 mod explanations;
 mod fleet;
+mod fleet_files;
 mod fleet_model;
 mod forms;
 mod generate;
+mod hardware;
 mod index_model;
 mod layers;
 mod layouts;
 mod limits;
 mod links;
 mod logs;
+mod measured;
 mod model;
 mod neighbours;
 mod page;

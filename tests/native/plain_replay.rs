@@ -4,12 +4,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use cpol_base::clock::Instant;
-use cpol_input::program::Program;
+use cpol_hardware::Beside;
 use cpol_server::Server;
 use cpol_server::hash::{chained, hash_pair};
 use cpol_server::message::{Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier};
 use cpol_sim::{replica_name, replica_number};
-use cpol_syntax::diagnostic::Layer;
 use cpol_syntax::source::Sources;
 use cpol_tests::{joined, real_rows};
 use serde::Deserialize;
@@ -126,8 +125,9 @@ pub(crate) fn advance(server: &mut Server<u64>, micros: u64) {
 
 /// What a recording expects, for its `documents` and its `trace`.
 pub(crate) fn summary(case: &Value) -> Value {
-    let program = Program::read(&Sources::text(&joined(case)), Layer::Resolution).0;
-    let setup = program.replay.unwrap();
+    let (program, setup, _) =
+        cpol_hardware::read(&Sources::text(&joined(case)), &Beside::default());
+    let setup = setup.unwrap();
     let (fleet, gateway, size) = (&setup.fleet, &setup.gateway, setup.settings.block_size);
     let replay = case["documents"].as_array().unwrap().last().unwrap();
     let room =

@@ -36,6 +36,10 @@ pub fn document(bytes: &[u8]) {
     let sources = [Source::from_bytes("", bytes)];
     let (checked, text) = (cpol_core::check(&sources), sources[0].text());
     assert_placed(checked.ok, &checked.diagnostics, text);
+    let report = cpol_core::fleet(&sources, &cpol_core::Trace::default());
+    assert_placed(report.ok, &report.diagnostics, text);
+    assert_eq!(report.ok, report.fleet.is_some());
+    cpol_hardware::essence(text);
     assist::complete(text, text.len() / 2);
     assist::hover(text, text.rfind(':').unwrap_or(0));
 }

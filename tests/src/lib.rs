@@ -6,6 +6,7 @@
     reason = "a panic fails the test"
 )]
 
+pub mod fleets;
 pub mod fuzzing;
 pub mod logs;
 pub mod shapes;

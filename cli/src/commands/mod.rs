@@ -3,6 +3,7 @@ pub(crate) mod completions;
 pub(crate) mod diagnose;
 pub(crate) mod diff;
 pub(crate) mod eval;
+pub(crate) mod fleet;
 pub(crate) mod prompts;
 pub(crate) mod replay;
 pub(crate) mod resolve;

@@ -1,13 +1,15 @@
 use std::collections::BTreeMap;
 
-use cpol_core::report::{Analysis, Condition, ReplicaLoad, Summary, TenantAnalysis, TenantSummary};
+use cpol_core::report::{
+    Analysis, Comparison, Condition, ReplicaLoad, Summary, TenantAnalysis, TenantSummary,
+};
 use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
 
 use super::eval::index_line;
 use crate::input::Input;
 use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
-use crate::progress::with_progress;
+use crate::progress::{ALL_CORES, with_progress};
 use crate::targets::Targets;
 use crate::traffic::Traffic;
 
@@ -36,7 +38,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read(input)?;
-        let mut result = with_progress(|mut tell| cpol_core::replay(&sources, &trace, &mut tell));
+        let mut result =
+            with_progress(|tell| cpol_fleet::replay_spread(&sources, &trace, ALL_CORES, tell));
         self.targets.judge(&mut result);
         Ok(out.present(result, &sources, |out, result| {
             match result.summary.as_ref().zip(result.analysis.as_ref()) {
@@ -47,6 +50,13 @@ impl Args {
                     if let Some(workload) = self.traffic.workload() {
                         out.line(workload.title());
                     }
+                    let Analysis {
+                        traces,
+                        assumptions,
+                        fleet,
+                        ..
+                    } = analysis;
+                    (self.traffic).introduce(out, traces, assumptions, fleet.as_ref());
                     print(out, summary, analysis);
                     crate::parting::print_breakers(out, &result.breakers);
                     crate::parting::print_bodies(out, &result.breakers);
@@ -62,12 +72,18 @@ fn section(out: &mut Output, title: &str) {
 }
 
 fn print(out: &mut Output, summary: &Summary, analysis: &Analysis) {
-    for trace in &analysis.traces {
-        out.line(paint(PLAIN, &trace.summary));
-    }
-    out.line(paint(FAINT, &analysis.assumptions));
     section(out, &analysis.verdict.summary);
     print_totals(out, summary, analysis);
+    if !analysis.measured.is_empty() {
+        section(out, "beside what was measured");
+        let rows = analysis.measured.iter().map(|it| plain(it.cells()));
+        out.table(
+            &[heading(&Comparison::HEADINGS)]
+                .into_iter()
+                .chain(rows)
+                .collect::<Vec<_>>(),
+        );
+    }
     if !analysis.tenants.is_empty() {
         section(out, "each tenant");
         print_tenants(out, &analysis.tenants);
@@ -146,15 +162,18 @@ fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
         "p90",
         "p99",
     ];
-    out.table(&[
-        heading(&columns),
-        row("this policy", &judged.routed),
-        row("round-robin", &judged.round_robin),
-        plain([
-            "one unlimited cache".to_owned(),
-            share(judged.ideal_reused_tokens),
-        ]),
-    ]);
+    let mut rows = vec![heading(&columns), row("this policy", &judged.routed)];
+    rows.extend(
+        judged
+            .baselines
+            .iter()
+            .map(|it| row(it.routing.words(), &it.totals)),
+    );
+    rows.push(plain([
+        "one unlimited cache".to_owned(),
+        share(judged.ideal_reused_tokens),
+    ]));
+    out.table(&rows);
     let scope = if analysis.tenant.is_some() {
         "over all tenants: "
     } else {
@@ -174,29 +193,13 @@ fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
 }
 
 fn print_tenants(out: &mut Output, tenants: &[TenantAnalysis]) {
-    let reuse = |totals| percent(cpol_fleet::reuse(totals));
-    let mut rows = vec![heading(&[
-        "",
-        "requests",
-        "reused",
-        "round-robin",
-        "mean first token",
-        "round-robin",
-        "routing",
-    ])];
-    rows.extend(tenants.iter().map(|tenant| {
-        let (routed, round_robin) = (&tenant.routed, &tenant.round_robin);
-        plain([
-            tenant.tenant.clone(),
-            grouped(routed.requests),
-            reuse(routed),
-            reuse(round_robin),
-            time(routed.ttft_micros.mean),
-            time(round_robin.ttft_micros.mean),
-            tenant.verdict.effect.to_string(),
-        ])
-    }));
-    out.table(&rows);
+    let rows = tenants.iter().map(|it| plain(it.cells()));
+    out.table(
+        &[heading(&TenantAnalysis::HEADINGS)]
+            .into_iter()
+            .chain(rows)
+            .collect::<Vec<_>>(),
+    );
 }
 
 fn print_counts(out: &mut Output, title: &str, counts: &BTreeMap<String, u64>, total: u64) {

@@ -3,7 +3,7 @@ use cpol_fleet::{Sweep, percent, time, values_in};
 use cpol_syntax::words::grouped;
 
 use crate::input::Input;
-use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::output::{FAINT, Outcome, Output, STRONG, heading, paint, plain};
 use crate::study::on_all_cores;
 use crate::traffic::Traffic;
 
@@ -35,7 +35,11 @@ impl Args {
         Ok(out.present(swept, &sources, |out, swept| {
             match swept.field.filter(|_| swept.ok) {
                 Some(_) if self.csv => out.data(cpol_fleet::sweep_csv(swept).trim_end()),
-                Some(field) => print(out, field.as_str(), swept),
+                Some(field) => {
+                    let assumptions = swept.assumptions.as_deref().unwrap_or_default();
+                    (self.traffic).introduce(out, &swept.traces, assumptions, swept.fleet.as_ref());
+                    print(out, field.as_str(), swept);
+                }
                 None => {}
             }
         }))
@@ -43,15 +47,8 @@ impl Args {
 }
 
 fn print(out: &mut Output, field: &str, swept: &Swept) {
-    for trace in &swept.traces {
-        out.line(paint(PLAIN, &trace.summary));
-    }
-    if let Some((assumptions, verdict)) = swept.assumptions.as_ref().zip(swept.verdict.as_ref()) {
-        out.line(format_args!(
-            "{}\n\n{}",
-            paint(FAINT, assumptions),
-            paint(STRONG, &verdict.summary)
-        ));
+    if let Some(verdict) = &swept.verdict {
+        out.line(format_args!("\n{}", paint(STRONG, &verdict.summary)));
     }
     let times =
         |ttft: Option<Ttft>| ttft.map_or(Vec::new(), |ttft| plain([ttft.mean, ttft.p99].map(time)));
@@ -89,12 +86,14 @@ fn print(out: &mut Output, field: &str, swept: &Swept) {
             rows.push(row);
         }
     }
-    let mut baseline = plain([
-        "round-robin".to_owned(),
-        percent(swept.round_robin_reuse.unwrap_or(0.0)),
-    ]);
-    baseline.extend(times(swept.round_robin_ttft_micros));
-    rows.push(baseline);
+    for it in &swept.baselines {
+        let mut row = plain([
+            it.routing.words().to_owned(),
+            percent(cpol_fleet::reuse(&it.totals)),
+        ]);
+        row.extend(times(Some(it.totals.ttft_micros)));
+        rows.push(row);
+    }
     out.table(&rows);
     if let Some(caveat) = &swept.time_caveat {
         out.line(format_args!("  {}", paint(FAINT, caveat)));

@@ -40,7 +40,11 @@ impl Args {
         Ok(
             out.present(tuned, &sources, |out, tuned| match &tuned.recommended {
                 Some(recommended) if self.manifest => out.data(manifest(recommended)),
-                Some(recommended) => print(out, tuned, recommended),
+                Some(recommended) => {
+                    let assumptions = tuned.assumptions.as_deref().unwrap_or_default();
+                    (self.traffic).introduce(out, &tuned.traces, assumptions, tuned.fleet.as_ref());
+                    print(out, tuned, recommended);
+                }
                 None => {}
             }),
         )
@@ -64,13 +68,6 @@ fn title(out: &mut Output, words: &str) {
 }
 
 fn print(out: &mut Output, tuned: &Tuned, recommended: &Recommended) {
-    for trace in &tuned.traces {
-        out.line(paint(PLAIN, &trace.summary));
-    }
-    out.line(paint(
-        FAINT,
-        tuned.assumptions.as_deref().unwrap_or_default(),
-    ));
     title(out, tuned.conclusion.as_deref().unwrap_or_default());
     totals(out, tuned, recommended);
     if !recommended.changes.is_empty() {
@@ -87,13 +84,18 @@ fn print(out: &mut Output, tuned: &Tuned, recommended: &Recommended) {
 
 fn totals(out: &mut Output, tuned: &Tuned, recommended: &Recommended) {
     let mut rows = vec![heading(&["", "reuse", "first token: mean", "p90", "p99"])];
-    let others = [
-        ("current", &tuned.current),
-        ("round-robin", &tuned.round_robin),
-    ];
-    let others = others
-        .into_iter()
-        .filter_map(|(name, it)| it.as_ref().map(|it| (name, it.reuse, it.ttft_micros)));
+    let current = tuned
+        .current
+        .iter()
+        .map(|it| ("current", it.reuse, it.ttft_micros));
+    let baselines = (tuned.baselines.iter()).map(|it| {
+        (
+            it.routing.words(),
+            cpol_fleet::reuse(&it.totals),
+            it.totals.ttft_micros,
+        )
+    });
+    let others = current.chain(baselines);
     let own = ("recommended", recommended.reuse, recommended.ttft_micros);
     let own = (!recommended.changes.is_empty()).then_some(own);
     for (name, reuse, ttft) in own.into_iter().chain(others) {

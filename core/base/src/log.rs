@@ -14,6 +14,10 @@ crate::named_enum! {
         PromptTokens = "promptTokens",
         /// Its count of the answer's.
         OutputTokens = "outputTokens",
+        /// Its count of the prompt's that an engine had cached.
+        CachedTokens = "cachedTokens",
+        /// When the first token came, or how long that took.
+        FirstToken = "firstToken",
         /// An HTTP status, or a word such as `failure`.
         Status = "status",
         /// The name of the model or the adapter.

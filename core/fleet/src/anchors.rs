@@ -13,6 +13,8 @@ pub type Stopped = Box<Diagnostic>;
 pub(crate) struct Anchors {
     pub replicas: Diagnostic,
     pub max_entries: Diagnostic,
+    /// If there is one.
+    pub scrape: Option<Diagnostic>,
     /// For each tenant.
     pub policies: Vec<Diagnostic>,
     /// For each of the roster's changes.

@@ -45,6 +45,8 @@ pub(crate) fn admit(plan: &Plan) -> Result<(), Stopped> {
     let fewer = "Replay a shorter stretch of the trace, or a part of the fleet.";
     let room = |tokens| plan.sim().blocks_in(tokens).saturating_mul(replicas);
     let (on_gpus, offloaded) = (room(fleet.cache_tokens), room(fleet.offload_tokens));
+    let shared = (plan.sim().blocks_in(fleet.shared_offload_tokens))
+        .saturating_mul(schedule.tenants.len() as u64);
     let per_id = (0..schedule.tenants.len())
         .map(|tenant| schedule.blocks_per_id(tenant))
         .min()
@@ -58,7 +60,7 @@ pub(crate) fn admit(plan: &Plan) -> Result<(), Stopped> {
     within(plan, steps, (limits::REPLAY_STEPS, "steps"), fewer)?;
     within(
         plan,
-        blocks.min(on_gpus) + blocks.min(offloaded) / per_id,
+        blocks.min(on_gpus) + (blocks.min(offloaded) + blocks.min(shared)) / per_id,
         cached,
         smaller,
     )

@@ -6,12 +6,11 @@ use cpol_explain::report::Lookup;
 use cpol_server::Server;
 use cpol_server::hash::WireHash;
 use cpol_server::message::Request;
-use cpol_sim::{Endpoint, Fate, Holding, Outcome, Probe, Routing, Traffic};
+use cpol_sim::{Endpoint, Fate, Holding, Outcome, Probe, Routing, Steering, Traffic};
 use cpol_syntax::source::Source;
 use cpol_syntax::words::{counted, grouped};
 use cpol_traffic::Trace;
 
-use crate::analysis::words::TIME_CAVEAT;
 use crate::report::{EngineHolding, ExplainedRequest};
 use crate::{Plan, time};
 
@@ -41,7 +40,11 @@ pub fn explain_request(
         |share: f64| progress((share * count as f64 / (request + 1) as f64).min(1.0));
     let outcome = plan
         .sim()
-        .run(Some(plan.rules.clone()), &mut witness, &mut on_the_way)
+        .run(
+            Steering::Server(plan.rules.clone()),
+            &mut witness,
+            &mut on_the_way,
+        )
         .ok()?;
     witness.testify(&outcome.fates[request])
 }
@@ -112,7 +115,7 @@ impl Witness<'_> {
             loaded_tokens: fate.loaded_tokens.into(),
             wait_micros: Some(fate.wait_micros),
             ttft_micros: Some(fate.ttft_micros),
-            time_caveat: Some(TIME_CAVEAT.to_owned()),
+            time_caveat: Some(plan.time_caveat()),
             engines: (self.routing.endpoints.iter().zip(&self.routing.holdings))
                 .map(|(endpoint, holding)| self.holding(*endpoint, *holding))
                 .collect(),

@@ -3,7 +3,7 @@
 //!
 //! - A replay is a pure function of a [`Plan`], which holds its trace, and a policy. Both are
 //!   `Send + Sync`.
-//! - Round-robin asks no server, so one baseline serves every policy.
+//! - A baseline asks no server, so one run of each serves every policy.
 //! - It keeps no history. To explain one request, it is run again up to that request.
 //! - Every verdict, warning and sentence is decided here. The page and the command only show them.
 
@@ -24,9 +24,9 @@ mod targets;
 mod variation;
 
 pub use analysis::digest::{Causes, Digest};
-pub use analysis::words::{TIME_CAVEAT, listed, percent, reuse, span, time};
+pub use analysis::words::{listed, percent, reuse, span, time};
 pub use anchors::Stopped;
-pub use api::{log_options, replay};
+pub use api::{fleet, log_options, replay, replay_spread};
 pub use csv::{sweep_csv, timeline_csv};
 pub use explain::explain_request;
 pub use plan::Plan;

@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
+use cpol_hardware::Setup;
 use cpol_input::policy::PolicySpec;
-use cpol_input::replay::Setup;
 use cpol_input::store::PolicyRef;
 use cpol_server::{Policy, Rules};
-use cpol_sim::{Outcome, Roster, Simulation, Traffic};
+use cpol_sim::{Baseline, Outcome, Roster, Simulation, Steering, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic};
 use cpol_traffic::{PrefixSet, Schedule, Terms, Trace};
 
@@ -79,13 +79,25 @@ impl Plan {
         if let Some(tenant) = self.own_tenant() {
             rules[tenant].policy = *policy;
         }
-        let outcome = self.sim().run(Some(rules), &mut (), progress);
+        let outcome = self.sim().run(Steering::Server(rules), &mut (), progress);
         outcome.map_err(|overrun| self.anchors.error(overrun).into())
     }
 
-    /// Replays the trace round-robin on the same fleet.
-    pub fn baseline(&self, progress: &mut dyn FnMut(f64)) -> Result<Outcome, Stopped> {
-        let outcome = self.sim().run(None, &mut (), progress);
+    /// Those that there is a point in, round-robin first.
+    pub fn baselines(&self) -> Vec<Baseline> {
+        let has_sessions = self.sim().served().any(|(_, it)| it.session.is_some());
+        let all = Baseline::ALL.iter().copied();
+        all.filter(|it| has_sessions || *it != Baseline::Sticky)
+            .collect()
+    }
+
+    /// Replays the trace on the same fleet, with no server.
+    pub fn baseline(
+        &self,
+        baseline: Baseline,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Outcome, Stopped> {
+        let outcome = self.sim().run(Steering::Alone(baseline), &mut (), progress);
         outcome.map_err(|overrun| self.anchors.error(overrun).into())
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
+use cpol_hardware::{Beside, Setup};
 use cpol_input::program::Program;
-use cpol_input::replay::{Setup, Site};
+use cpol_input::replay::Site;
 use cpol_sim::{Roster, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problems, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources};
@@ -14,15 +15,22 @@ use crate::anchors::Anchors;
 use crate::plan::{Plan, terms};
 use crate::{budget, roster};
 
+pub(crate) fn beside(trace: &Trace) -> Beside<'_> {
+    let hints = cpol_traffic::hints(trace);
+    Beside {
+        tokenizer: hints.tokenizer,
+        logged_models: hints.logged_models,
+        has_named_models: hints.has_named_models,
+    }
+}
+
 impl Plan {
     /// `None` if the sources or the trace have an error.
     pub fn read(sources: &[Source], trace: &Trace) -> (Option<Self>, Vec<Diagnostic>) {
         let sources = Sources::new(sources);
-        let (mut program, problems) = Program::read(&sources, Layer::Resolution);
-        let setup = program
-            .replay
-            .take()
-            .unwrap_or_else(|| Setup::for_policies(&program.store));
+        let (mut program, setup, problems) = cpol_hardware::read(&sources, &beside(trace));
+        // The trace's own faults are still worth hearing.
+        let setup = setup.unwrap_or_default();
         let mut of_text = problems.locate(&sources);
         let (schedule, mut diagnostics) = Schedule::new(trace, &terms(&setup));
         let mut problems = Problems::new(Layer::Resolution);
@@ -82,6 +90,7 @@ impl Plan {
             anchors: Anchors {
                 replicas: anchor(&setup.sites.replicas),
                 max_entries: anchor(&setup.sites.max_entries),
+                scrape: setup.scraped.as_ref().map(|it| anchor(&it.site)),
                 policies: schedule.tenants.iter().map(of_policy).collect(),
                 events: roster::in_order(&setup)
                     .iter()
@@ -105,6 +114,30 @@ impl Plan {
                 let help = "Remove `enableChainMatching: false`.";
                 problems.warn(policy.problem(Code::ChainMatchingOff, message, help));
             }
+        }
+        if let Some(fact) = self.mostly_warmup() {
+            let help =
+                "No hint is followed until then. Replay a longer trace, or lower `gateway.warmup`.";
+            problems.add(
+                Severity::Note,
+                self.setup
+                    .sites
+                    .warmup
+                    .problem(Code::MostlyWarmup, fact, help),
+            );
+        }
+        if let Some((most, site)) = &self.setup.longest_request
+            && let count @ 1.. = (self.sim().served())
+                .filter(|(_, it)| u64::from(it.input_tokens) > *most)
+                .count()
+        {
+            let message = format!(
+                "the trace has {} past `--max-model-len` {}, which these engines would refuse",
+                counted(count, "request"),
+                grouped(most)
+            );
+            let help = "They are replayed all the same. Check that this is this fleet's traffic.";
+            problems.warn(site.problem(Code::NotModelled, message, help));
         }
     }
 

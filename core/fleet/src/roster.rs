@@ -1,7 +1,8 @@
 //! A Replay's events, held to its trace's tenants and to the replicas that are live.
 
 use cpol_base::limits;
-use cpol_input::replay::{Event, Setup, Site};
+use cpol_hardware::Setup;
+use cpol_input::replay::{Event, Site};
 use cpol_sim::{Action, Misfit, Roster, replica_name};
 use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::words::{counted, grouped, one_of, quoted};

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use cpol_input::policy::{Field, FieldExt, Setting};
 use cpol_input::store::PolicyRef;
+use cpol_sim::Baseline;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Problem, Severity};
 use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::{nearest, one_of, quoted};
@@ -18,9 +19,24 @@ const MEMORY_BYTES: u64 = 768 << 20;
 /// One replay of a plan.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Experiment {
-    /// The values that differ from the plan's policy. `None` is round-robin.
-    pub changes: Option<Vec<(Field, String)>>,
+    pub routed: Routed,
     pub variation: Variation,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Routed {
+    /// The plan's, but for these values.
+    Policy(Vec<(Field, String)>),
+    Baseline(Baseline),
+}
+
+impl Experiment {
+    pub fn of_baseline(baseline: Baseline) -> Self {
+        Self {
+            routed: Routed::Baseline(baseline),
+            variation: Variation::NONE,
+        }
+    }
 }
 
 pub type Measured = Result<Digest, Stopped>;
@@ -95,13 +111,13 @@ pub trait Study: Sync {
 impl Plan {
     pub fn measure(&self, experiment: &Experiment, progress: &mut dyn FnMut(f64)) -> Measured {
         let plan = self.varied(experiment.variation)?;
-        let outcome = match &experiment.changes {
-            Some(changes) => {
+        let outcome = match &experiment.routed {
+            Routed::Policy(changes) => {
                 let read = |(field, text): &(Field, String)| Setting::read(*field, text);
                 let settings: Vec<Setting> = changes.iter().filter_map(read).collect();
                 plan.run(&plan.spec.with(&settings).resolve(), progress)
             }
-            None => plan.baseline(progress),
+            Routed::Baseline(baseline) => plan.baseline(*baseline, progress),
         };
         Ok(plan.digest(&outcome?))
     }

@@ -8,9 +8,9 @@ use cpol_syntax::source::{Source, Span};
 use cpol_syntax::words::{grouped, quoted};
 use cpol_traffic::Trace;
 
-use crate::analysis::words::{TIME_CAVEAT, listed, reuse, verdict};
-use crate::report::{SweepPoint, Swept, TenantSummary, Verdict};
-use crate::study::{Batch, Experiment, Finished, Step, Study, field_named, refusal};
+use crate::analysis::words::{listed, reuse};
+use crate::report::{BaselineTotals, SweepPoint, Swept, TenantSummary, Verdict};
+use crate::study::{Batch, Experiment, Finished, Routed, Step, Study, field_named, refusal};
 use crate::{Digest, Plan, Stopped, Variation};
 
 /// Replays `trace` once for each of `values` of the policy field `field`, or for its usual values
@@ -53,22 +53,34 @@ impl Sweep {
         }
     }
 
-    /// Round-robin is the last, since it is the quickest.
-    fn experiments(&self) -> Vec<Experiment> {
-        let changes = |it: &Setting| Some(vec![(it.field(), it.value().to_string())]);
-        let experiment = |changes| Experiment {
-            changes,
+    /// The baselines are the last, since they are the quickest.
+    fn experiments(&self, plan: &Plan) -> Vec<Experiment> {
+        let experiment = |it: &Setting| Experiment {
+            routed: Routed::Policy(vec![(it.field(), it.value().to_string())]),
             variation: Variation::NONE,
         };
-        let all = self.settings.iter().map(changes).chain([None]);
-        all.map(experiment).collect()
+        let baselines = plan.baselines().into_iter().map(Experiment::of_baseline);
+        self.settings
+            .iter()
+            .map(experiment)
+            .chain(baselines)
+            .collect()
     }
 
-    fn finish(&self, plan: &Plan, runs: &[&Digest], baseline: &Digest) -> Swept {
+    fn finish(&self, plan: &Plan, all: &[&Digest]) -> Swept {
+        let (runs, others) = all.split_at(self.settings.len());
+        let baselines = || plan.baselines().into_iter().zip(others);
+        let summaries: Vec<_> = baselines()
+            .map(|(it, run)| (it, run.summary.clone()))
+            .collect();
+        let baseline = others[0];
         let round_robin = baseline.summary.totals();
         let tenant = Some(&*plan.setup.tenant)
             .filter(|_| baseline.summary.tenants.is_some() && baseline.own.requests > 0);
         let judged = |run: &Digest| tenant.map_or(run.summary.totals(), |_| run.own);
+        let rivals: Vec<_> = baselines()
+            .map(|(it, run)| BaselineTotals::new(it, judged(run)))
+            .collect();
         let trial = |(setting, run): (&Setting, &&Digest)| {
             let summary = &run.summary;
             let point = SweepPoint {
@@ -76,13 +88,13 @@ impl Sweep {
                 reuse: summary.share(summary.reused_tokens),
                 loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
                 ttft_micros: summary.ttft_micros,
-                verdict: verdict(tenant, &judged(run), &judged(baseline)),
+                verdict: plan.verdict(tenant, &judged(run), &rivals),
                 imbalance: run.imbalance,
                 idle: run.idle.clone(),
                 overloaded: run.overloaded.clone(),
                 gone_hints: run.gone_hints,
                 peak_entries: summary.peak_entries,
-                tenants: plan.tenants(summary, &baseline.summary),
+                tenants: plan.tenants(summary, &summaries),
             };
             (point, run.warnings(baseline))
         };
@@ -103,7 +115,11 @@ impl Sweep {
             round_robin_reuse: Some(reuse(&round_robin)),
             round_robin_ttft_micros: baseline.summary.ttft_micros,
             assumptions: Some(plan.assumptions()),
-            time_caveat: Some(TIME_CAVEAT.to_owned()),
+            baselines: (summaries.iter())
+                .map(|(it, all)| BaselineTotals::new(*it, all.totals()))
+                .collect(),
+            fleet: Some(plan.setup.resolved.clone()),
+            time_caveat: Some(plan.time_caveat()),
             traces: plan.trace_facts(),
             ..swept
         }
@@ -124,11 +140,11 @@ impl Study for Sweep {
         let runs: Result<Vec<_>, _> = finished.iter().map(|(_, run)| run.as_ref()).collect();
         match runs.as_deref() {
             Ok([]) => Step::Run(Batch {
-                experiments: self.experiments(),
+                experiments: self.experiments(plan),
                 shares: 0.0..1.0,
                 at_once: plan.at_once(),
             }),
-            Ok([runs @ .., baseline]) => Step::Done(self.finish(plan, runs, baseline)),
+            Ok(runs) => Step::Done(self.finish(plan, runs)),
             Err(error) => {
                 let mut swept = self.swept.clone();
                 swept.diagnostics.insert(0, Diagnostic::clone(error));
@@ -148,8 +164,8 @@ fn best(points: &[SweepPoint], totals: &[TenantSummary]) -> Option<Verdict> {
         format!("Of these, {} does best", best.value)
     };
     Some(Verdict {
-        effect: best.verdict.effect,
         summary: format!("{opening}. {}", best.verdict.summary),
+        ..best.verdict.clone()
     })
 }
 

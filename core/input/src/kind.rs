@@ -3,6 +3,7 @@
 use cpol_base::named_enum;
 use cpol_syntax::shape::Shape;
 
+use crate::shapes::replay::older;
 use crate::shapes::{self, replay};
 
 pub(crate) const KUBERNETES_VERSION: &str = "inferencecache.io/v1alpha1";
@@ -46,7 +47,8 @@ impl KindExt for Kind {
 
     fn shape_at(self, version: &str) -> Option<&'static Shape> {
         match self {
-            Self::Replay if version == replay::v1::VERSION => Some(&replay::v1::REPLAY_SHAPE),
+            Self::Replay if version == older::V1 => Some(&older::V1_SHAPE),
+            Self::Replay if version == older::V2 => Some(&older::V2_SHAPE),
             _ => (version == self.api_version()).then(|| self.shape()),
         }
     }

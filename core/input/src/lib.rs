@@ -24,4 +24,5 @@ mod settings;
 pub mod shapes;
 pub mod store;
 
+pub use recognise::is_model_config;
 pub use schema::schema;

@@ -1,17 +1,19 @@
 //! A text as trees, with the objects that cpol reads found in them.
 
-use cpol_syntax::diagnostic::{Code, Problem, Problems};
+use cpol_syntax::diagnostic::{Code, Problem, Problems, Severity};
 use cpol_syntax::document::{self, Document, Node, NodeId, Tree};
 use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::quoted;
 
 use crate::kind::Kind;
-use crate::recognise::recognise;
+use crate::recognise::{recognise, skipped};
 use crate::shapes::manifest::METADATA;
 
 pub struct Parsed {
     tree: Tree,
     objects: Vec<(Kind, NodeId)>,
+    /// Those of other kinds.
+    others: Vec<NodeId>,
     /// Whether every document is YAML or JSON, whatever it says.
     pub is_well_formed: bool,
 }
@@ -27,17 +29,27 @@ impl Parsed {
             let before = found.len();
             recognise(&root, &mut found, problems);
             // Another kind's repeated keys are its own business, unless one hides a lost object.
-            if found.len() > before || document.repeats.iter().any(|repeat| repeat.is_top_level) {
+            let has_own = found[before..].iter().any(|it| it.kind.is_some());
+            if has_own || document.repeats.iter().any(|repeat| repeat.is_top_level) {
                 warn_of_repeats(document, &root, sources, problems);
             }
         }
-        let objects = found
-            .into_iter()
-            .map(|object| (object.kind, object.root.id()))
+        for scrape in &tree.engine_scrapes {
+            let start = Span {
+                end: scrape.start,
+                ..*scrape
+            };
+            problems.add(Severity::Note, skipped("/metrics", start));
+        }
+        let ids = || found.iter().map(|object| (object.kind, object.root.id()));
+        let objects = ids().filter_map(|(kind, id)| Some((kind?, id))).collect();
+        let others = ids()
+            .filter_map(|(kind, id)| kind.is_none().then_some(id))
             .collect();
         Self {
             tree,
             objects,
+            others,
             is_well_formed,
         }
     }
@@ -47,6 +59,14 @@ impl Parsed {
         self.objects
             .iter()
             .map(|(kind, id)| (*kind, self.tree.root(*id)))
+    }
+
+    pub fn others(&self) -> impl Iterator<Item = Node<'_>> {
+        self.others.iter().map(|id| self.tree.root(*id))
+    }
+
+    pub fn engine_scrapes(&self) -> &[Span] {
+        &self.tree.engine_scrapes
     }
 
     pub fn first(&self, wanted: Kind) -> Option<Node<'_>> {

@@ -15,18 +15,20 @@ use crate::kind::Kind;
 use crate::manifest::{self, Object};
 use crate::parsed::Parsed;
 use crate::policy::Field;
-use crate::replay::Setup;
+use crate::replay::Replay;
 use crate::scenario::{self, Action, Scenario, Tokenizers};
 use crate::shapes::manifest::{KIND, METADATA, NAMESPACE};
 use crate::shapes::scenario::DELETE;
 use crate::store::{PolicyRef, Store};
 
-/// The files that can be a part of a text.
-const OF_OBJECTS: [FileKind; 4] = [
+/// The files that can be a part of a text. The last two are no text by themselves.
+const PARTS: [FileKind; 6] = [
     FileKind::Manifest,
     FileKind::ClusterObjects,
     FileKind::OtherObjects,
     FileKind::Empty,
+    FileKind::ModelConfig,
+    FileKind::EngineScrape,
 ];
 
 #[derive(Default)]
@@ -36,7 +38,7 @@ pub struct Program {
     /// The same objects, once all are applied.
     pub store: Store,
     pub scenario: Option<Scenario>,
-    pub replay: Option<Setup>,
+    pub replay: Option<Replay>,
 }
 
 impl Program {
@@ -78,7 +80,7 @@ impl Program {
                     program.scenario = Some(scenario::read(root, tokenizers, problems));
                 }
                 Kind::Replay if program.replay.is_none() => {
-                    program.replay = Some(Setup::read(root, problems));
+                    program.replay = Some(Replay::read(root, problems));
                 }
                 Kind::Scenario | Kind::Replay => {
                     let (message, place) = (format!("there is already a {kind}"), root.get(&KIND));
@@ -98,7 +100,8 @@ impl Program {
                 }
             }
         }
-        if parsed.objects().next().is_none() && problems.errors() == 0 {
+        let is_empty = parsed.objects().next().is_none();
+        if is_empty && problems.errors() == 0 {
             problems.error(nothing_usable(sources));
         }
         if let Some(replay) = &mut program.replay {
@@ -112,7 +115,7 @@ impl Program {
         problems
             .errors_mut()
             .for_each(|error| paste::name_the_cause(error, sources));
-        name_strangers(sources, &OF_OBJECTS, problems);
+        name_strangers(sources, &PARTS[..if is_empty { 4 } else { 6 }], problems);
         program
     }
 
@@ -137,8 +140,8 @@ impl Program {
     /// Whose policy a replay of this text is about.
     pub fn replay_tenant(&self) -> String {
         self.replay.as_ref().map_or_else(
-            || Setup::for_policies(&self.store).tenant,
-            |setup| setup.tenant.clone(),
+            || Replay::for_policies(&self.store).tenant,
+            |replay| replay.tenant.clone(),
         )
     }
 

@@ -2,13 +2,15 @@
 
 use cpol_syntax::diagnostic::{Code, Problem, Problems, Severity};
 use cpol_syntax::document::{Node, paste};
+use cpol_syntax::source::Span;
 use cpol_syntax::words::{nearest, one_of, quoted};
 
 use crate::kind::{KUBERNETES_VERSION, Kind, KindExt};
 use crate::shapes::manifest::{API_VERSION, ITEMS, KIND};
 
 pub(crate) struct Recognised<'a> {
-    pub kind: Kind,
+    /// `None` for an object of another kind, or a model's `config.json`.
+    pub kind: Option<Kind>,
     pub root: Node<'a>,
 }
 
@@ -53,16 +55,19 @@ fn recognise_in<'a>(
     let (version, name) = (root.text_at(&[&API_VERSION]), root.text_at(&[&KIND]));
     if let Some(kind) = inherited.filter(|_| version.is_empty() && name.is_empty()) {
         return found.push(Recognised {
-            kind,
+            kind: Some(kind),
             root: root.clone(),
         });
+    }
+    if is_model_config(root) {
+        return skip(root, "config.json", found, problems);
     }
     if version.is_empty() || name.is_empty() {
         return report_missing_header(root, problems);
     }
     if let Some(kind) = Kind::from_name(name).filter(|kind| kind.shape_at(version).is_some()) {
         return found.push(Recognised {
-            kind,
+            kind: Some(kind),
             root: root.clone(),
         });
     }
@@ -89,16 +94,35 @@ fn recognise_in<'a>(
     if let Some(error) = near_miss(root, version, name) {
         problems.error(error);
     } else {
-        let message = format!("skipped an object of kind {}", quoted(name));
-        let help = format!("cpol reads {}.", one_of(Kind::NAMES.iter().copied()));
-        problems.add(
-            Severity::Note,
-            root.get(&KIND)
-                .as_ref()
-                .unwrap_or(root)
-                .problem(Code::SkippedKind, message, help),
-        );
+        skip(root, name, found, problems);
     }
+}
+
+pub fn is_model_config(root: &Node) -> bool {
+    let has = |key: &str| root.written(key).is_some();
+    !has(KIND.name)
+        && ["model_type", "architectures", "num_hidden_layers"]
+            .into_iter()
+            .any(has)
+}
+
+fn skip<'a>(root: &Node<'a>, name: &str, found: &mut Vec<Recognised<'a>>, problems: &mut Problems) {
+    let place = root.get(&KIND).unwrap_or(root.clone());
+    let note = skipped(name, place.span()).with_path(place.path());
+    problems.add(Severity::Note, note);
+    found.push(Recognised {
+        kind: None,
+        root: root.clone(),
+    });
+}
+
+pub(crate) fn skipped(name: &str, at: Span) -> Problem {
+    let message = format!("skipped an object of kind {}", quoted(name));
+    let help = format!(
+        "cpol reads {}. A replay also reads what describes its fleet.",
+        one_of(Kind::NAMES.iter().copied())
+    );
+    Problem::new(Code::SkippedKind, at, message, help)
 }
 
 fn report_missing_header(root: &Node, problems: &mut Problems) {

@@ -5,7 +5,7 @@ use cpol_syntax::shape::{Dialect, Shape};
 use serde_json::{Map, Value, json};
 
 use crate::kind::{Kind, KindExt};
-use crate::shapes::replay::v1;
+use crate::shapes::replay::older;
 
 /// A JSON Schema (draft 7) that accepts a CachePolicy, a CacheTenant, a Scenario or a Replay.
 pub fn schema() -> String {
@@ -43,10 +43,13 @@ fn of_kind(kind: Kind) -> Value {
     if kind != Kind::Replay {
         return newest;
     }
-    json!({
-        "if": {"properties": {"apiVersion": {"const": v1::VERSION}}, "required": ["apiVersion"]},
-        "then": at_version(kind, v1::VERSION, &v1::REPLAY_SHAPE),
-        "else": newest,
+    let older = [(older::V2, &older::V2_SHAPE), (older::V1, &older::V1_SHAPE)];
+    older.into_iter().fold(newest, |newer, (version, shape)| {
+        json!({
+            "if": {"properties": {"apiVersion": {"const": version}}, "required": ["apiVersion"]},
+            "then": at_version(kind, version, shape),
+            "else": newer,
+        })
     })
 }
 

@@ -63,6 +63,8 @@ pub struct Tokenizer {
     template: Option<Arc<dyn Template>>,
     encoder: Arc<dyn Encoder>,
     is_estimate: bool,
+    /// The text of the `config.json` that came with it.
+    model_config: Option<Arc<str>>,
     /// The tokens in each image or sound that a log has had, by its hash.
     media_lengths: Arc<HashMap<u64, u32>>,
 }
@@ -74,6 +76,7 @@ impl Tokenizer {
             template,
             encoder,
             is_estimate: false,
+            model_config: None,
             media_lengths: Arc::default(),
         }
     }
@@ -91,6 +94,17 @@ impl Tokenizer {
             template: Some(template),
             ..self
         }
+    }
+
+    pub fn with_model_config(self, bytes: Option<&[u8]>) -> Self {
+        Self {
+            model_config: bytes.map(|it| cpol_syntax::bytes::text_of(it).into()),
+            ..self
+        }
+    }
+
+    pub fn model_config(&self) -> Option<&Arc<str>> {
+        self.model_config.as_ref()
     }
 
     pub fn name(&self) -> &str {

@@ -1,25 +1,33 @@
-//! What the engines talk to: the server, each tenant's gateway, and the record of the run.
+//! What the engines talk to: the server, each tenant's gateway and shared tier, and the record of
+//! the run.
 
 use cpol_base::clock::Instant;
 use cpol_base::limits;
+use cpol_server::Server;
 use cpol_server::hash::BlockHash;
 use cpol_server::index::{Index, PartitionId, ReplicaId};
 use cpol_server::lookup::Offer;
 use cpol_server::message::{
     Blocks, Event, EventType, Held, Keys, Load, Report, Request, Tier, Tokens,
 };
-use cpol_server::{Rules, Server};
 
+use crate::engine::Lru;
 use crate::judge::Best;
 use crate::router::Router;
-use crate::{Outcome, Overrun, Pod, Probe, Prompt, Routing, Simulation, replica_number};
+use crate::{
+    Baseline, Outcome, Overrun, Pod, Probe, Prompt, Routing, Simulation, Steering, replica_number,
+};
 
 pub(crate) struct ControlPlane<'a, P: Probe> {
     pub sim: Simulation<'a>,
     pub outcome: Outcome,
     pub latest_request: usize,
     pub overrun: Option<Overrun>,
+    /// By tenant.
+    pub shared_tiers: Vec<Lru>,
     server: Option<Server<P::Hash>>,
+    /// In place of that.
+    baseline: Option<Baseline>,
     probe: &'a mut P,
     routers: Vec<Router>,
     micros: i64,
@@ -38,7 +46,12 @@ fn keys(sim: Simulation<'_>, tenant: usize) -> Keys<'_> {
 }
 
 impl<'a, P: Probe> ControlPlane<'a, P> {
-    pub(crate) fn new(sim: Simulation<'a>, rules: Option<Vec<Rules>>, probe: &'a mut P) -> Self {
+    pub(crate) fn new(sim: Simulation<'a>, steering: Steering, probe: &'a mut P) -> Self {
+        let (rules, baseline) = match steering {
+            Steering::Server(rules) => (Some(rules), None),
+            Steering::Alone(baseline) => (None, Some(baseline)),
+        };
+        let shared_tier = |_| Lru::new(sim, sim.fleet.shared_offload_tokens);
         let server = rules.as_ref().map(|rules| {
             let mut server = Server::new(sim.server, Instant::DEFAULT_START);
             for (tenant, rules) in sim.traffic.tenants().iter().zip(rules) {
@@ -51,7 +64,9 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
             outcome: Outcome::new(sim, rules.unwrap_or_default()),
             latest_request: 0,
             overrun: None,
+            shared_tiers: sim.traffic.tenants().iter().map(shared_tier).collect(),
             server,
+            baseline,
             probe,
             routers: vec![Router::default(); sim.traffic.tenants().len()],
             micros: 0,
@@ -112,11 +127,14 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
     /// Picks one of the endpoints of `routing`, and returns its number.
     pub(crate) fn route(&mut self, prompt: &Prompt, mut routing: Routing) -> usize {
         let request = prompt.request;
-        let tenant = self.sim.traffic.request(request).tenant;
-        if self.has_server() {
-            self.ask(tenant, prompt, &mut routing);
+        let crate::Request {
+            tenant, session, ..
+        } = self.sim.traffic.request(request);
+        if let Some(baseline) = self.baseline {
+            routing.place =
+                self.routers[tenant].choose_alone(baseline, session, &routing.endpoints);
         } else {
-            routing.place = self.routers[tenant].take_turns(&routing.endpoints);
+            self.ask(tenant, prompt, &mut routing);
         }
         self.probe.routed(request, &routing);
         self.outcome.note_routing(request, tenant, &routing);

@@ -57,8 +57,8 @@ impl<H: BlockHash> Engines<H> {
                     .as_mut()
                     .filter(|it| it.can_start())
                 {
-                    self.step_ends
-                        .push(Reverse((engine.start_step(self.micros, stop, plane), pod)));
+                    let end = engine.start_step(tenant, (self.micros, stop), plane);
+                    self.step_ends.push(Reverse((end, pod)));
                 }
             }
             self.micros = self
@@ -100,7 +100,7 @@ impl<H: BlockHash> Engines<H> {
         if plane.has_server() {
             routing.holdings = self
                 .live(tenant)
-                .map(|(_, it)| it.holding(&prompt))
+                .map(|(_, it)| it.holding(&prompt, &plane.shared_tiers[tenant]))
                 .collect();
         }
         let replica = plane.route(&prompt, routing);

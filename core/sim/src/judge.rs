@@ -28,7 +28,7 @@ impl Loss {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Holding {
     pub on_gpu: usize,
-    /// With those that follow them in its offload tier.
+    /// With those that follow them in the offload tiers.
     pub held: usize,
 }
 

@@ -26,6 +26,7 @@ pub use outcome::{Fate, Outcome, Overrun, PeriodLog, Pod, ReplicaLog, Routing};
 pub use probe::Probe;
 pub use prompt::Prompt;
 pub use roster::{Action, Change, Misfit, Roster, replica_name, replica_number};
-pub use router::{Endpoint, Fallback, Gateway};
+pub use router::{Baseline, Endpoint, Fallback, Gateway};
+pub use run::Steering;
 pub use simulation::{Fleet, Mode, Request, STATS_MICROS, Simulation, Traffic};
 pub use step::StepCost;

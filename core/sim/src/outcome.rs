@@ -39,6 +39,8 @@ pub struct Fate {
     pub loaded_tokens: u32,
     /// From its arrival to its admission.
     pub wait_micros: u64,
+    /// From its admission to the end of the step that gives its first token.
+    pub prefill_micros: u64,
     /// 0 until it has had a token.
     pub ttft_micros: u64,
 }
@@ -82,6 +84,8 @@ pub struct Outcome {
     /// By tenant and number.
     pub replicas: Vec<Vec<ReplicaLog>>,
     pub preemptions: u64,
+    /// By tenant, of the requests that finished: their tokens after the first, and how long those took.
+    pub decoded: Vec<(u64, u128)>,
     /// How many of the roster's changes ran.
     pub changes: usize,
     pub peak_entries: u64,
@@ -106,6 +110,7 @@ impl Outcome {
             rules,
             periods: (1..=periods).map(period).collect(),
             replicas: vec![Vec::new(); sim.traffic.tenants().len()],
+            decoded: vec![(0, 0); sim.traffic.tenants().len()],
             ..Self::default()
         }
     }

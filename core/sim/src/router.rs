@@ -2,11 +2,35 @@
 
 use cpol_base::named_enum;
 use cpol_server::lookup::ReasonCode;
+use hashbrown::HashMap;
 
 named_enum! {
     Fallback {
         RoundRobin = "roundRobin",
         LeastLoaded = "leastLoaded",
+    }
+}
+
+named_enum! {
+    /// A way to route that asks no server. `sticky` is `leastLoaded`, except that a session stays
+    /// with its replica.
+    #[non_exhaustive]
+    #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+    Baseline {
+        RoundRobin = "roundRobin",
+        LeastLoaded = "leastLoaded",
+        Sticky = "sticky",
+    }
+}
+
+impl Baseline {
+    /// What a sentence calls it.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::RoundRobin => "round-robin",
+            Self::LeastLoaded => "least-loaded",
+            Self::Sticky => "sticky",
+        }
     }
 }
 
@@ -45,12 +69,40 @@ pub(crate) struct Choice {
 pub(crate) struct Router {
     routings: u64,
     turns: u64,
+    /// The replica that each session last went to.
+    sessions: HashMap<u64, usize>,
+}
+
+fn least_loaded(endpoints: &[Endpoint]) -> usize {
+    let places = 0..endpoints.len();
+    places
+        .min_by_key(|place| endpoints[*place].unfinished)
+        .unwrap_or(0)
 }
 
 impl Router {
-    pub(crate) fn take_turns(&mut self, endpoints: &[Endpoint]) -> usize {
+    fn take_turns(&mut self, endpoints: &[Endpoint]) -> usize {
         self.turns += 1;
         ((self.turns - 1) % endpoints.len() as u64) as usize
+    }
+
+    pub(crate) fn choose_alone(
+        &mut self,
+        baseline: Baseline,
+        session: Option<u64>,
+        endpoints: &[Endpoint],
+    ) -> usize {
+        match (baseline, session) {
+            (Baseline::RoundRobin, _) => self.take_turns(endpoints),
+            (Baseline::Sticky, Some(session)) => {
+                let last = self.sessions.get(&session);
+                let place = (endpoints.iter().position(|it| Some(&it.replica) == last))
+                    .unwrap_or_else(|| least_loaded(endpoints));
+                self.sessions.insert(session, endpoints[place].replica);
+                place
+            }
+            (Baseline::LeastLoaded | Baseline::Sticky, _) => least_loaded(endpoints),
+        }
     }
 
     /// `offered` are places among the endpoints, the server's best first.
@@ -67,9 +119,7 @@ impl Router {
             .find(|place| gateway.has_room(endpoints[*place]));
         let place = followed.unwrap_or_else(|| match gateway.fallback {
             Fallback::RoundRobin => self.take_turns(endpoints),
-            Fallback::LeastLoaded => (0..endpoints.len())
-                .min_by_key(|place| endpoints[*place].unfinished)
-                .unwrap_or(0),
+            Fallback::LeastLoaded => least_loaded(endpoints),
         });
         Choice {
             place,

@@ -4,18 +4,25 @@ use cpol_server::Rules;
 
 use crate::control_plane::ControlPlane;
 use crate::engines::Engines;
-use crate::{Outcome, Overrun, Probe, Simulation};
+use crate::{Baseline, Outcome, Overrun, Probe, Simulation};
+
+/// What the gateways go by.
+pub enum Steering {
+    /// Under these rules, which are the tenants' in order.
+    Server(Vec<Rules>),
+    /// There is no server.
+    Alone(Baseline),
+}
 
 impl Simulation<'_> {
-    /// `rules` are the tenants', in order. With none there is no server, and requests go
-    /// round-robin. `progress` hears the share that is done.
+    /// `progress` hears the share that is done.
     pub fn run<P: Probe>(
         self,
-        rules: Option<Vec<Rules>>,
+        steering: Steering,
         probe: &mut P,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Outcome, Overrun> {
-        let mut plane = ControlPlane::new(self, rules, probe);
+        let mut plane = ControlPlane::new(self, steering, probe);
         feed(&mut plane, progress);
         progress(1.0);
         plane.finish()

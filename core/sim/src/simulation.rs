@@ -22,11 +22,17 @@ pub struct Fleet {
     pub replicas: usize,
     pub mode: Mode,
     pub cache_tokens: u64,
-    /// 0 if there is no such tier.
+    /// In each pod's own tier. 0 if there is none.
     pub offload_tokens: u64,
+    /// In the tier that all its pods share. 0 if there is none.
+    pub shared_offload_tokens: u64,
+    /// The tiers hold and load only whole ones.
+    pub offload_chunk_tokens: u64,
     pub max_seqs: u64,
     pub max_batch_tokens: u64,
     pub step: StepCost,
+    /// It adds to the time to first token, and delays nothing else.
+    pub front_end_micros_per_token: u64,
     pub max_concurrency: u64,
     pub report_reuse: bool,
 }
@@ -39,6 +45,8 @@ pub struct Request {
     pub tenant: usize,
     pub input_tokens: u32,
     pub output_tokens: u32,
+    /// The same for the requests of one conversation of one tenant.
+    pub session: Option<u64>,
 }
 
 /// Requests, numbered from 0 in time order.
@@ -65,6 +73,11 @@ pub struct Simulation<'a> {
 impl Simulation<'_> {
     pub fn blocks_in(self, tokens: u64) -> u64 {
         tokens / self.server.block_size as u64
+    }
+
+    /// The blocks in a chunk of the offload tiers.
+    pub fn chunk_blocks(self) -> usize {
+        (self.blocks_in(self.fleet.offload_chunk_tokens)).clamp(1, u32::MAX.into()) as usize
     }
 
     /// In tokens, with its output.

@@ -102,6 +102,16 @@ named_enum! {
         TokenCount = "token-count",
         OtherModels = "other-models",
         AmbiguousBody = "ambiguous-body",
+        UnknownGpu = "unknown-gpu",
+        UnknownModel = "unknown-model",
+        ModelTooLarge = "model-too-large",
+        NotModelled = "not-modelled",
+        SeveralFleets = "several-fleets",
+        AssumedFleet = "assumed-fleet",
+        UnusedFile = "unused-file",
+        SmallTier = "small-tier",
+        MostlyWarmup = "mostly-warmup",
+        FarFromMeasured = "far-from-measured",
     }
 }
 
@@ -249,6 +259,15 @@ impl Problems {
             problem.message
         );
         self.warn(problem);
+    }
+
+    pub fn retain(&mut self, mut is_kept: impl FnMut(&Problem) -> bool) {
+        let counts = &mut self.counts;
+        self.kept.retain(|(severity, problem)| {
+            let stays = is_kept(problem);
+            counts[*severity as usize] -= usize::from(!stays);
+            stays
+        });
     }
 
     pub fn errors(&self) -> usize {

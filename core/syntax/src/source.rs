@@ -171,17 +171,19 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// The text of `span`, up to the end of its first line.
-    pub fn first_line(&self, span: Span) -> &'a str {
+    pub fn at(&self, span: Span) -> &'a str {
         let text = self.files.get(self.file_at(span.start)).and_then(|file| {
             file.text.get(
                 span.start as usize - file.base
                     ..(span.end as usize - file.base).min(file.text.len()),
             )
         });
-        lines(text.unwrap_or_default())
-            .next()
-            .map_or("", |(_, line)| line)
+        text.unwrap_or_default()
+    }
+
+    /// The text of `span`, up to the end of its first line.
+    pub fn first_line(&self, span: Span) -> &'a str {
+        lines(self.at(span)).next().map_or("", |(_, line)| line)
     }
 }
 

@@ -79,8 +79,11 @@ pub fn load(name: &str, files: Files) -> Result<Tokenizer, Fault> {
              the original.",
         ));
     };
+    let new = |template, encoder| {
+        Tokenizer::new(name, template, encoder).with_model_config(files.get(file::MODEL_CONFIG))
+    };
     let Some(reason) = doubt else {
-        return Ok(Tokenizer::new(name, template, encoder));
+        return Ok(new(template, encoder));
     };
     let template = template.or_else(|| Tokenizer::estimate().template().cloned());
     let encoder = Doubted {
@@ -88,7 +91,7 @@ pub fn load(name: &str, files: Files) -> Result<Tokenizer, Fault> {
         reason,
         named,
     };
-    Ok(Tokenizer::new(name, template, Arc::new(encoder)))
+    Ok(new(template, Arc::new(encoder)))
 }
 
 fn content(token: &Value) -> Option<&str> {

@@ -196,6 +196,7 @@ fn rows(schedule: Schedule) -> impl Iterator<Item = String> {
             .session
             .map(|it| hash_pair(request.tenant as u64, it.into()));
         let flag = |is_set: bool| is_set.then(|| true.to_string());
+        let measured = schedule.measured(at);
         let more = [
             ("tenant_id", (!tenant.is_empty()).then(|| quote(tenant))),
             ("session_id", session.map(|it| sessions.of(it).to_string())),
@@ -203,6 +204,11 @@ fn rows(schedule: Schedule) -> impl Iterator<Item = String> {
                 "model_number",
                 has_models.then(|| models.of(model(&schedule, at).unwrap_or(0)).to_string()),
             ),
+            (
+                "cached_tokens",
+                measured.cached_tokens.map(|it| it.to_string()),
+            ),
+            ("ttft_us", measured.ttft_micros.map(|it| it.to_string())),
             ("for_adapter", flag(row.is_for_adapter)),
             ("tokens_estimated", flag(row.are_tokens_estimated)),
             ("output_assumed", flag(row.is_output_assumed)),

@@ -64,11 +64,11 @@ impl TraceReader {
             has_trace,
             ..
         } = self.0.rows;
-        let mut recording = builder.finish();
+        let (mut recording, tokenizer) = (builder.finish(), log.history.tokenizer().clone());
         if !has_trace {
             log.complete(&mut recording);
         }
-        Trace::of(recording)
+        crate::for_model_of(Trace::of(recording), &tokenizer)
     }
 }
 

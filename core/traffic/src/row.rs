@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::Format;
+use crate::measured::{Latency, Logged};
 use crate::refusal::{Position, Refusal, Spot};
 use crate::split::Outcome;
 use crate::time::Time;
@@ -28,6 +29,8 @@ struct Written<'a> {
     session_id: Option<&'a RawValue>,
     answer_ids: Option<&'a RawValue>,
     model_number: Option<&'a RawValue>,
+    cached_tokens: Option<&'a RawValue>,
+    ttft_us: Option<&'a RawValue>,
     for_adapter: bool,
     tokens_estimated: bool,
     output_assumed: bool,
@@ -120,6 +123,11 @@ impl<'a> Written<'a> {
             model: name(self.model_number).map(|it| builder.model(&it)),
             session: name(self.session_id).map(|it| builder.session(&it)),
             spot,
+            logged: Logged {
+                prompt_tokens: None,
+                cached_tokens: name(self.cached_tokens).and_then(|it| it.parse().ok()),
+                first_token: name(self.ttft_us).and_then(|it| Latency::read("ttft_us", &it, None)),
+            },
             is_for_adapter: self.for_adapter,
             are_tokens_estimated: self.tokens_estimated,
             is_output_assumed: self.output_assumed,

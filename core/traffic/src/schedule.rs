@@ -10,6 +10,7 @@ use cpol_sim::{Prompt, Request, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic, no_errors};
 use cpol_syntax::words::quoted;
 
+use crate::measured::{Convention, Measured};
 use crate::refusal::{FORMAT, Spot};
 use crate::report::LogFacts;
 use crate::row::hash_of;
@@ -28,6 +29,8 @@ struct Arrival {
 #[derive(Clone, Debug, Default)]
 pub struct Schedule {
     recordings: Vec<Arc<Recording>>,
+    /// For each of them.
+    conventions: Vec<Convention>,
     arrivals: Vec<Arrival>,
     block_size: usize,
     /// For each tenant, the server's blocks in one of its ids.
@@ -136,6 +139,7 @@ impl Schedule {
         };
         found.extend(recording.doubt_time_unit(&reading, terms));
         self.readings.push(reading);
+        self.conventions.push(Convention::of(&recording.rows));
         self.recordings.push(recording);
         Ok(())
     }
@@ -209,6 +213,10 @@ impl Schedule {
         Some(hash_of(&recording.models[row.model? as usize].0))
     }
 
+    pub fn measured(&self, request: usize) -> Measured {
+        self.conventions[self.arrivals[request].recording as usize].measured(self.row(request).1)
+    }
+
     /// An error at the request's line.
     pub fn error_at(&self, request: usize, code: Code, message: &str, help: &str) -> Diagnostic {
         let (recording, row) = self.row(request);
@@ -232,6 +240,7 @@ impl Traffic for Schedule {
             tenant: arrival.tenant as usize,
             input_tokens: row.input_tokens,
             output_tokens: row.output_tokens,
+            session: (row.session).map(|it| u64::from(arrival.recording) << 32 | u64::from(it)),
         }
     }
 

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use cpol_base::{limits, named_enum};
+use cpol_prompt::Tokenizer;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use hashbrown::HashMap;
 
 use crate::LogOptions;
 use crate::ids::{Ids, Stored};
 use crate::log::Log;
+use crate::measured::Logged;
 use crate::refusal::{Refusal, Spot};
 use crate::time::Time;
 
@@ -38,6 +40,7 @@ pub(crate) struct Row {
     pub model: Option<u32>,
     pub session: Option<u32>,
     pub spot: Spot,
+    pub logged: Logged,
     pub is_for_adapter: bool,
     pub are_tokens_estimated: bool,
     pub is_output_assumed: bool,
@@ -168,6 +171,41 @@ pub(crate) struct Part {
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     pub(crate) parts: Vec<Part>,
+    /// The name of its tokenizer, and the `config.json` that came with that.
+    model: Option<(String, Arc<str>)>,
+}
+
+/// What traffic says of its fleet.
+pub struct Hints<'a> {
+    /// Its name, and the text of its `config.json`.
+    pub tokenizer: Option<(&'a str, &'a str)>,
+    pub logged_models: Vec<&'a str>,
+    /// Whether its reader was told which of those are the fleet's.
+    pub has_named_models: bool,
+}
+
+pub fn hints(trace: &Trace) -> Hints<'_> {
+    let main = trace.parts.first().map(|it| &it.recording);
+    Hints {
+        tokenizer: trace
+            .model
+            .as_ref()
+            .map(|(name, config)| (&**name, &**config)),
+        logged_models: main
+            .iter()
+            .flat_map(|it| &it.models)
+            .map(|it| &*it.0)
+            .collect(),
+        has_named_models: main.is_some_and(|it| !it.options.served.is_empty()),
+    }
+}
+
+/// The same, as traffic for the model that this tokenizer came with.
+pub fn for_model_of(trace: Trace, tokenizer: &Tokenizer) -> Trace {
+    let model = tokenizer
+        .model_config()
+        .map(|it| (tokenizer.name().to_owned(), it.clone()));
+    Trace { model, ..trace }
 }
 
 impl Trace {
@@ -176,7 +214,10 @@ impl Trace {
             recording: Arc::new(recording),
             tenant: None,
         };
-        Self { parts: vec![part] }
+        Self {
+            parts: vec![part],
+            model: None,
+        }
     }
 
     /// How many requests it has.

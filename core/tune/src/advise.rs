@@ -1,6 +1,7 @@
 //! The whole procedure, and its conclusion in words.
 
-use cpol_fleet::{Digest, Stopped, TIME_CAVEAT, percent, reuse, time};
+use cpol_fleet::report::{Baseline, BaselineTotals};
+use cpol_fleet::{Digest, Stopped, percent, reuse, time};
 use cpol_syntax::words::counted;
 
 use crate::confirm::Comparison;
@@ -89,7 +90,26 @@ impl Tuner<'_> {
         figures.map_or(String::new(), |it| reading(self.objective, it))
     }
 
-    fn conclusion(&self, decision: &Decision) -> String {
+    /// A sentence on the best baseline, unless that is round-robin.
+    fn better_baseline(&self, point: Point, baselines: &[BaselineTotals]) -> Option<String> {
+        let cost_of = |it: &BaselineTotals| cost(self.objective, figures(&it.totals));
+        let best = baselines
+            .iter()
+            .min_by(|a, b| cost_of(a).total_cmp(&cost_of(b)))?;
+        let (name, figure) = (
+            best.routing.words(),
+            reading(self.objective, figures(&best.totals)),
+        );
+        (best.routing != Baseline::RoundRobin).then(|| {
+            if cost_of(best) <= self.cost(Some(point), EXACT) {
+                format!("With no server at all, {name} routing does as well or better: {figure}.")
+            } else {
+                format!("The best baseline, {name}, gives {figure}.")
+            }
+        })
+    }
+
+    fn conclusion(&self, decision: &Decision, baselines: &[BaselineTotals]) -> String {
         let (what, fields) = (
             measure(self.objective),
             counted(decision.changes.len(), "field"),
@@ -131,6 +151,7 @@ impl Tuner<'_> {
             format!("No policy beats round-robin here{kept}: that gives {round_robin}.")
         };
         let mut sentences = vec![advice, beside];
+        sentences.extend(self.better_baseline(decision.point, baselines));
         sentences.extend(self.price_of_reuse(decision.point));
         let cost_of = |cure: &&Cure| cost(self.objective, cure.recommended);
         let helping = decision.cures.iter().filter(|cure| cure.helps);
@@ -231,7 +252,7 @@ impl Tuner<'_> {
         Ok(Tuned {
             ok: true,
             advice: Some(decision.advice()),
-            conclusion: Some(self.conclusion(&decision)),
+            conclusion: Some(self.conclusion(&decision, &tuned.baselines)),
             confirmation: Some(self.confirmation(&decision)),
             current: Some(yardstick(current)),
             round_robin: Some(yardstick(round_robin)),
@@ -245,7 +266,8 @@ impl Tuner<'_> {
             cures: decision.cures,
             tenants,
             assumptions: Some(self.plan.assumptions()),
-            time_caveat: Some(TIME_CAVEAT.to_owned()),
+            fleet: Some(self.plan.setup.resolved.clone()),
+            time_caveat: Some(self.plan.time_caveat()),
             traces: self.plan.trace_facts(),
             ..tuned
         })

@@ -1,6 +1,7 @@
 //! The entry points.
 
-use cpol_fleet::study::{Finished, Step, Study, field_named};
+use cpol_fleet::report::BaselineTotals;
+use cpol_fleet::study::{Batch, Experiment, Finished, Step, Study, field_named};
 use cpol_fleet::{Plan, Stopped};
 use cpol_syntax::diagnostic::Diagnostic;
 use cpol_syntax::source::Source;
@@ -99,6 +100,17 @@ impl Study for Tuning {
         let Some((plan, space, manifest)) = &self.ready else {
             return Step::Done(self.tuned.clone());
         };
+        let baselines = plan.baselines();
+        if finished.is_empty() {
+            return Step::Run(Batch {
+                experiments: baselines.into_iter().map(Experiment::of_baseline).collect(),
+                shares: 0.0..0.0,
+                at_once: plan.at_once(),
+            });
+        }
+        let totals = |(baseline, (_, run)): (&_, &Finished)| {
+            Some(BaselineTotals::new(*baseline, run.as_ref().ok()?.own))
+        };
         let mut tuner = Tuner::new(plan, space, self.tuned.objective, finished);
         let decision = match tuner.decide() {
             Ok(decision) => decision,
@@ -106,7 +118,8 @@ impl Study for Tuning {
         };
         let tuned = Tuned {
             trials: trials(finished.iter().map(|(it, run)| (it, run))),
-            replays: finished.len() as u64,
+            replays: (finished.len() + 1 - baselines.len()) as u64,
+            baselines: baselines.iter().zip(finished).filter_map(totals).collect(),
             ..self.tuned.clone()
         };
         let report = decision.and_then(|decision| tuner.report(decision, manifest, tuned));

@@ -1,7 +1,7 @@
 //! A tuning's results. Reuse and times outside a `summary` are those of the Replay's tenant.
 
 use cpol_base::{named_enum, results};
-use cpol_fleet::report::{Summary, TraceFacts, Ttft};
+use cpol_fleet::report::{BaselineTotals, ResolvedFleet, Summary, TraceFacts, Ttft};
 use cpol_input::policy::Field;
 use cpol_syntax::Value;
 use cpol_syntax::diagnostic::Diagnostic;
@@ -74,8 +74,11 @@ results! {
         pub conclusion: Option<String>,
         /// The policy that was given.
         pub current: Option<TunedPolicy>,
-        /// The same fleet, if the gateway ignores the server.
+        /// The same fleet under round-robin.
         pub round_robin: Option<TunedPolicy>,
+        /// What the Replay's tenant gets under that and each other baseline.
+        #[serde(default)]
+        pub baselines: Vec<BaselineTotals>,
         /// It has no changes if the advice is to keep the policy.
         pub recommended: Option<Recommended>,
         /// How it fared on runs that the search did not see.
@@ -88,11 +91,14 @@ results! {
         pub cures: Vec<Cure>,
         /// What the change does to each other tenant.
         pub tenants: Vec<TenantEffect>,
-        /// How many were run in all, rough ones too.
+        /// How many the search and the drills took, rough ones too.
         pub replays: u64,
-        /// The model and the settings in force, in one line.
+        /// The fleet, in one short line.
         pub assumptions: Option<String>,
-        /// What to say wherever a time is shown.
+        /// Each of its settings, with where that came from.
+        #[serde(default)]
+        pub fleet: Option<ResolvedFleet>,
+        /// How far the times can be trusted. Say it wherever one is shown.
         pub time_caveat: Option<String>,
         /// How each file or workload was read.
         pub traces: Vec<TraceFacts>,

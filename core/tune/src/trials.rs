@@ -1,7 +1,7 @@
 //! The policies that have been tried, read off the replays that have ended.
 
 use cpol_fleet::reuse;
-use cpol_fleet::study::{Experiment, Measured};
+use cpol_fleet::study::{Experiment, Measured, Routed};
 use cpol_input::policy::{Field, FieldExt};
 
 use crate::report::{Trial, TrialValue};
@@ -9,9 +9,9 @@ use crate::report::{Trial, TrialValue};
 /// One for each policy that met the trace as it is. An exact replay takes a rough one's place.
 pub fn trials<'a>(finished: impl Iterator<Item = (&'a Experiment, &'a Measured)>) -> Vec<Trial> {
     let mut all: Vec<Trial> = Vec::new();
-    for (Experiment { changes, variation }, measured) in finished {
-        let (Some(changes), 0, None, Ok(run)) =
-            (changes, variation.luck, variation.twist, measured)
+    for (Experiment { routed, variation }, measured) in finished {
+        let (Routed::Policy(changes), 0, None, Ok(run)) =
+            (routed, variation.luck, variation.twist, measured)
         else {
             continue;
         };

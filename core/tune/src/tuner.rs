@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use cpol_fleet::study::{Batch, Experiment, Finished, Measured};
+use cpol_fleet::report::Baseline;
+use cpol_fleet::study::{Batch, Experiment, Finished, Measured, Routed};
 use cpol_fleet::{Digest, Plan, Twist, Variation};
 
 use crate::report::{Figures, Objective};
@@ -116,7 +117,9 @@ impl<'a> Tuner<'a> {
         let (mut experiments, asked_before) = (Vec::new(), self.asked.len());
         for (routing, variation) in runs.map(essence) {
             let experiment = Experiment {
-                changes: routing.map(|point| self.space.changes(point)),
+                routed: routing.map_or(Routed::Baseline(Baseline::RoundRobin), |point| {
+                    Routed::Policy(self.space.changes(point))
+                }),
                 variation,
             };
             if let Some(measured) = self.finished.get(&experiment) {
@@ -140,7 +143,7 @@ impl<'a> Tuner<'a> {
             (
                 it.variation.coarseness,
                 has_larger_blocks,
-                it.changes.is_none(),
+                matches!(it.routed, Routed::Baseline(_)),
             )
         });
         Err(Box::new(Batch {

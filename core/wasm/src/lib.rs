@@ -1,9 +1,9 @@
 //! The JavaScript API. It only converts.
 
 mod convert;
-pub mod diagnose;
 pub mod log;
 pub mod prompts;
+pub mod texts;
 pub mod tune;
 
 use cpol_core::report::Lookup;
@@ -12,6 +12,7 @@ use js_sys::{Array, JSON, Reflect};
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{source, to_js};
+use crate::texts::Texts;
 
 /// A panic would otherwise show only as `unreachable executed`.
 #[wasm_bindgen(start)]
@@ -116,12 +117,8 @@ impl TraceInput {
 }
 
 #[wasm_bindgen]
-pub fn replay(text: &[u8], trace: TraceInput) -> Result<JsValue, JsValue> {
-    to_js(&cpol_core::replay(
-        &source(text),
-        &trace.finish(),
-        &mut |_| {},
-    ))
+pub fn replay(texts: &Texts, trace: TraceInput) -> Result<JsValue, JsValue> {
+    to_js(&cpol_core::replay(&texts.0, &trace.finish(), &mut |_| {}))
 }
 
 #[wasm_bindgen]
@@ -130,13 +127,13 @@ pub fn replay(text: &[u8], trace: TraceInput) -> Result<JsValue, JsValue> {
     reason = "wasm-bindgen cannot lend strings in a slice"
 )]
 pub fn sweep(
-    text: &[u8],
+    texts: &Texts,
     trace: TraceInput,
     field: &str,
     values: Vec<String>,
 ) -> Result<JsValue, JsValue> {
     to_js(&cpol_core::sweep(
-        &source(text),
+        &texts.0,
         &trace.finish(),
         field,
         &values,

@@ -7,8 +7,8 @@ use js_sys::{Array, JSON, Reflect};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use crate::convert::source;
 use crate::prompts::Tokenizer;
+use crate::texts::Texts;
 
 #[derive(Deserialize)]
 struct Written {
@@ -24,13 +24,13 @@ pub struct Reading(pub(crate) LogOptions);
 
 #[wasm_bindgen]
 impl Reading {
-    /// The `options` win over the Replay in `text`.
+    /// The `options` win over the Replay in `texts`.
     #[wasm_bindgen(constructor)]
-    pub fn new(text: &[u8], options: JsValue) -> Result<Self, JsValue> {
+    pub fn new(texts: &Texts, options: JsValue) -> Result<Self, JsValue> {
         let written: Written = serde_wasm_bindgen::from_value(options).map_err(|error| {
             js_sys::TypeError::new(&format!("An option for reading the log is wrong. {error}"))
         })?;
-        let options = cpol_core::log_options(&source(text))
+        let options = cpol_core::log_options(&texts.0)
             .models(written.models.unwrap_or_default())
             .adapters(written.adapters.unwrap_or_default())
             .excerpts(written.excerpts.unwrap_or(false))

@@ -5,7 +5,8 @@ use cpol_core::report::Objective;
 use wasm_bindgen::prelude::*;
 
 use crate::TraceInput;
-use crate::convert::{source, to_js};
+use crate::convert::to_js;
+use crate::texts::Texts;
 
 #[wasm_bindgen]
 #[expect(
@@ -13,7 +14,7 @@ use crate::convert::{source, to_js};
     reason = "wasm-bindgen cannot lend strings in a slice"
 )]
 pub fn tune(
-    text: &[u8],
+    texts: &Texts,
     trace: TraceInput,
     objective: &str,
     keep: Vec<String>,
@@ -27,7 +28,7 @@ pub fn tune(
     let options = TuneOptions::default().objective(objective);
     let options = keep.iter().fold(options, |all, field| all.keep(field));
     to_js(&cpol_core::tune(
-        &source(text),
+        &texts.0,
         &trace.finish(),
         &options,
         &mut |_| {},

@@ -128,6 +128,7 @@ fn typescript() -> String {
     types.visit::<cpol_core::report::Diagnosis>();
     types.visit::<Evaluation>();
     types.visit::<Diff>();
+    types.visit::<cpol_core::report::FleetReport>();
     types.visit::<Replayed>();
     types.visit::<Swept>();
     types.visit::<cpol_core::report::Prompts>();

@@ -72,18 +72,8 @@ fn a_policy_and_a_trace_are_replayed_together() {
 
 #[test]
 fn what_cannot_be_opened_is_named_and_changes_nothing() {
-    use FileKind::{
-        Empty, LfsPointer, Message as Grpc, ModelConfig, OtherObjects, Unknown, WebPage,
-    };
-    let refused = [
-        Empty,
-        WebPage,
-        LfsPointer,
-        ModelConfig,
-        OtherObjects,
-        Grpc,
-        Unknown,
-    ];
+    use FileKind::{Empty, LfsPointer, Message as Grpc, OtherObjects, Unknown, WebPage};
+    let refused = [Empty, WebPage, LfsPointer, OtherObjects, Grpc, Unknown];
     for (kind, text) in samples()
         .into_iter()
         .filter(|(kind, _)| refused.contains(kind))

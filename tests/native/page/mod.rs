@@ -2,6 +2,7 @@
 
 mod browser;
 mod files;
+mod fleet;
 mod keeping;
 mod logs;
 mod replays;

@@ -133,7 +133,8 @@ impl Model {
             file_name: Some(names.to_owned()),
             ..Document::default()
         };
-        if !texts.is_empty() && !self.open_texts(&texts, quoted, document) {
+        let has_traffic = all.iter().any(Arrival::is_traffic);
+        if !texts.is_empty() && !self.open_texts((&texts, has_traffic), quoted, document) {
             return;
         }
         self.is_opening = false;
@@ -150,23 +151,40 @@ impl Model {
     /// Says whether it did. `call` gives a name its words, and `document` is for manifests.
     pub(crate) fn open_texts(
         &mut self,
-        texts: &[Incoming],
+        (texts, is_beside_traffic): (&[Incoming], bool),
         call: impl Fn(&str) -> String,
         document: impl Fn(&str) -> Document,
     ) -> bool {
-        use FileKind::{ClusterObjects, Empty, Export, Manifest, Message, OtherObjects, Requests};
+        use FileKind::{
+            ClusterObjects, Empty, EngineScrape, Export, Manifest, Message, ModelConfig,
+            OtherObjects, Requests,
+        };
         let has = |kinds: &[FileKind]| texts.iter().any(|it| kinds.contains(&it.kind));
-        let are_exports = has(&[Export, ClusterObjects]) && !has(&[Requests]);
+        let is_fleet = self.are_for_the_fleet(texts, is_beside_traffic);
+        let are_exports =
+            has(&[Export, EngineScrape, ClusterObjects]) && !has(&[Requests]) && !is_fleet;
         let belongs = |it: &&Incoming| match it.kind {
             Manifest | Requests => true,
-            Export | ClusterObjects | Message => are_exports,
-            OtherObjects | Empty => are_exports || has(&[Manifest]),
+            Export | Message => are_exports,
+            EngineScrape | ClusterObjects => are_exports || is_fleet,
+            ModelConfig => is_fleet,
+            OtherObjects | Empty => are_exports || is_fleet || has(&[Manifest]),
             _ => false,
         };
         if let Some(stranger) = texts.iter().find(|it| !belongs(it)) {
             self.session
                 .say(refusal(&call(&stranger.name), stranger.kind));
             return false;
+        }
+        let what = call(
+            &texts
+                .iter()
+                .map(|it| &*it.name)
+                .collect::<Vec<_>>()
+                .join(" + "),
+        );
+        if is_fleet {
+            return self.open_fleet(texts, &what, document);
         }
         if are_exports || (!has(&[Requests]) && self.are_for_the_findings(texts)) {
             return self.take_exports(texts);
@@ -182,13 +200,6 @@ impl Model {
                 }
             }
         }
-        let what = call(
-            &texts
-                .iter()
-                .map(|it| &*it.name)
-                .collect::<Vec<_>>()
-                .join(" + "),
-        );
         let manifests = texts.iter().filter(|it| it.kind != Requests);
         let text = joined(manifests.map(|it| it.text.clone()));
         if !bodies.is_empty() {

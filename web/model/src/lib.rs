@@ -12,6 +12,7 @@ mod evaluator;
 mod examples;
 mod file;
 mod files;
+pub mod fleet;
 pub mod job;
 mod keeping;
 mod model;

@@ -18,16 +18,22 @@ pub enum PasteTarget {
 /// A field keeps what could be its value, and the editor all but exports and pairs of requests.
 pub fn opens_paste(text: &str, target: PasteTarget) -> bool {
     match (FileKind::of(text), target) {
-        (FileKind::Export | FileKind::ClusterObjects, PasteTarget::Editor) => {
-            !declared(text).contains(&Declared::Policy)
-        }
+        (
+            FileKind::Export | FileKind::EngineScrape | FileKind::ClusterObjects,
+            PasteTarget::Editor,
+        ) => !declared(text).contains(&Declared::Policy),
         // One body may be meant as a segment, which shows only once it has landed.
         (FileKind::Requests | FileKind::Log, PasteTarget::Editor) => bodies_in(text)
             .is_ok_and(|bodies| text.lines().any(is_curl) || (is_json(text) && bodies.len() > 1)),
         (FileKind::Requests | FileKind::Log, PasteTarget::Field) => bodies_in(text).is_ok(),
-        (FileKind::Export | FileKind::ClusterObjects | FileKind::Manifest, PasteTarget::Field) => {
-            true
-        }
+        (
+            FileKind::Export
+            | FileKind::EngineScrape
+            | FileKind::ClusterObjects
+            | FileKind::Manifest
+            | FileKind::ModelConfig,
+            PasteTarget::Field,
+        ) => true,
         _ => false,
     }
 }
@@ -73,7 +79,10 @@ impl Model {
             kind,
             text,
         };
-        self.is_opening &=
-            !self.open_texts(&[pasted], |_| WHAT.to_owned(), |_| Document::default());
+        self.is_opening &= !self.open_texts(
+            (&[pasted], false),
+            |_| WHAT.to_owned(),
+            |_| Document::default(),
+        );
     }
 }

@@ -16,7 +16,7 @@ pub struct Sample {
     pub(crate) files: fn() -> Vec<(&'static str, String)>,
 }
 
-pub static SAMPLES: [Sample; 4] = [
+pub static SAMPLES: [Sample; 5] = [
     Sample {
         kind: "a policy",
         result: "tried on the lanes, or on its own Scenario",
@@ -39,6 +39,17 @@ pub static SAMPLES: [Sample; 4] = [
         result: "replayed on a fleet, under the policy",
         opening: r#"{"timestamp": 1767258000, "body": {"messages": …"#,
         files: || vec![("sample-log.jsonl", (0..600).map(log_line).collect())],
+    },
+    Sample {
+        kind: "your fleet",
+        result: "a Deployment, a CacheBackend, config.json or a pod's /metrics",
+        opening: "apiVersion: apps/v1",
+        files: || {
+            vec![(
+                "sample-fleet.yaml",
+                include_str!("../samples/fleet.yaml").to_owned(),
+            )]
+        },
     },
     Sample {
         kind: "a cluster's exports",

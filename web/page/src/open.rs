@@ -15,7 +15,7 @@ pub(crate) fn invitation(to: &To) -> Html {
     html! {
         <p class="help invitation">
             {button("Bring your own", "link", to, Message::ShowOpen(true))}
-            {" policy, requests, log or cluster exports."}
+            {" policy, requests, log, fleet or cluster exports."}
         </p>
     }
 }

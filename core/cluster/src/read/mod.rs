@@ -20,8 +20,9 @@ use crate::cluster::Cluster;
 use crate::interval;
 
 /// What is of no known kind may be a server's complaint, which is quoted.
-const TAKEN: [FileKind; 7] = [
+const TAKEN: [FileKind; 8] = [
     FileKind::Export,
+    FileKind::EngineScrape,
     FileKind::ClusterObjects,
     FileKind::Manifest,
     FileKind::OtherObjects,

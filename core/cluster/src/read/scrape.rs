@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use cpol_hardware::series::Series;
 use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::door::is_series;
 use cpol_syntax::source::{Span, lines};
 use cpol_syntax::words::quoted;
-use prometheus_scraper::borrowed::MetricValue;
-use prometheus_scraper::owned::Number;
-use prometheus_scraper::{TextFormat, text_parse_family};
 
 pub(crate) use super::damage::cut_off;
 
@@ -19,18 +17,6 @@ const SERVER_UP: &str = "inferencecache_server_up";
 const PREFIXES: &str = "inferencecache_index_entries";
 pub(crate) const LOOKUPS: &str = "inferencecache_lookup_route_calls_total";
 const WHERE: &str = "Scrape port 8080 of the inference-cache server.";
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Series {
-    pub name: String,
-    labels: BTreeMap<String, String>,
-}
-
-impl Series {
-    pub(crate) fn label(&self, name: &str) -> &str {
-        self.labels.get(name).map_or("", String::as_str)
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Scrape {
@@ -129,22 +115,6 @@ struct Reader<'a> {
     is_broken: bool,
 }
 
-fn parse(line: &str) -> Option<(Series, f64)> {
-    let family = text_parse_family(line, TextFormat::Prometheus).ok()?;
-    let metric = family.metric.into_iter().next()?;
-    let value = match metric.value {
-        MetricValue::Untyped(Number::Int(value)) => value as f64,
-        MetricValue::Untyped(Number::Float(value)) => value,
-        _ => return None,
-    };
-    let labels = metric.label.into_iter();
-    let series = Series {
-        name: family.name.into_owned(),
-        labels: (labels.map(|it| (it.name.into_owned(), it.value.into_owned()))).collect(),
-    };
-    Some((series, value))
-}
-
 impl<'a> Reader<'a> {
     fn line(&mut self, line: &'a str, problems: &mut Problems) {
         let (at, help) = (
@@ -152,7 +122,7 @@ impl<'a> Reader<'a> {
             "Save the scrape again, as the server sends it.",
         );
         let invalid = |message: &str| Problem::new(Code::InvalidExport, at, message, help);
-        let Some((series, value)) = parse(line) else {
+        let Some((series, value)) = Series::parse(line) else {
             let message = "this line is no series with a value";
             if self.is_unterminated {
                 self.refuse(

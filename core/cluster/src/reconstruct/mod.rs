@@ -69,15 +69,20 @@ pub(crate) fn replays(cluster: &Cluster) -> Vec<BackendReplay> {
             .find(|size| *size > 0);
         let size = size.map(|size| (replay::REPLICAS.name, Yaml::from(size)));
         let remark = match size {
-            Some(_) => "# The tenant, size and mode are your cluster's; the rest are defaults.",
-            None => "# The tenant and mode are your cluster's. No export gave a size.",
+            Some(_) => "# What is written is your cluster's. Add its `gpu` and `gpusPerReplica`.",
+            None => "# What is written is your cluster's. No export gave a size, or the GPUs.",
         };
+        let model = cpol_hardware::is_built_in(&backend.model)
+            .then(|| (replay::MODEL.name, backend.model.as_str().into()));
         let mode = (replay::MODE.name, backend.mode.as_str().into());
         let replay = write::document(
             cpol_input::kind::Kind::Replay,
             [
                 (replay::TENANT_ID.name, namespace.as_str().into()),
-                (replay::FLEET.name, map(size.into_iter().chain([mode]))),
+                (
+                    replay::FLEET.name,
+                    map(model.into_iter().chain(size).chain([mode])),
+                ),
             ],
         );
         BackendReplay {

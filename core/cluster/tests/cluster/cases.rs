@@ -2,12 +2,11 @@
 
 use cpol_cluster::report::{Finding, FindingCode};
 use cpol_explain::report::{Evaluation, MissCause};
-use cpol_input::program::Program;
 use cpol_input::scenario::Tokenizers;
 use cpol_prompt::Fault;
 use cpol_server::lookup::{ReasonCode, Stage};
 use cpol_sim::Mode;
-use cpol_syntax::diagnostic::{Code, Layer};
+use cpol_syntax::diagnostic::Code;
 use cpol_syntax::source::Sources;
 
 use super::*;
@@ -183,8 +182,9 @@ fn a_backend_gives_a_replay_its_tenant_size_and_mode() {
         ("serving", "spec: {}", 2, Mode::Offload),
     ] {
         let replays = diagnose(&[CACHE_INDEX, &object("CacheBackend", namespace, rest)]).replays;
-        let (program, findings) = Program::read(&Sources::text(&replays[0].text), Layer::Admission);
-        let setup = program.replay.unwrap();
+        let sources = Sources::text(&replays[0].text);
+        let (_, setup, findings) = cpol_hardware::read(&sources, &cpol_hardware::Beside::default());
+        let setup = setup.unwrap();
         assert_eq!((findings.errors(), &*setup.tenant), (0, namespace));
         assert_eq!((setup.fleet.replicas, setup.fleet.mode), (size, mode));
     }

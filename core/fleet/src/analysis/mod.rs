@@ -1,36 +1,61 @@
-//! Turns a run and its baseline into results.
+//! Turns a run and its baselines into results.
 
 pub(crate) mod digest;
 mod load;
+mod measured;
 mod totals;
+pub(crate) mod verdict;
 mod warnings;
 pub(crate) mod words;
 
 use std::cmp::Reverse;
 
-use cpol_sim::{Outcome, Traffic};
+use cpol_sim::{Baseline, Outcome, Traffic};
 
 use crate::Plan;
-use crate::report::{Analysis, EventMark, Period, Sizing, Summary, TenantAnalysis};
+use crate::report::{Analysis, BaselineTotals, EventMark, Period, Sizing, Summary, TenantAnalysis};
+
+/// One trace under the policy, and under each baseline.
+pub(crate) struct Runs {
+    pub routed: Outcome,
+    /// Round-robin is the first.
+    pub baselines: Vec<(Baseline, Outcome)>,
+}
+
+impl Runs {
+    pub(crate) fn round_robin(&self) -> &Outcome {
+        &self.baselines[0].1
+    }
+}
 
 impl Plan {
-    pub fn analysis(&self, outcome: &Outcome, baseline: &Outcome) -> Analysis {
-        let (routed, round_robin) = (self.grand_totals(outcome), self.grand_totals(baseline));
+    pub(crate) fn analysis(&self, runs: &Runs) -> Analysis {
+        let (outcome, baseline) = (&runs.routed, runs.round_robin());
+        let summaries: Vec<_> = (runs.baselines.iter())
+            .map(|(it, run)| (*it, self.summary(run)))
+            .collect();
+        let baselines: Vec<_> = (summaries.iter())
+            .map(|(it, all)| BaselineTotals::new(*it, all.totals()))
+            .collect();
+        let (routed, round_robin) = (self.grand_totals(outcome), baselines[0].totals);
         let replicas = self.replica_loads(outcome);
         let mark = |change| EventMark {
             label: self.describe_change(change),
             at_seconds: change.micros as f64 / 1e6,
         };
-        let tenants = self.tenants(&self.summary(outcome), &self.summary(baseline));
+        let tenants = self.tenants(&self.summary(outcome), &summaries);
         let own = tenants.iter().find(|it| it.tenant == self.setup.tenant);
         Analysis {
             verdict: own.map_or_else(
-                || words::verdict(None, &routed, &round_robin),
+                || self.verdict(None, &routed, &baselines),
                 |own| own.verdict.clone(),
             ),
             tenant: own.map(|own| own.tenant.clone()),
             assumptions: self.assumptions(),
-            time_caveat: Some(words::TIME_CAVEAT.to_owned()),
+            fleet: Some(self.setup.resolved.clone()),
+            time_caveat: Some(self.time_caveat()),
+            measured: self.comparisons(runs),
+            baselines,
             traces: self.trace_facts(),
             round_robin_reused_tokens: round_robin.reused_tokens,
             round_robin_loaded_tokens: round_robin.loaded_tokens,
@@ -114,15 +139,25 @@ impl Plan {
         }
     }
 
-    pub(crate) fn tenants(&self, routed: &Summary, baseline: &Summary) -> Vec<TenantAnalysis> {
+    pub(crate) fn tenants(
+        &self,
+        routed: &Summary,
+        baselines: &[(Baseline, Summary)],
+    ) -> Vec<TenantAnalysis> {
         let of_tenant = |(name, requests): (&String, Vec<usize>)| {
             let of = |summary: &Summary| summary.tenants.as_ref()?.get(name).copied();
-            let (routed, round_robin) = (of(routed)?, of(baseline)?);
+            let its =
+                |(baseline, summary): &(_, _)| Some(BaselineTotals::new(*baseline, of(summary)?));
+            let (routed, baselines) = (
+                of(routed)?,
+                baselines.iter().filter_map(its).collect::<Vec<_>>(),
+            );
             Some(TenantAnalysis {
                 tenant: name.clone(),
-                verdict: words::verdict(Some(name), &routed, &round_robin),
+                verdict: self.verdict(Some(name), &routed, &baselines),
                 routed,
-                round_robin,
+                round_robin: baselines.first()?.totals,
+                baselines,
                 ideal_reused_tokens: self.ideal_tokens(requests.into_iter()),
             })
         };

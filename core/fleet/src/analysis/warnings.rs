@@ -28,10 +28,6 @@ impl Digest {
 }
 
 impl Plan {
-    pub fn warnings(&self, outcome: &Outcome, baseline: &Outcome) -> Vec<Diagnostic> {
-        self.digest(outcome).warnings(&self.digest(baseline))
-    }
-
     pub(super) fn own_warnings(&self, outcome: &Outcome, loads: &[ReplicaLoad]) -> Vec<Diagnostic> {
         let all = [
             self.overloaded(&labels(loads, Condition::Overloaded)),

@@ -1,20 +1,15 @@
 //! A replay's results, as people read them.
 
 use cpol_base::clock::Duration;
-use cpol_input::kind::{Kind, KindExt};
-use cpol_sim::{Action, Change, Fallback, Mode, Pod};
+use cpol_hardware::LONGEST_MEASURED;
+use cpol_sim::{Action, Change, Pod};
 use cpol_syntax::words::{counted, grouped, printable};
 use cpol_traffic::{Origin, Reading};
 
 use super::load::labels;
 use crate::Plan;
-use crate::report::{Condition, Effect, ReplicaLoad, TenantSummary, TraceFacts, Verdict};
+use crate::report::{Condition, ReplicaLoad, TenantSummary, TraceFacts};
 
-pub const TIME_CAVEAT: &str = "Times come from a formula. They compare policies on one fleet, and \
-     are no forecast for real hardware.";
-/// Smaller changes, as shares of round-robin's time, count for nothing.
-const TELLING_CHANGE_OF_MEAN: f64 = 0.02;
-const TELLING_CHANGE_OF_P99: f64 = 0.10;
 const MOST_LISTED: usize = 8;
 
 pub fn percent(share: f64) -> String {
@@ -85,120 +80,27 @@ pub fn reuse(totals: &TenantSummary) -> f64 {
     totals.share(totals.reused_tokens)
 }
 
-/// -1 if `ours` is tellingly less, 1 if it is tellingly more.
-fn change(ours: u64, theirs: u64, telling: f64) -> i8 {
-    let share = ours as f64 / theirs.max(1) as f64 - 1.0;
-    i8::from(share > telling) - i8::from(share < -telling)
-}
-
-/// `tenant` is named where the totals are one tenant's among several.
-pub(crate) fn verdict(
-    tenant: Option<&str>,
-    routed: &TenantSummary,
-    round_robin: &TenantSummary,
-) -> Verdict {
-    let subject = tenant.map_or("Routing".to_owned(), |name| {
-        format!("For {}, routing", listed(&[name.to_owned()]))
-    });
-    let reused = format!(
-        "reuses {} of prompt tokens against round-robin's {}",
-        percent(reuse(routed)),
-        percent(reuse(round_robin))
-    );
-    let (ours, theirs) = (routed.ttft_micros, round_robin.ttft_micros);
-    let mean = change(ours.mean, theirs.mean, TELLING_CHANGE_OF_MEAN);
-    let (effect, opening) = match (mean, change(ours.p99, theirs.p99, TELLING_CHANGE_OF_P99)) {
-        (0, 0) => (Effect::Negligible, "made little difference"),
-        (-1 | 0, -1 | 0) => (Effect::Helped, "helped"),
-        (0 | 1, 0 | 1) => (Effect::Hurt, "hurt"),
-        _ => (Effect::Mixed, "helped some requests and hurt others"),
-    };
-    let is_surprising =
-        mean != 0 && (mean > 0) == (routed.reused_tokens > round_robin.reused_tokens);
-    let tail = if effect == Effect::Mixed || (mean == 0 && effect != Effect::Negligible) {
-        format!(
-            ", with the 99th percentile at {} against {}",
-            time(ours.p99),
-            time(theirs.p99)
-        )
-    } else {
-        String::new()
-    };
-    let summary = format!(
-        "{subject} {opening}: it {reused}, {} the mean time to first token is {} against \
-             {}{tail}.",
-        if is_surprising { "yet" } else { "and" },
-        time(ours.mean),
-        time(theirs.mean),
-    );
-    Verdict { effect, summary }
-}
-
 impl Plan {
+    /// The fleet in one short line.
     pub fn assumptions(&self) -> String {
-        let (setup, fleet, gateway) = (&self.setup, &self.setup.fleet, &self.setup.gateway);
-        let tenants = &self.schedule.tenants;
-        let codes: Vec<String> = gateway.follow.iter().map(ToString::to_string).collect();
-        let clauses = [
-            Some(match &tenants[..] {
-                [only] => format!(
-                    "{} for {}",
-                    counted(fleet.replicas, "replica"),
-                    listed(std::slice::from_ref(only))
-                ),
-                _ => format!(
-                    "{} for each of {}",
-                    counted(fleet.replicas, "replica"),
-                    counted(tenants.len(), "tenant")
-                ),
-            }),
-            Some(format!("{} mode", fleet.mode)),
-            Some(match (fleet.cache_tokens, fleet.mode) {
-                (tokens, Mode::EventsOnly) => format!("{} on each GPU", counted(tokens, "token")),
-                (tokens, Mode::Offload) => format!(
-                    "{} on each GPU and {} offloaded",
-                    counted(tokens, "token"),
-                    grouped(fleet.offload_tokens)
-                ),
-            }),
-            Some(format!(
-                "steps of {} ms plus {} tokens a second",
-                grouped(fleet.step.fixed_micros / 1_000),
-                grouped(fleet.step.tokens_per_second)
-            )),
-            fleet
-                .report_reuse
-                .then(|| "reused blocks reported again".to_owned()),
-            Some(format!("blocks of {}", counted(self.block_size(), "token"))),
-            Some(match setup.settings.max_entries {
-                0 => "no cap".to_owned(),
-                cap => format!("a cap of {}", counted(cap, "entry")),
-            }),
-            Some(match codes.len() {
-                0 => "no hint followed".to_owned(),
-                _ => format!(
-                    "{} followed after {}",
-                    listed(&codes),
-                    counted(gateway.warmup, "request")
-                ),
-            }),
-            (gateway.max_in_flight > 0).then(|| {
-                format!(
-                    "no hint followed to a replica with {} in flight",
-                    grouped(gateway.max_in_flight)
-                )
-            }),
-            Some(match gateway.fallback {
-                Fallback::RoundRobin => "otherwise round-robin".to_owned(),
-                Fallback::LeastLoaded => "otherwise the least loaded".to_owned(),
-            }),
-            (!setup.events.is_empty()).then(|| counted(setup.events.len(), "event")),
-        ];
-        format!(
-            "{}: {}.",
-            Kind::Replay.api_version(),
-            clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
-        )
+        let fleet = &self.setup.resolved.summary;
+        match self.schedule.tenants.len() {
+            1 => fleet.clone(),
+            tenants => format!("For each of {}: {fleet}", counted(tenants, "tenant")),
+        }
+    }
+
+    /// How far its times can be trusted.
+    pub fn time_caveat(&self) -> String {
+        let lengths = || {
+            self.sim()
+                .served()
+                .map(|(_, it)| u64::from(it.input_tokens + it.output_tokens))
+        };
+        let long = lengths().filter(|it| *it > LONGEST_MEASURED).count();
+        self.setup
+            .accuracy
+            .caveat(long as f64 / lengths().count().max(1) as f64)
     }
 
     pub fn trace_facts(&self) -> Vec<TraceFacts> {

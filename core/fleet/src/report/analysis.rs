@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use cpol_base::{named_enum, results};
 use cpol_server::index::Evictions;
 use cpol_syntax::Value;
+use cpol_syntax::words::grouped;
 use cpol_traffic::report::LogFacts;
 use serde::Serialize;
 
-use super::{Summary, TenantSummary, Ttft};
+use super::{Baseline, Comparison, ResolvedFleet, Summary, TenantSummary, Ttft};
+use crate::{percent, reuse, time};
 
 named_enum! {
-    /// What routing did to the time to first token, against round-robin. It is `mixed` if the mean
-    /// and the 99th percentile disagree. No replay gives `unknown`.
+    /// What routing did to the time to first token, against the best baseline. It is `mixed` if
+    /// the mean and the 99th percentile disagree. No replay gives `unknown`.
     #[non_exhaustive]
     #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
     Effect {
@@ -43,13 +45,22 @@ results! {
         pub verdict: Verdict,
         /// That tenant, if it is one of several. The totals here are then still over all of them.
         pub tenant: Option<String>,
-        /// The model and the settings in force, in one line.
+        /// The fleet, in one short line.
         pub assumptions: String,
-        /// What to say wherever a time is shown.
+        /// Each of its settings, with where that came from.
+        #[serde(default)]
+        pub fleet: Option<ResolvedFleet>,
+        /// How far the times can be trusted. Say it wherever one is shown.
         pub time_caveat: Option<String>,
         /// How each file or workload was read, the neighbours' last.
         pub traces: Vec<TraceFacts>,
-        /// Tokens that the same fleet reuses if the gateway ignores the server.
+        /// What a log or a scrape measured, beside the replay's own figures.
+        #[serde(default)]
+        pub measured: Vec<Comparison>,
+        /// The same fleet with no server: round-robin, least-loaded, and sticky if there are sessions.
+        #[serde(default)]
+        pub baselines: Vec<BaselineTotals>,
+        /// Tokens that round-robin reuses.
         pub round_robin_reused_tokens: u64,
         /// Those of them that come from the offload tier.
         pub round_robin_loaded_tokens: u64,
@@ -83,8 +94,20 @@ results! {
     pub struct Verdict {
         /// For programs.
         pub effect: Effect,
-        /// One sentence, with reuse and time against round-robin's.
+        /// The one with the shortest mean time, which it is judged against.
+        #[serde(default)]
+        pub baseline: Option<Baseline>,
+        /// Reuse and time against that one's, in words.
         pub summary: String,
+    }
+
+    /// What a fleet does with no server.
+    #[derive(Copy)]
+    pub struct BaselineTotals {
+        /// How its gateway picks.
+        pub routing: Baseline,
+        /// What that gives.
+        pub totals: TenantSummary,
     }
 
     /// How one file or workload was read.
@@ -195,8 +218,11 @@ results! {
         pub verdict: Verdict,
         /// Under the policies.
         pub routed: TenantSummary,
-        /// If its gateway ignores the server.
+        /// Under round-robin.
         pub round_robin: TenantSummary,
+        /// Under that and each other baseline.
+        #[serde(default)]
+        pub baselines: Vec<BaselineTotals>,
         /// Tokens that one unlimited cache reuses.
         pub ideal_reused_tokens: u64,
     }
@@ -217,6 +243,48 @@ results! {
     }
 }
 
+impl BaselineTotals {
+    /// For cpol's own crates, and no part of the stable interface.
+    #[doc(hidden)]
+    pub fn new(routing: Baseline, totals: TenantSummary) -> Self {
+        Self { routing, totals }
+    }
+}
+
+impl TenantAnalysis {
+    /// The heads of a table of [`Self::cells`].
+    pub const HEADINGS: [&str; 8] = [
+        "Tenant",
+        "Requests",
+        "Reuse",
+        "Mean first token",
+        "Best baseline",
+        "Its reuse",
+        "Its mean",
+        "Routing",
+    ];
+
+    /// As people read it.
+    pub fn cells(&self) -> [String; 8] {
+        let best = self
+            .baselines
+            .iter()
+            .find(|it| Some(it.routing) == self.verdict.baseline);
+        let (name, best) =
+            best.map_or(("", self.round_robin), |it| (it.routing.words(), it.totals));
+        [
+            self.tenant.clone(),
+            grouped(self.routed.requests),
+            percent(reuse(&self.routed)),
+            time(self.routed.ttft_micros.mean),
+            name.to_owned(),
+            percent(reuse(&best)),
+            time(best.ttft_micros.mean),
+            self.verdict.effect.to_string(),
+        ]
+    }
+}
+
 impl Analysis {
     /// The figures that the verdict rests on. `summary` is of the same replay.
     pub fn judged(&self, summary: &Summary) -> TenantAnalysis {
@@ -232,6 +300,7 @@ impl Analysis {
                 ttft_micros: self.round_robin_ttft_micros.unwrap_or_default(),
                 ..summary.totals()
             },
+            baselines: self.baselines.clone(),
             ideal_reused_tokens: self.ideal_reused_tokens,
         })
     }

@@ -1,18 +1,22 @@
-//! A replay's results. Times compare policies on one fleet, and are no forecast for real hardware.
+//! A replay's results.
 
 mod analysis;
+mod measured;
 mod request;
 mod summary;
 mod sweep;
 
 pub use analysis::{
-    Analysis, Condition, Effect, EventMark, Period, ReplicaLoad, Sizing, TenantAnalysis,
-    TraceFacts, Verdict,
+    Analysis, BaselineTotals, Condition, Effect, EventMark, Period, ReplicaLoad, Sizing,
+    TenantAnalysis, TraceFacts, Verdict,
 };
 use cpol_base::results;
+pub use cpol_hardware::report::{FleetReport, FleetSource, FleetValue, ResolvedFleet};
 use cpol_prompt::report::Breaker;
+pub use cpol_sim::Baseline;
 use cpol_syntax::diagnostic::Diagnostic;
 use cpol_traffic::report::LogChoices;
+pub use measured::{Comparison, Measure};
 pub use request::{EngineHolding, ExplainedRequest};
 pub use summary::{Summary, TenantSummary, Ttft};
 pub use sweep::{SweepPoint, Swept};

@@ -46,8 +46,7 @@ results! {
         pub tenants: Option<BTreeMap<String, TenantSummary>>,
     }
 
-    /// Times to first token, in microseconds. They compare policies on one fleet, and are no
-    /// forecast for real hardware.
+    /// Times to first token, in microseconds.
     #[derive(Copy, Default, Eq)]
     pub struct Ttft {
         /// Rounded down.

@@ -5,7 +5,7 @@ use cpol_input::policy::Field;
 use cpol_syntax::Value;
 use cpol_syntax::diagnostic::Diagnostic;
 
-use super::{TenantAnalysis, TraceFacts, Ttft, Verdict};
+use super::{BaselineTotals, ResolvedFleet, TenantAnalysis, TraceFacts, Ttft, Verdict};
 
 results! {
     /// One replay for each of several values of a field.
@@ -19,16 +19,22 @@ results! {
         pub field: Option<Field>,
         /// In the order of the values.
         pub points: Vec<SweepPoint>,
-        /// Which value did best for the Replay's tenant, and whether that beats round-robin.
+        /// Which value did best for the Replay's tenant, and whether that beats the baselines.
         /// Present with `points`.
         pub verdict: Option<Verdict>,
-        /// Reused tokens over input tokens if the gateway ignores the server.
+        /// The same fleet with no server, over all tenants.
+        #[serde(default)]
+        pub baselines: Vec<BaselineTotals>,
+        /// Reused tokens over input tokens under round-robin.
         pub round_robin_reuse: Option<f64>,
         /// The times to first token then.
         pub round_robin_ttft_micros: Option<Ttft>,
-        /// The model and the settings in force, in one line.
+        /// The fleet, in one short line.
         pub assumptions: Option<String>,
-        /// What to say wherever a time is shown.
+        /// Each of its settings, with where that came from.
+        #[serde(default)]
+        pub fleet: Option<ResolvedFleet>,
+        /// How far the times can be trusted. Say it wherever one is shown.
         pub time_caveat: Option<String>,
         /// How each file or workload was read.
         pub traces: Vec<TraceFacts>,

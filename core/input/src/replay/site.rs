@@ -15,7 +15,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub(super) fn of(node: &Node) -> Self {
+    pub fn of(node: &Node) -> Self {
         Self {
             span: node.span(),
             path: node.path(),

@@ -230,7 +230,12 @@ impl<'a> Reader<'a, '_> {
         let (mut found, errors_before) = (Vec::new(), self.problems.errors());
         recognise(&node.as_root(), &mut found, self.problems);
         match &found[..] {
-            [Recognised { kind, root }] if kind.is_kubernetes() && root.span() == node.span() => {
+            [
+                Recognised {
+                    kind: Some(kind),
+                    root,
+                },
+            ] if kind.is_kubernetes() && root.span() == node.span() => {
                 manifest::admit(root, *kind, self.problems)
             }
             _ if self.problems.errors() > errors_before => None,

@@ -7,18 +7,19 @@ mod subscriber;
 use std::collections::VecDeque;
 
 use cpol_server::hash::BlockHash;
-use offload::Lru;
+pub(crate) use offload::Lru;
 use pool::{BlockId, Pool};
 use subscriber::Subscriber;
 
 use crate::control_plane::ControlPlane;
 use crate::step::Work;
-use crate::{Holding, Outcome, Pod, Probe, Prompt, Simulation, StepCost};
+use crate::{Holding, Pod, Probe, Prompt, Simulation, StepCost};
 
 /// A request that has reached the front of an engine's queue.
 struct Sequence {
     prompt: Prompt,
     arrival: i64,
+    first_token_at: i64,
     input: usize,
     /// Its input, and its output so far.
     length: usize,
@@ -38,6 +39,7 @@ impl Sequence {
         Self {
             prompt: sim.traffic.prompt(request),
             arrival: row.micros,
+            first_token_at: 0,
             input,
             length: input,
             final_length: input + row.output_tokens.max(1) as usize,
@@ -139,10 +141,11 @@ impl Step {
     /// Before the sequence grows by them.
     fn spend(&mut self, sequence: &Sequence, tokens: usize) {
         self.budget -= tokens as u64;
-        self.work.tokens += tokens as u64;
-        if tokens == 1 && sequence.computed >= sequence.input {
-            self.work.context_tokens += sequence.computed as u64;
-        }
+        (self.work).grow(
+            sequence.input as u64,
+            sequence.computed as u64,
+            tokens as u64,
+        );
     }
 }
 
@@ -172,7 +175,7 @@ impl<H: BlockHash> Engine<H> {
                 subscriber: is_heard.then(Subscriber::new),
                 work: 0,
             },
-            offloaded: Lru::new(sim.blocks_in(fleet.offload_tokens)),
+            offloaded: Lru::new(sim, fleet.offload_tokens),
             running: Vec::new(),
             at_the_front: Vec::new(),
             behind: VecDeque::new(),
@@ -188,9 +191,14 @@ impl<H: BlockHash> Engine<H> {
         self.growing == 0 && self.unfinished() > 0
     }
 
-    pub(crate) fn holding(&self, prompt: &Prompt) -> Holding {
+    /// How many of a prompt's first `most` blocks either tier can give.
+    fn loadable(&self, prompt: &Prompt, most: usize, shared: &Lru) -> usize {
+        (self.offloaded.loadable(prompt, most)).max(shared.loadable(prompt, most))
+    }
+
+    pub(crate) fn holding(&self, prompt: &Prompt, shared: &Lru) -> Holding {
         let on_gpu = self.memory.pool.held(prompt);
-        let held = self.offloaded.held(prompt).max(on_gpu);
+        let held = self.loadable(prompt, prompt.blocks, shared).max(on_gpu);
         Holding { on_gpu, held }
     }
 
@@ -210,8 +218,8 @@ impl<H: BlockHash> Engine<H> {
     /// Returns when the step ends. Nothing will reach the engine before `horizon`.
     pub(crate) fn start_step<P: Probe>(
         &mut self,
-        now: i64,
-        horizon: i64,
+        tenant: usize,
+        (now, horizon): (i64, i64),
         plane: &mut ControlPlane<P>,
     ) -> i64 {
         let fleet = plane.sim.fleet;
@@ -226,7 +234,7 @@ impl<H: BlockHash> Engine<H> {
         while preempted == 0
             && step.budget > 0
             && (self.running.len() as u64) < fleet.max_seqs
-            && self.admit(&mut step, now, plane.sim, &mut plane.outcome)
+            && self.admit(&mut step, tenant, now, plane)
         {}
         for &(place, hit) in step.hits.iter().filter(|_| fleet.report_reuse) {
             self.memory.announce(&self.running[place], 0..hit);
@@ -262,7 +270,14 @@ impl<H: BlockHash> Engine<H> {
     }
 
     /// Admits the first waiting request, if there is one and all of it would fit.
-    fn admit(&mut self, step: &mut Step, now: i64, sim: Simulation, outcome: &mut Outcome) -> bool {
+    fn admit<P: Probe>(
+        &mut self,
+        step: &mut Step,
+        tenant: usize,
+        now: i64,
+        plane: &mut ControlPlane<P>,
+    ) -> bool {
+        let sim = plane.sim;
         let next = || Some(Sequence::new(self.behind.pop_front()? as usize, sim));
         let Some(mut sequence) = self.at_the_front.pop().or_else(next) else {
             return false;
@@ -289,15 +304,11 @@ impl<H: BlockHash> Engine<H> {
             return false;
         }
         pool.share(&sequence.hashed);
-        let loaded = self
-            .offloaded
-            .held(&sequence.prompt)
-            .min(most)
-            .saturating_sub(hit)
-            * block_size;
+        let loadable = self.loadable(&sequence.prompt, most, &plane.shared_tiers[tenant]);
+        let loaded = loadable.saturating_sub(hit) * block_size;
         (sequence.room, sequence.computed) = (hit * block_size, hit * block_size + loaded);
         if !std::mem::replace(&mut sequence.was_admitted, true) {
-            let fate = &mut outcome.fates[sequence.prompt.request];
+            let fate = &mut plane.outcome.fates[sequence.prompt.request];
             (fate.reused_tokens, fate.loaded_tokens) = (sequence.computed as u32, loaded as u32);
             fate.wait_micros = (now - sequence.arrival) as u64;
         }
@@ -364,15 +375,23 @@ impl<H: BlockHash> Engine<H> {
             .filter(|sequence| sequence.computed == sequence.length)
         {
             if !sequence.has_had_a_token() {
-                plane.outcome.fates[sequence.prompt.request].ttft_micros =
-                    (now - sequence.arrival) as u64;
-                self.offloaded.touch(&sequence.prompt);
-                self.offloaded.trim(plane.sim.traffic);
+                let (sim, since_arrival) = (plane.sim, (now - sequence.arrival) as u64);
+                let front_end =
+                    (sequence.input as u64).saturating_mul(sim.fleet.front_end_micros_per_token);
+                let fate = &mut plane.outcome.fates[sequence.prompt.request];
+                fate.ttft_micros = since_arrival.saturating_add(front_end);
+                fate.prefill_micros = since_arrival - fate.wait_micros;
+                sequence.first_token_at = now;
+                self.offloaded.store(&sequence.prompt, sim.traffic);
+                plane.shared_tiers[pod.0].store(&sequence.prompt, sim.traffic);
             }
             sequence.length += 1;
             if sequence.length == sequence.final_length {
                 sequence.release(&mut memory.pool, memory.block_size);
                 finished += 1;
+                let (tokens, micros) = &mut plane.outcome.decoded[pod.0];
+                *tokens += (sequence.length - sequence.input - 1) as u64;
+                *micros += (now - sequence.first_token_at) as u128;
             }
         }
         if finished > 0 {

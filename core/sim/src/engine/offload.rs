@@ -1,4 +1,5 @@
-//! The offload tier: an LRU of prompt blocks, touched from a request's last block to its first.
+//! An offload tier: an LRU of the prompt blocks that lie in whole chunks, touched from a request's
+//! last block to its first.
 //!
 //! In that order a block is never less recent than those behind it, so the cache always holds
 //! leading blocks, and the oldest request gives up its tail first. The cache is therefore kept per
@@ -10,7 +11,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use crate::{Prompt, Traffic};
+use crate::{Prompt, Simulation, Traffic};
 
 #[derive(Clone, Copy)]
 struct Touch {
@@ -25,9 +26,10 @@ struct Touches {
 }
 
 #[derive(Default)]
-pub(super) struct Lru {
-    /// In blocks.
+pub(crate) struct Lru {
+    /// In blocks, as the next two are.
     room: u64,
+    chunk: usize,
     held: u64,
     /// By the key of an id's first block.
     touches: HashMap<u64, Touches>,
@@ -36,25 +38,34 @@ pub(super) struct Lru {
     leaving: (Prompt, usize),
 }
 
-/// The blocks of each of a prompt's ids.
-fn stretches(prompt: &Prompt) -> impl Iterator<Item = Range<usize>> {
-    let (blocks, per_id) = (prompt.blocks, prompt.blocks_per_id);
+/// Those of each id, among a prompt's first `blocks`.
+fn stretches(prompt: &Prompt, blocks: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+    let per_id = prompt.blocks_per_id;
     (0..blocks)
         .step_by(per_id)
         .map(move |first| first..blocks.min(first + per_id))
 }
 
 impl Lru {
-    pub(super) fn new(room: u64) -> Self {
+    pub(crate) fn new(sim: Simulation, tokens: u64) -> Self {
         Self {
-            room,
+            room: sim.blocks_in(tokens),
+            chunk: sim.chunk_blocks(),
             ..Self::default()
         }
     }
 
-    /// How many leading blocks of `prompt` are cached.
-    pub(super) fn held(&self, prompt: &Prompt) -> usize {
-        for blocks in stretches(prompt) {
+    fn in_whole_chunks(&self, blocks: usize) -> usize {
+        blocks - blocks % self.chunk
+    }
+
+    /// How many of a prompt's first `most` blocks it can give.
+    pub(super) fn loadable(&self, prompt: &Prompt, most: usize) -> usize {
+        self.in_whole_chunks(self.held(prompt).min(most))
+    }
+
+    fn held(&self, prompt: &Prompt) -> usize {
+        for blocks in stretches(prompt, prompt.blocks) {
             let touches = self.touches.get(&prompt.key(blocks.start));
             let held = touches.map_or(0, |touches| touches.oldest.blocks as usize);
             if held < blocks.len() {
@@ -64,11 +75,11 @@ impl Lru {
         prompt.blocks
     }
 
-    pub(super) fn touch(&mut self, prompt: &Prompt) {
+    pub(super) fn store(&mut self, prompt: &Prompt, traffic: &dyn Traffic) {
         if self.room == 0 {
             return;
         }
-        for blocks in stretches(prompt) {
+        for blocks in stretches(prompt, self.in_whole_chunks(prompt.blocks)) {
             let touch = Touch {
                 request: prompt.request as u32,
                 blocks: blocks.len() as u32,
@@ -92,10 +103,11 @@ impl Lru {
             }
         }
         self.requests.push_back(prompt.request as u32);
+        self.trim(traffic);
     }
 
     /// Drops the blocks that are over the room, least recent first.
-    pub(super) fn trim(&mut self, traffic: &dyn Traffic) {
+    fn trim(&mut self, traffic: &dyn Traffic) {
         while self.held > self.room {
             let (prompt, left) = &mut self.leaving;
             let Some(last) = left.checked_sub(1) else {
@@ -103,7 +115,7 @@ impl Lru {
                     break;
                 };
                 *prompt = traffic.prompt(oldest as usize);
-                *left = prompt.blocks;
+                *left = prompt.blocks - prompt.blocks % self.chunk;
                 continue;
             };
             let first = last - last % prompt.blocks_per_id;

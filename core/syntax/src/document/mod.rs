@@ -19,6 +19,7 @@ pub use tree::{Document, NodeId, Style, Tree};
 
 use crate::Value;
 use crate::diagnostic::{Code, Problem, Problems};
+use crate::door::is_engine_scrape;
 use crate::source::{Sources, Span, lines};
 
 /// Reads every document. One that is broken becomes an error, and the others are still read.
@@ -28,13 +29,16 @@ pub fn read(sources: &Sources, problems: &mut Problems) -> Tree {
         problems.error(too_large());
         return builder.finish();
     }
+    let mut engine_scrapes = Vec::new();
     for (base, text) in sources.texts() {
         if let Some(problem) = encoding::control_character(text, base) {
             problems.error(problem);
             continue;
         }
         for (offset, chunk) in split(text) {
-            if let Err(problem) = read_chunk(chunk, base + offset, &mut builder) {
+            if is_engine_scrape(chunk) {
+                engine_scrapes.push(Span::new(base + offset, base + offset + chunk.len()));
+            } else if let Err(problem) = read_chunk(chunk, base + offset, &mut builder) {
                 let is_limit = problem.code == Code::Limit;
                 problems.error(paste::cause_of_syntax_error(chunk, base + offset, problem));
                 if is_limit || problems.is_full() {
@@ -43,7 +47,10 @@ pub fn read(sources: &Sources, problems: &mut Problems) -> Tree {
             }
         }
     }
-    builder.finish()
+    Tree {
+        engine_scrapes,
+        ..builder.finish()
+    }
 }
 
 pub fn too_large() -> Problem {

@@ -53,6 +53,8 @@ pub struct Tree {
     pub(super) children: Vec<NodeId>,
     pub(super) scalars: String,
     pub(super) documents: Vec<Document>,
+    /// The documents that are an engine's `/metrics`, and so have no tree.
+    pub engine_scrapes: Vec<Span>,
     /// That of its sources.
     pub namespace: String,
 }

@@ -10,6 +10,8 @@ pub enum FileKind {
     OtherObjects,
     /// Scrapes, a `/snapshot` or a doctor's report.
     Export,
+    /// The `/metrics` of a pod of vLLM.
+    EngineScrape,
     /// One of the server's own requests or responses.
     Message,
     /// One or two bodies, with no time.
@@ -35,6 +37,8 @@ pub enum FileKind {
 
 const TO_DIAGNOSE: &str = "Give it to `cpol diagnose`, or open it in the playground.";
 const TO_REPLAY: &str = "Give it to `cpol replay --trace`, or open it as a file in the playground.";
+const FOR_THE_FLEET: &str =
+    "Give it to `cpol replay` or `cpol fleet` beside your policy, or open it in the playground.";
 const TO_TOKENIZE: &str =
     "Give its folder to `--tokenizer`, or open the tokenizer's files in the playground.";
 
@@ -65,11 +69,8 @@ impl FileKind {
             Self::Tokenizer => ("a tokenizer", TO_TOKENIZE),
             Self::TokenizerConfig => ("a tokenizer's configuration", TO_TOKENIZE),
             Self::ChatTemplate => ("a chat template", TO_TOKENIZE),
-            Self::ModelConfig => (
-                "a model's `config.json`",
-                "Of a model's files, cpol reads the tokenizer's: `tokenizer.json`, \
-                 `tokenizer_config.json` and `chat_template.jinja`.",
-            ),
+            Self::ModelConfig => ("a model's `config.json`", FOR_THE_FLEET),
+            Self::EngineScrape => ("a scrape of an engine", FOR_THE_FLEET),
             Self::Empty => ("empty", "The command that wrote it may have failed."),
             Self::WebPage => (
                 "a web page",

@@ -11,7 +11,7 @@ mod scrape;
 mod signs;
 
 pub use kind::FileKind;
-pub use scrape::{is_scrape, is_series};
+pub use scrape::{is_engine_scrape, is_scrape, is_series};
 use signs::Signs;
 pub use signs::{CSV_COLUMNS, Declared, declared};
 
@@ -55,6 +55,7 @@ impl FileKind {
             _ if head.contains('\0') => Self::Binary,
             _ if !signs.has_scenario_or_replay() && scrape::holds_scrape(text) => Self::Export,
             (Some(objects), _) => objects,
+            _ if text.split("\n---").any(is_engine_scrape) => Self::EngineScrape,
             _ if lines(text).all(|(_, line)| is_blank(line)) => Self::Empty,
             _ if CSV_COLUMNS
                 .iter()

@@ -34,9 +34,20 @@ pub fn is_scrape(text: &str) -> bool {
     }
 }
 
-/// Whether any of its documents is a scrape.
+/// Whether one document is a scrape of an engine, and not of the server.
+pub fn is_engine_scrape(text: &str) -> bool {
+    let text = text.strip_prefix("---").unwrap_or(text);
+    let is_engines = |line: &str| {
+        let line = line.trim_start_matches('\u{feff}');
+        (line.starts_with("vllm:") || line.starts_with("sglang:")) && is_series(line)
+    };
+    text.lines().any(is_engines) && !text.contains("inferencecache_") && is_scrape(text)
+}
+
+/// Whether any of its documents is a scrape of anything else.
 pub(super) fn holds_scrape(text: &str) -> bool {
     // A name and a number, such as `pod 2`, is a series too.
-    let signs = ["inferencecache_", "# HELP ", "# TYPE ", "=\"", "vllm:"];
-    signs.iter().any(|sign| text.contains(sign)) && text.split("\n---").any(is_scrape)
+    let signs = ["inferencecache_", "# HELP ", "# TYPE ", "=\""];
+    let is_other = |document| is_scrape(document) && !is_engine_scrape(document);
+    signs.iter().any(|sign| text.contains(sign)) && text.split("\n---").any(is_other)
 }

@@ -19,6 +19,9 @@ pub(super) struct Entry {
     pub time: Option<(String, String)>,
     pub prompt_tokens: Option<u32>,
     pub output_tokens: Option<u32>,
+    pub cached_tokens: Option<u32>,
+    /// As `time` is.
+    pub first_token: Option<(String, String)>,
     pub session: Option<String>,
     pub tenant: Option<String>,
 }
@@ -115,6 +118,18 @@ impl<'a> Row<'a> {
         (paths.into_iter().filter_map(given)).min_by_key(|(path, text)| {
             !is_like_a_date(text) && (path == "time" || text.parse::<f64>().is_err())
         })
+    }
+
+    fn first_token(&mut self) -> Option<(String, String)> {
+        let (paths, end) = (
+            self.paths(LogField::FirstToken, |it| it.first_token),
+            self.text(layout::END),
+        );
+        let given = |path: &str| Some((path.to_owned(), scalar(at(self.json, path)?)?));
+        paths
+            .into_iter()
+            .find_map(given)
+            .filter(|it| Some(&it.1) != end.as_ref())
     }
 
     fn count(&mut self, field: LogField, names: &[Count]) -> Option<u32> {
@@ -220,6 +235,8 @@ impl<'a> Row<'a> {
         let (model, time) = (self.text(self.layout.model), self.time());
         let prompt_tokens = self.count(LogField::PromptTokens, layout::PROMPT_COUNTS);
         let output_tokens = self.count(LogField::OutputTokens, layout::OUTPUT_COUNTS);
+        let cached_tokens = self.count(LogField::CachedTokens, layout::CACHED_COUNTS);
+        let first_token = self.first_token();
         let session = self.paths(LogField::Session, |_| layout::SESSION);
         let tenant = self.paths(LogField::Tenant, |_| layout::TENANT);
         let (session, tenant) = (self.text(&session), self.text(&tenant));
@@ -244,6 +261,8 @@ impl<'a> Row<'a> {
             // A stream that sent no counts is logged with zeros.
             output_tokens: output_tokens.filter(|it| *it > 0 || prompt_tokens != Some(0)),
             prompt_tokens: prompt_tokens.filter(|it| *it > 0),
+            cached_tokens: cached_tokens.filter(|_| prompt_tokens != Some(0)),
+            first_token,
             session: session.or(own_session).or(user),
             tenant,
         })

@@ -16,8 +16,10 @@ pub(crate) struct Layout {
     /// Objects whose keys complete a list of messages.
     pub parameters: Paths,
     pub time: Paths,
-    /// What comes before each of [`PROMPT_COUNTS`] and [`OUTPUT_COUNTS`].
+    /// What comes before each of [`PROMPT_COUNTS`], [`OUTPUT_COUNTS`] and [`CACHED_COUNTS`].
     pub counts: Paths,
+    /// A date, or a duration.
+    pub first_token: Paths,
     pub status: Paths,
     /// For a body that names none.
     pub model: Paths,
@@ -64,6 +66,18 @@ pub(crate) const PLAIN: Layout = Layout {
         "gen_ai.usage.",
         "",
     ],
+    first_token: &[
+        "completionStartTime",
+        "completion_start_time",
+        "ttft_us",
+        "ttft_ms",
+        "ttft_s",
+        "ttft",
+        "time_to_first_token_ms",
+        "time_to_first_token",
+        "timeToFirstToken",
+        "gen_ai.latency.time_to_first_token",
+    ],
     status: &[
         "status",
         "status_code",
@@ -82,7 +96,7 @@ pub(crate) const PLAIN: Layout = Layout {
 
 const LITELLM: Layout = Layout {
     time: &["startTime"],
-    counts: &["", "response.usage."],
+    counts: &["", "response.usage.", "metadata.usage_object."],
     cache_hit: &["cache_hit"],
     ..PLAIN
 };
@@ -102,6 +116,7 @@ const VENDORS: [Layout; 4] = [
         request: &["ai.proxy.payload.request", "ai.payload.request"],
         time: &["started_at"],
         counts: &["ai.proxy.usage."],
+        first_token: &["ai.proxy.usage.time_to_first_token"],
         model: &["ai.proxy.meta.request_model"],
         cache_hit: &["ai.proxy.cache.cache_status"],
         setting: "Kong logs bodies with `config.logging.log_payloads: true` on its AI plugin.",
@@ -156,6 +171,18 @@ pub(crate) const OUTPUT_COUNTS: &[Count] = &[
     ("output_tokens", &[]),
     ("output", &["output_reasoning_tokens", "output_reasoning"]),
 ];
+
+pub(crate) const CACHED_COUNTS: &[Count] = &[
+    ("prompt_tokens_details.cached_tokens", &[]),
+    ("input_tokens_details.cached_tokens", &[]),
+    (ANTHROPIC_CACHED[0], &[]),
+    ("cached_tokens", &[]),
+    ("input_cached_tokens", &[]),
+    ("input_cache_read", &[]),
+    ("prompt_cache_read_tokens", &[]),
+];
+/// An answer that was not streamed has its first token logged at one of these.
+pub(crate) const END: Paths = &["endTime", "end_time"];
 
 /// In the row, and else in the body.
 pub(crate) const SESSION: Paths = &["session_id", "sessionId"];

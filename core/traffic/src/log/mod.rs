@@ -223,7 +223,11 @@ impl LogReader {
         }
         ledger.has_named_times |= kept.has_named_time;
         // An image's length comes from that count.
-        (ledger.counts).push(kept.prompt_tokens.filter(|_| request.media().is_empty()));
+        (ledger.counts).push(
+            kept.logged
+                .prompt_tokens
+                .filter(|_| request.media().is_empty()),
+        );
         self.salts.push(request.salt().map(hash_of));
         self.turns.extend(kept.turns);
         let row = Row {
@@ -234,6 +238,7 @@ impl LogReader {
             session: kept.session.map(|name| rows.session(&name)),
             model,
             spot,
+            logged: kept.logged,
             ..Row::default()
         };
         rows.recording.rows.push(row);

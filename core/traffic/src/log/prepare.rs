@@ -12,6 +12,7 @@ use super::layout::{PLAIN, unpack};
 use super::survey::Survey;
 use crate::LogOptions;
 use crate::left_out::{Lack, Reason};
+use crate::measured::{Latency, Logged};
 use crate::refusal::Spot;
 use crate::row::{within, without_position};
 use crate::time::Time;
@@ -41,7 +42,7 @@ pub(super) struct Kept {
     pub arrival: Arrival,
     pub time: Time,
     pub has_named_time: bool,
-    pub prompt_tokens: Option<u32>,
+    pub logged: Logged,
     /// Or else what is assumed.
     pub output_tokens: Result<u32, u32>,
     pub session: Option<String>,
@@ -183,7 +184,12 @@ impl Preparer<'_> {
             arrival,
             time: time.unwrap_or_default(),
             has_named_time: entry.time.is_some_and(|(path, _)| path != "time"),
-            prompt_tokens: entry.prompt_tokens,
+            logged: Logged {
+                prompt_tokens: entry.prompt_tokens,
+                cached_tokens: entry.cached_tokens,
+                first_token: (entry.first_token)
+                    .and_then(|(path, text)| Latency::read(&path, &text, time)),
+            },
             output_tokens: entry
                 .output_tokens
                 .map(|it| it.div_ceil(choices))

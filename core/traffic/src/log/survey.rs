@@ -33,6 +33,18 @@ fn likely_field(path: &str, value: &Json) -> Option<LogField> {
         Json::List(items) if has(&["tool"]) && items.first().is_some_and(is_tool) => {
             LogField::Tools
         }
+        Json::Text(_) | Json::Int(_) | Json::Float(_)
+            if has(&[
+                "ttft",
+                "first_token",
+                "firsttoken",
+                "completionstart",
+                "completion_start",
+            ]) =>
+        {
+            LogField::FirstToken
+        }
+        Json::Int(_) if has(&["cached", "cache_read"]) => LogField::CachedTokens,
         Json::Text(text) if is_like_a_date(text) => LogField::Time,
         Json::Int(_) | Json::Float(_) if is_like_a_date(&value.compact()) => LogField::Time,
         Json::Int(_) if is_count && has(&["completion", "out", "generat"]) => {

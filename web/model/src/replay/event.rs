@@ -1,20 +1,18 @@
 //! A new event that will run: within the trace, after the others, and on a replica that is live.
 
 use cpol_fleet::span;
-use cpol_input::program::Program;
-use cpol_input::replay::Setup;
+use cpol_hardware::Beside;
 use cpol_input::shapes::replay::SCALE_TO;
 use cpol_session::edit::Edit;
 use cpol_sim::{Roster, replica_name};
-use cpol_syntax::diagnostic::Layer;
 use cpol_syntax::source::Sources;
 
 use super::Run;
 
 /// With no run to tell the trace's length, it comes at the start.
 pub(super) fn new_event(action: String, text: &str, run: Option<&Run>) -> Option<Edit> {
-    let (program, _) = Program::read(&Sources::text(text), Layer::Resolution);
-    let setup = (program.replay).unwrap_or_else(|| Setup::for_policies(&program.store));
+    let (_, setup, _) = cpol_hardware::read(&Sources::text(text), &Beside::default());
+    let setup = setup.unwrap_or_default();
     let traces = run
         .iter()
         .flat_map(|it| &it.current.analysis)

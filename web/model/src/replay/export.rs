@@ -12,6 +12,7 @@ use crate::Browser;
 pub enum Export {
     Json,
     Csv,
+    Fleet,
     SweepJson,
     SweepCsv,
     TuningJson,
@@ -60,6 +61,11 @@ impl Replay {
                 "replay.csv",
                 "text/csv",
                 timeline_csv(result?.analysis.as_ref()?),
+            ),
+            Export::Fleet => (
+                "fleet.yaml",
+                "application/yaml",
+                result?.analysis.as_ref()?.fleet.as_ref()?.replay.clone(),
             ),
             Export::SweepJson => ("sweep.json", JSON, json(swept?)?),
             Export::SweepCsv => ("sweep.csv", "text/csv", sweep_csv(swept?)),

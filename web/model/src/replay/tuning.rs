@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use cpol_fleet::report::Ttft;
-use cpol_fleet::{Variation, reuse};
+use cpol_fleet::report::{Baseline, Ttft};
+use cpol_fleet::reuse;
+use cpol_fleet::study::Experiment;
 use cpol_input::edit::with_values;
 use cpol_input::policy::Field;
 use cpol_input::store::PolicyRef;
@@ -199,7 +200,7 @@ impl Replay {
             tuning.trials = cpol_tune::trials(self.tunings.finished()).into();
             let mut finished = self.tunings.finished();
             let run =
-                finished.find(|(it, _)| it.changes.is_none() && it.variation == Variation::NONE);
+                finished.find(|(it, _)| **it == Experiment::of_baseline(Baseline::RoundRobin));
             let own = run.and_then(|(_, run)| Some(run.as_ref().ok()?.own));
             tuning.round_robin = own.map(|own| (reuse(&own), own.ttft_micros));
         }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use cpol_base::model_files::{self, MODEL_CONFIG};
 use cpol_input::scenario::Tokenizers;
 use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_syntax::words::quoted;
@@ -50,7 +51,19 @@ impl Toolbox<'_> {
         if let Some((_, tokenizer)) = loaded.iter().find(|(known, _)| known == kit) {
             return Ok(tokenizer.clone());
         }
-        let tokenizer = self.scope.tokenizer(kit)?;
+        let config = model_files::place(MODEL_CONFIG).and_then(|place| kit.files[place].as_ref());
+        let config = config.and_then(|file| {
+            let mut bytes = Vec::new();
+            self.scope.read(file, &mut |piece, _| {
+                bytes.extend_from_slice(piece);
+                true
+            })?;
+            Some(bytes)
+        });
+        let tokenizer = self
+            .scope
+            .tokenizer(kit)?
+            .with_model_config(config.as_deref());
         loaded.push((kit.clone(), tokenizer.clone()));
         Ok(tokenizer)
     }

@@ -35,7 +35,9 @@ pub(crate) fn layout(model: &Model, host: &Host, to: &To, act: &Act) -> Html {
                 segments={&forms.segments} {act} />
         },
         Tab::Fleet => html! {
-            <FleetPanel form={forms.fleet.clone()} {act}
+            <FleetPanel form={forms.fleet.clone()} text={session.query.text.clone()} {act}
+                replayed={model.replayed_fleet()}
+                has_neighbours={!session.query.viewpoint.neighbours.is_empty()}
                 on_event={to.reform(|action| Message::Replay(replay::Message::AddEvent(action)))}>
                 <Neighbours all={session.query.viewpoint.neighbours.clone()}
                     choices={model.replay.choices()} to={to.reform(Message::Neighbour)} />

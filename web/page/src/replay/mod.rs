@@ -21,7 +21,7 @@ mod tune_trials;
 use cpol_model::Model;
 use cpol_model::replay::{Replay, Task};
 use cpol_session::cards::Comparison;
-use cpol_syntax::diagnostic::Severity;
+use cpol_syntax::diagnostic::{Code, Severity};
 use cpol_ui::Act;
 use cpol_ui::widgets::Problems;
 use request::PickedRequest;
@@ -52,6 +52,12 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
     let problems = current.map_or(&*session.diagnostics, |result| {
         if result.ok { &[] } else { &result.diagnostics }
     });
+    // A replay does read a fleet's files.
+    let problems = problems
+        .iter()
+        .filter(|it| it.code != Code::SkippedKind)
+        .cloned()
+        .collect::<Vec<_>>();
     let said = current.iter().flat_map(|result| &result.diagnostics);
     let notes = said.filter(|it| it.severity == Severity::Note);
     let noted: Vec<_> = notes.map(|it| it.code).collect();
@@ -69,7 +75,7 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
                 <h2>{"Replay traffic under this policy"}</h2>
                 <p>
                     {"Drop in a trace or pick a workload, to see what routing gains and costs "}
-                    {"against round-robin."}
+                    {"against a plain load balancer."}
                 </p>
             </div>
             <Toolbar traffic={Replay::own_traffic(viewpoint)} choices={replay.choices()}
@@ -79,7 +85,7 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
             <Status {running} stop={replay.stop.clone()} missing={traffic.err()}
                 {is_stale} {to} />
             {comparison.map(|comparison| baseline(comparison)).unwrap_or_default()}
-            <Problems all={problems.to_vec()} {act} />
+            <Problems all={problems} {act} />
             if let Some(choices) = replay.run.as_ref().and_then(|it| it.current.choices.as_ref()) {
                 {log::choices(choices, &page.reform(cpol_model::Message::ReadLog))}
             }

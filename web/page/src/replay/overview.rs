@@ -1,8 +1,11 @@
-//! A replay's verdict and totals, each beside round-robin's.
+//! A replay's verdict and totals, each beside the baselines'.
 
-use cpol_fleet::report::{Analysis, Effect, Summary, TenantSummary, TraceFacts, Ttft, Verdict};
-use cpol_fleet::{TIME_CAVEAT, percent, time};
-use cpol_syntax::words::{counted, grouped};
+use cpol_fleet::report::{
+    Analysis, Comparison, Effect, FleetValue, ResolvedFleet, Summary, TenantSummary, TraceFacts,
+    Ttft, Verdict,
+};
+use cpol_fleet::{percent, time};
+use cpol_syntax::words::{capitalised, counted, grouped};
 use cpol_ui::widgets::{rich, table};
 use yew::prelude::*;
 
@@ -16,21 +19,21 @@ const LOST: &str = "Requests that another replica would have served with more re
 
 pub(crate) type Side<'a> = (&'a Summary, &'a Analysis);
 
-/// What a policy and round-robin both have.
+/// What a policy and a baseline both have.
 #[derive(Clone, Copy)]
 struct Routing<'a> {
-    name: &'static str,
+    name: &'a str,
     class: &'static str,
     reused: f64,
     loaded: f64,
     ttft: Ttft,
-    /// `None` for round-robin, which uses no server.
+    /// `None` for a baseline, which uses no server.
     side: Option<Side<'a>>,
 }
 
 impl<'a> Routing<'a> {
     fn of(
-        name: &'static str,
+        name: &'a str,
         class: &'static str,
         totals: TenantSummary,
         side: Option<Side<'a>>,
@@ -99,15 +102,44 @@ pub(super) fn tone(effect: Effect) -> &'static str {
     }
 }
 
-/// The one sentence, and all that it rests on.
-pub(super) fn verdict(verdict: &Verdict, assumptions: &str, traces: &[TraceFacts]) -> Html {
+/// The one sentence, and all that it rests on. `more` goes under the fleet's values.
+pub(super) fn verdict(
+    verdict: &Verdict,
+    (assumptions, fleet): (&str, Option<&ResolvedFleet>),
+    traces: &[TraceFacts],
+    more: Html,
+) -> Html {
+    let row = |it: &FleetValue| {
+        vec![
+            html! { <code>{&it.field}</code> },
+            it.shown().into(),
+            it.from.clone().into(),
+        ]
+    };
+    let rows = fleet.iter().flat_map(|it| &it.values).map(row);
     html! {
         <div class={classes!("verdict", tone(verdict.effect))}
             data-effect={verdict.effect.as_str()}>
             <p class="finding" role="status">{rich(&verdict.summary)}</p>
-            <p class="help">{rich(assumptions)}</p>
+            <details class="assumed">
+                <summary class="help">{assumptions}</summary>
+                {table("sources", "The fleet's settings", &["Setting", "Value", "From"], rows)}
+                {more}
+            </details>
             for trace in traces { <p class="help">{rich(&trace.summary)}</p> }
         </div>
+    }
+}
+
+pub(super) fn measured(all: &[Comparison]) -> Html {
+    let rows = all.iter().map(|it| it.cells().map(Html::from).to_vec());
+    html! {
+        if !all.is_empty() {
+            <section class="card" aria-label="Beside what was measured">
+                <h2 class="eyebrow">{"Beside what was measured"}</h2>
+                {table("numbers", "Measured and replayed", &Comparison::HEADINGS, rows)}
+            </section>
+        }
     }
 }
 
@@ -115,12 +147,15 @@ pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
     let judged = |(summary, analysis): Side| analysis.judged(summary);
     let own = judged(current);
     let this = Routing::of("This policy", "hit", own.routed, Some(current));
-    let baseline = baseline.map(|it| Routing::of("Baseline", "guess", judged(it).routed, Some(it)));
-    let round_robin = Routing::of("Round-robin", "none", own.round_robin, None);
-    let all: Vec<Routing> = [Some(this), baseline, Some(round_robin)]
-        .into_iter()
-        .flatten()
+    let baseline = baseline.map(|it| Routing::of("Pinned", "guess", judged(it).routed, Some(it)));
+    let names: Vec<_> = own
+        .baselines
+        .iter()
+        .map(|it| capitalised(it.routing.words()))
         .collect();
+    let others = (own.baselines.iter().zip(&names))
+        .map(|(it, name)| Routing::of(name, "none", it.totals, None));
+    let all: Vec<Routing> = [this].into_iter().chain(baseline).chain(others).collect();
     let ideal = own.routed.share(own.ideal_reused_tokens);
     let most = all
         .iter()
@@ -170,7 +205,7 @@ pub(super) fn overview(current: Side, baseline: Option<Side>) -> Html {
                             {bar(it.name, it.class, mean as f64 / longest, time(mean))}
                         }
                     </ul>
-                    <p class="help">{TIME_CAVEAT}</p>
+                    <p class="help">{current.1.time_caveat.clone().unwrap_or_default()}</p>
                 </div>
             </div>
             {table("numbers", "Totals and sizing", &headings, rows)}

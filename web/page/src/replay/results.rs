@@ -69,7 +69,8 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
     };
     html! {
         <>
-            {overview::verdict(&analysis.verdict, &analysis.assumptions, &analysis.traces)}
+            {overview::verdict(&analysis.verdict, (&analysis.assumptions, analysis.fleet.as_ref()),
+                &analysis.traces, download("Download as a Replay", Export::Fleet, *is_stale, to))}
             <Problems all={warnings} {act} />
             if let Some(error) = baseline_error {
                 <p class="stale-mark" role="alert">
@@ -77,6 +78,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
                 </p>
             }
             {overview::overview(current, baseline)}
+            {overview::measured(&analysis.measured)}
             {breakers::card(&run.current.breakers, &analysis.traces, *is_stale, page)}
             {tenants::table_of(&analysis.tenants)}
             <div class="card">

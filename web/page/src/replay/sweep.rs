@@ -73,7 +73,8 @@ fn results(swept: &Swept, props: &SweepProps) -> Html {
             if *is_stale {
                 <p class="stale-mark">{"Stale: the policy or fleet has changed. Sweep again."}</p>
             }
-            {overview::verdict(verdict, assumptions, &swept.traces)}
+            {overview::verdict(verdict, (assumptions, swept.fleet.as_ref()), &swept.traces,
+                Html::default())}
             if swept.points.iter().any(|it| !it.tenants.is_empty()) {
                 <p class="help">{"The plots and the first table are over all tenants."}</p>
             }

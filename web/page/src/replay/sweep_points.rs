@@ -1,6 +1,6 @@
-//! A sweep's values, each beside round-robin.
+//! A sweep's values, beside the baselines.
 
-use cpol_fleet::report::{SweepPoint, Swept, Ttft};
+use cpol_fleet::report::{BaselineTotals, SweepPoint, Swept, Ttft};
 use cpol_fleet::{percent, reuse, time};
 use cpol_input::policy::{Field, FieldExt};
 use cpol_syntax::words::grouped;
@@ -114,19 +114,24 @@ pub(super) fn table_of(swept: &Swept, field: Field, choose: &dyn Fn(String) -> H
         row.push(choose(value));
         row
     };
-    let round_robin = [
-        vec![
-            "round-robin".to_owned(),
-            percent(swept.round_robin_reuse.unwrap_or(0.0)),
-        ],
-        times(swept.round_robin_ttft_micros),
-        vec![String::new(); 3],
-    ]
-    .concat();
+    let baseline = |it: &BaselineTotals| {
+        let named = vec![
+            it.routing.words().to_owned(),
+            percent(cpol_fleet::reuse(&it.totals)),
+        ];
+        cells(
+            [
+                named,
+                times(Some(it.totals.ttft_micros)),
+                vec![String::new(); 3],
+            ]
+            .concat(),
+        )
+    };
     html! {
         <>
             {table("numbers", "Sweep", &headings,
-                swept.points.iter().map(row).chain([cells(round_robin)]))}
+                swept.points.iter().map(row).chain(swept.baselines.iter().map(baseline)))}
             {by_tenant(swept, field)}
         </>
     }

@@ -21,13 +21,11 @@ const OFFERING: [ReasonCode; 3] = [
     ReasonCode::TenantHot,
     ReasonCode::AffinityHint,
 ];
-static USUAL: [[&Property; 2]; 6] = [
-    [&key::FLEET, &key::REPLICAS],
-    [&key::FLEET, &key::MODE],
-    [&key::FLEET, &key::CACHE_TOKENS],
-    [&key::FLEET, &key::OFFLOAD_TOKENS],
-    [&key::FLEET, &key::PREFILL_TOKENS_PER_SECOND],
-    [&key::GATEWAY, &key::MAX_IN_FLIGHT],
+static USUAL: [&Property; 4] = [
+    &key::MODEL,
+    &key::GPU,
+    &key::GPUS_PER_REPLICA,
+    &key::REPLICAS,
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +68,11 @@ impl FleetForm {
         let root = Section::root(analysis, Kind::Replay);
         let shape =
             (Kind::Replay.shape_at(root.fields.text(&API_VERSION))).unwrap_or(Kind::Replay.shape());
-        let rank = |control: &Control| USUAL.iter().position(|path| dotted(path) == control.name);
+        let rank = |control: &Control| {
+            USUAL
+                .iter()
+                .position(|it| dotted(&[&key::FLEET, it]) == control.name)
+        };
         let (mut usual, mut others): (Vec<_>, Vec<_>) = settings(&root, shape)
             .into_iter()
             .partition(|it| rank(it).is_some());
@@ -108,12 +110,19 @@ fn settings(root: &Section, replay: &Shape) -> Vec<Control> {
             Type::Object(shape) => shape.properties,
             _ => &[],
         };
-        controls.extend(
-            inner
-                .iter()
-                .filter(|it| !matches!(it.kind, Type::List(_) | Type::Object(_)))
-                .map(|it| root.nested(outer, it)),
-        );
+        for property in inner {
+            match property.kind {
+                Type::Object(step) if outer.name == key::FLEET.name => {
+                    let section = root.object(outer);
+                    controls.extend(step.properties.iter().map(|it| Control {
+                        name: dotted(&[outer, property, it]),
+                        ..section.nested(property, it)
+                    }));
+                }
+                Type::List(_) | Type::Object(_) => {}
+                _ => controls.push(root.nested(outer, property)),
+            }
+        }
     }
     controls
 }

@@ -29,6 +29,11 @@ static FIELDS_SHAPE: Shape = Shape::of(&[
     &field(LogField::Time, "When it arrived."),
     &field(LogField::PromptTokens, "The count of the prompt."),
     &field(LogField::OutputTokens, "The count of the answer."),
+    &field(LogField::CachedTokens, "The count of cached tokens."),
+    &field(
+        LogField::FirstToken,
+        "The time of the first token, or to it.",
+    ),
     &field(LogField::Status, "The HTTP status."),
     &field(LogField::Model, "The name of the model."),
     &field(LogField::Session, "The conversation."),

@@ -1,17 +1,19 @@
-//! The fields of a Replay. These are `cpol/v2`'s; [`v1`] has those that differ.
+//! The fields of a Replay. These are `cpol/v3`'s; [`older`] has those that differ.
 
+mod fleet;
 mod log;
-pub mod v1;
+pub mod older;
 
 use cpol_base::time_unit::TimeUnit;
 use cpol_server::lookup::ReasonCode;
-use cpol_sim::{Fallback, Mode};
+use cpol_sim::Fallback;
 use cpol_syntax::shape::{Property, Shape, Type, property};
 
 use super::server::SERVER;
+pub use fleet::*;
 pub use log::{ADAPTERS, FIELDS, MODELS};
 
-pub const VERSION: &str = "cpol/v2";
+pub const VERSION: &str = "cpol/v3";
 
 const POSITIVE64: Type = Type::Int {
     min: 1,
@@ -21,7 +23,7 @@ const POSITIVE64: Type = Type::Int {
 static API_VERSION: Property = property(
     "apiVersion",
     Type::Text,
-    "`cpol/v2`. A `cpol/v1` is read as that, with `mode: EventsOnly`.",
+    "`cpol/v3`. Older ones are converted.",
 );
 static KIND: Property = property("kind", Type::Text, "Replay.");
 pub static TENANT_ID: Property = property(
@@ -74,83 +76,6 @@ pub static TIME_UNIT: Property = property(
 );
 pub static TRACE_SHAPE: Shape =
     Shape::of(&[&TRACE_BLOCK_SIZE, &TIME_UNIT, &MODELS, &ADAPTERS, &FIELDS]);
-
-pub static REPLICAS: Property =
-    property("replicas", POSITIVE64, "How many engines there are.").or("8");
-pub static MODE: Property = property(
-    "mode",
-    Type::Choice(Mode::NAMES),
-    "The CacheBackend's `spec.integration.mode`. In `Offload`, a block that leaves the GPU \
-     stays in the index.",
-)
-.or("Offload");
-pub static CACHE_TOKENS: Property = property(
-    "cacheTokens",
-    POSITIVE64,
-    "Room in each engine's GPU cache.",
-)
-.or("500000");
-pub static OFFLOAD_TOKENS: Property = property(
-    "offloadTokens",
-    Type::COUNT64,
-    "Room in each pod's offload tier. Unused in `EventsOnly`.",
-)
-.or("1000000");
-pub static MAX_SEQS: Property = property(
-    "maxSeqs",
-    POSITIVE64,
-    "The most requests that an engine runs at once: vLLM's `max_num_seqs`.",
-)
-.or("256");
-pub static MAX_BATCH_TOKENS: Property = property(
-    "maxBatchTokens",
-    POSITIVE64,
-    "The most tokens in one step: vLLM's `max_num_batched_tokens`.",
-)
-.or("8192");
-pub static DECODE_MS_PER_TOKEN: Property = property(
-    "decodeMsPerToken",
-    Type::POSITIVE32,
-    "The fixed part of a step, and so the least time for an output token.",
-)
-.or("30");
-pub static PREFILL_TOKENS_PER_SECOND: Property = property(
-    "prefillTokensPerSecond",
-    POSITIVE64,
-    "How fast an engine reads tokens that it has not cached.",
-)
-.or("10000");
-pub static LOAD_TOKENS_PER_SECOND: Property = property(
-    "loadTokensPerSecond",
-    POSITIVE64,
-    "How fast an engine loads tokens from the offload tier.",
-)
-.or("200000");
-pub static MAX_CONCURRENCY: Property = property(
-    "maxConcurrency",
-    Type::POSITIVE32,
-    "The unfinished requests at which pressure is 1.",
-)
-.or("256");
-pub static REPORT_REUSE: Property = property(
-    "reportReuse",
-    Type::Bool,
-    "Whether engines report reused blocks again. vLLM by default does not.",
-)
-.or("false");
-pub static FLEET_SHAPE: Shape = Shape::of(&[
-    &REPLICAS,
-    &MODE,
-    &CACHE_TOKENS,
-    &OFFLOAD_TOKENS,
-    &MAX_SEQS,
-    &MAX_BATCH_TOKENS,
-    &DECODE_MS_PER_TOKEN,
-    &PREFILL_TOKENS_PER_SECOND,
-    &LOAD_TOKENS_PER_SECOND,
-    &MAX_CONCURRENCY,
-    &REPORT_REUSE,
-]);
 
 pub static FOLLOW: Property = property(
     "follow",

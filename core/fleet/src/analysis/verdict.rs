@@ -1,0 +1,88 @@
+//! Whether routing helped, against the best that can be done with no server.
+
+use cpol_sim::{Baseline, Request};
+use cpol_syntax::words::{capitalised, counted, grouped};
+
+use super::words::{listed, percent, reuse, time};
+use crate::Plan;
+use crate::report::{BaselineTotals, Effect, TenantSummary, Verdict};
+
+/// Smaller changes, as shares of the baseline's time, count for nothing.
+const TELLING_CHANGE_OF_MEAN: f64 = 0.02;
+const TELLING_CHANGE_OF_P99: f64 = 0.10;
+
+/// -1 if `ours` is tellingly less, 1 if it is tellingly more.
+fn change(ours: u64, theirs: u64, telling: f64) -> i8 {
+    let share = ours as f64 / theirs.max(1) as f64 - 1.0;
+    i8::from(share > telling) - i8::from(share < -telling)
+}
+
+impl Plan {
+    /// A clause that says so, if the warm-up routes most of the requests of the Replay's tenant.
+    pub(crate) fn mostly_warmup(&self) -> Option<String> {
+        let (own, gateway) = (self.own_tenant()?, &self.setup.gateway);
+        let is_own = |(_, it): &(_, Request)| it.tenant == own;
+        let requests = self.sim().served().filter(is_own).count() as u64;
+        let covered = gateway.warmup.min(requests);
+        (2 * covered > requests && !gateway.follow.is_empty()).then(|| {
+            format!(
+                "the warm-up covers {} of the {}, so this says little of the policy",
+                grouped(covered),
+                counted(requests, "request")
+            )
+        })
+    }
+
+    /// `tenant` is named where the totals are one tenant's among several.
+    pub(crate) fn verdict(
+        &self,
+        tenant: Option<&str>,
+        routed: &TenantSummary,
+        baselines: &[BaselineTotals],
+    ) -> Verdict {
+        let best = baselines.iter().min_by_key(|it| it.totals.ttft_micros.mean);
+        let (baseline, best) = best.map_or((Baseline::RoundRobin, routed), |it| {
+            (it.routing, &it.totals)
+        });
+        let subject = tenant.map_or("Routing".to_owned(), |name| {
+            format!("For {}, routing", listed(&[name.to_owned()]))
+        });
+        let (ours, theirs) = (routed.ttft_micros, best.ttft_micros);
+        let mean = change(ours.mean, theirs.mean, TELLING_CHANGE_OF_MEAN);
+        let (effect, opening) = match (mean, change(ours.p99, theirs.p99, TELLING_CHANGE_OF_P99)) {
+            (0, 0) => (Effect::Negligible, "made little difference"),
+            (-1 | 0, -1 | 0) => (Effect::Helped, "helped"),
+            (0 | 1, 0 | 1) => (Effect::Hurt, "hurt"),
+            _ => (Effect::Mixed, "helped some requests and hurt others"),
+        };
+        let is_surprising = mean != 0 && (mean > 0) == (routed.reused_tokens > best.reused_tokens);
+        let tail = if effect == Effect::Mixed || (mean == 0 && effect != Effect::Negligible) {
+            format!(
+                ", with the 99th percentile at {} against {}",
+                time(ours.p99),
+                time(theirs.p99)
+            )
+        } else {
+            String::new()
+        };
+        let warmup = self
+            .mostly_warmup()
+            .filter(|_| tenant.is_none_or(|it| it == self.setup.tenant));
+        let summary = format!(
+            "{subject} {opening}: it reuses {} of prompt tokens against {} for {}, the best \
+             baseline, {} the mean time to first token is {} against {}{tail}.{}",
+            percent(reuse(routed)),
+            percent(reuse(best)),
+            baseline.words(),
+            if is_surprising { "yet" } else { "and" },
+            time(ours.mean),
+            time(theirs.mean),
+            warmup.map_or(String::new(), |it| format!(" {}.", capitalised(&it))),
+        );
+        Verdict {
+            effect,
+            baseline: Some(baseline),
+            summary,
+        }
+    }
+}
