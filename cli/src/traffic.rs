@@ -44,7 +44,8 @@ pub(crate) struct Traffic {
     /// Show each setting of the fleet, and where it comes from
     #[arg(long)]
     show_fleet: bool,
-    /// Manifests, a Replay, and the fleet's Deployment, CacheBackend, config.json and /metrics; with
+    /// Manifests, a Replay, and the fleet's Deployment, CacheBackend, config.json and /metrics;
+    /// with
     /// none, every default. `-` is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,

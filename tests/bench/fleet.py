@@ -1,7 +1,8 @@
-"""The whole command on the conversation trace with every default: its CPU time against NVIDIA
+"""The whole command on the conversation trace with all its baselines: its time against NVIDIA
 Dynamo's replay, which is Rust behind a Python call, and its memory. `./dev bench fleet` runs it."""
 
 import json
+import pathlib
 import statistics
 import sys
 import tempfile
@@ -9,8 +10,9 @@ import tempfile
 from measuring import MIB, measure, row
 
 ROUNDS = 3
-# A request's row, its place in time, its ideal, and its fate in both runs; then each of its ids.
-BYTES_PER_REQUEST, BYTES_PER_ID = 200, 4
+SAME_CACHES = str(pathlib.Path(__file__).with_name("same-caches.yaml"))
+# A request's row, its place in time, its ideal, and its fate in each run; then each of its ids.
+BYTES_PER_REQUEST, BYTES_PER_ID = 300, 4
 DYNAMO = """
 import sys, dynamo._core
 dynamo._core.run_mocker_trace_replay(
@@ -37,15 +39,19 @@ def write_ten_times(trace, out):
 def main(cpol: str, trace: str) -> None:
     ours, theirs = [], []
     for _ in range(ROUNDS):
-        ours.append(measure(cpol, "replay", "--trace", trace))
+        ours.append(measure(cpol, "replay", "--trace", trace, SAME_CACHES))
         theirs.append(measure(sys.executable, "-c", DYNAMO, trace))
-    times = [statistics.median(cost.cpu_seconds for cost in side) for side in (ours, theirs)]
+
+    def median(figure: str) -> list[float]:
+        return [statistics.median(getattr(it, figure) for it in side) for side in (ours, theirs)]
+
     memory = max(cost.mib for cost in ours)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as longer:
         rows = write_ten_times(trace, longer)
-        at_ten_times = measure(cpol, "replay", "--trace", longer.name).mib
-    row("the command's CPU time, against Dynamo's", *times, "s", guard=0.6, goal=0.5)
-    row("its memory, against 256 MiB", memory, 256, "MiB", guard=0.45, goal=1)
+        at_ten_times = measure(cpol, "replay", "--trace", longer.name, SAME_CACHES).mib
+    row("the command's time, against Dynamo's", *median("seconds"), "s", guard=0.42, goal=1 / 3)
+    row("its CPU time", *median("cpu_seconds"), "s", guard=0.5, goal=1 / 3)
+    row("its memory, against 256 MiB", memory, 256, "MiB", guard=0.5, goal=1)
     what = "on ten times the trace, against that and its rows"
     row(what, at_ten_times, 256 + rows, "MiB", guard=0.5, goal=1)
 

@@ -19,10 +19,13 @@ const READERS = {
   annotations: (text) => text.match(/^::\w+ file=[^,]+,line=\d+/gm),
 };
 
+/** The changelog's step for a replay that had no Replay. */
+const upgraded = (line) => (/^replay --json/.test(line) && !line.includes(".yaml") ? `${line} defaults.yaml` : line);
+
 for (const { line, stdin, status, ...printed } of jsonLines(pinned(RELEASE, "command.jsonl"))) {
   test(`cpol ${line}`, () => {
     const [cwd, input] = [join(root, "tests/release", RELEASE, "inputs"), stdin && pinned(RELEASE, `inputs/${stdin}`)];
-    const ran = spawnSync(join(root, "target/release/cpol"), line.split(" "), { cwd, input, encoding: "utf8" });
+    const ran = spawnSync(join(root, "target/release/cpol"), upgraded(line).split(" "), { cwd, input, encoding: "utf8" });
     assert.equal(ran.status, status, ran.stderr);
     for (const [format, released] of Object.entries(printed)) assertKept(released, withoutNewNotes(released, READERS[format](ran.stdout)));
   });

@@ -29,7 +29,8 @@ fn hardware(run: &Value) -> String {
 fn setup(run: &Value, more: &str, time_unit: &str) -> String {
     format!(
         "{{apiVersion: cpol/v3, kind: Replay, server: {{blockSize: {0}}}, trace: {{blockSize: {0}, \
-         timeUnit: {time_unit}}}, fleet: {{{1}, replicas: {2}, cacheTokens: {3}, mode: EventsOnly, {more}}}}}",
+         timeUnit: {time_unit}}}, fleet: {{{1}, replicas: {2}, cacheTokens: {3}, mode: \
+         EventsOnly, {more}}}}}",
         run["blockSize"],
         hardware(run),
         run["replicas"],

@@ -86,6 +86,12 @@ fn every_verdict_is_against_the_best_of_them() {
 }
 
 #[test]
+fn a_policy_that_the_warmup_leaves_no_request_gets_no_verdict() {
+    let verdict = analysis("gateway: {warmup: 84}", &turns(true)).verdict;
+    assert!(verdict.effect == Effect::Negligible && verdict.summary.contains("never tried"));
+}
+
+#[test]
 fn a_warmup_that_covers_most_of_the_trace_is_said_to() {
     for (warmup, is_said) in [(42, false), (43, true)] {
         let result = replay(

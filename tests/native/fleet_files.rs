@@ -1,7 +1,8 @@
 //! A fleet, from its Deployment, its CacheBackend, its `config.json` and a pod's `/metrics`.
 
+use cpol_core::Code::{AssumedFleet, NotModelled, UnusedFile};
 use cpol_core::report::{FleetReport, FleetSource};
-use cpol_core::{Code, LogOptions, Severity};
+use cpol_core::{Code, Diagnostic, LogOptions, Severity};
 use cpol_tests::fleets::{
     BACKEND, CONFIG, DEPLOYMENT, SCRAPE, fleet, number, replay, value, with_fleet,
 };
@@ -96,20 +97,12 @@ fn what_is_written_wins_then_what_was_measured_then_what_is_worked_out() {
 fn a_command_line_is_read_however_it_is_written() {
     let start = DEPLOYMENT.find("env:").unwrap();
     let end = DEPLOYMENT.find("resources:").unwrap();
-    let named = "--served_model_name house --lora-modules '{\"name\": \"house-legal\"}'";
-    for lines in [
-        "args: [Qwen/Qwen3-32B, -tp, 2, --max_num_seqs, 96, --served-model-name=house, --lora-modules=house-legal=/l]".to_owned(),
-        format!(
-            "command: [sh, -c]\nenv: [{{name: TP, value: \"2\"}}, {{name: MODEL, value: Qwen/Qwen3-32B}}]\nargs:\n  - |\n    \
-             pip list --max-num-seqs 1\n    exec vllm serve $(MODEL) \\\n      --tensor-parallel-size $TP \\\n      \
-             --max-num-seqs \"${{SEQS:-96}}\" {named} > /log # --block-size 8\n    echo --max-num-seqs 2"
-        ),
-        format!("command: [bash, -c]\nargs:\n  - python3 -m vllm.entrypoints.openai.api_server --model Qwen/Qwen3-32B -tp 2 --max-num-seqs 96 {} && true", named.replace(": ", ":")),
-    ] {
-        let indented = (lines + "\n").replace('\n', "\n          ");
+    for lines in include_str!("../fleet/commands.yaml").split("---\n") {
+        let indented = lines.replace('\n', "\n          ");
         let text = [&DEPLOYMENT[..start], &indented, &DEPLOYMENT[end..]].concat();
         let report = fleet(&[&text.replace("kind: Deployment", "kind: StatefulSet")]);
-        assert_eq!((shown(&report), &report.diagnostics), (shown(&fleet(&[DEPLOYMENT])), &Vec::new()), "{text}");
+        assert_eq!(report.diagnostics, [], "{text}");
+        assert_eq!(shown(&report), shown(&fleet(&[DEPLOYMENT])), "{text}");
     }
 }
 
@@ -128,124 +121,73 @@ fn flags_that_change_the_cache_change_it() {
     assert!(cache("-q, fp8") > usual + 100_000);
 }
 
+#[track_caller]
+fn assert_says(severity: Severity, texts: &[&str], code: Code, words: &str) {
+    let report = fleet(texts);
+    let is_it =
+        |it: &Diagnostic| (it.severity, it.code) == (severity, code) && it.message.contains(words);
+    assert!(
+        report.diagnostics.iter().any(is_it),
+        "{:#?}",
+        report.diagnostics
+    );
+}
+
 #[test]
-fn what_is_not_modelled_is_named_and_never_passed_over() {
-    use Code::{AssumedFleet, FarFromMeasured, NotModelled, SeveralFleets, SmallTier, UnusedFile};
-    use Severity::{Error, Warning};
+fn a_fleet_that_cannot_be_replayed_is_refused_by_name() {
+    let refuses = |texts: &[&str], code, words| assert_says(Severity::Error, texts, code, words);
     let second = DEPLOYMENT.replace("name: chat,", "name: canary,");
-    let node_local = BACKEND
-        .replace("podLocal", "nodeLocal")
-        .replace("200Gi", "900Gi");
     let producer = with_flags(r#"--kv-transfer-config, '{"kv_role": "kv_producer"}'"#);
     let sglang = DEPLOYMENT.replace("vllm/vllm-openai", "lmsysorg/sglang");
-    let cases: [(&[&str], _, _, _); 17] = [
+    refuses(&[DEPLOYMENT, &second], Code::SeveralFleets, "prod/canary");
+    refuses(&[&sglang], NotModelled, "SGLang");
+    refuses(&[&BACKEND.replace("VLLM", "SGLang")], NotModelled, "SGLang");
+    refuses(&[&second, &producer], NotModelled, "prefill from decode");
+    refuses(
+        &[&with_flags("--max-num-seqs=0")],
+        Code::OutOfRange,
+        "maxSeqs",
+    );
+    refuses(
+        &[&DEPLOYMENT.replace("H100", "V100")],
+        Code::UnknownGpu,
+        "V100",
+    );
+}
+
+#[test]
+fn what_is_assumed_or_not_modelled_is_named_and_never_passed_over() {
+    let warns = |texts: &[&str], code, words| assert_says(Severity::Warning, texts, code, words);
+    for (from, to, code, words) in [
+        ("--api-key", "-dp, 2, --x", NotModelled, "2 data-parallel"),
         (
-            &[DEPLOYMENT, &second],
-            Error,
-            SeveralFleets,
-            "prod/chat, Deployment prod/canary",
-        ),
-        (&[&sglang], Error, NotModelled, "SGLang"),
-        (
-            &[&BACKEND.replace("VLLM", "SGLang")],
-            Error,
+            "--api-key",
+            "--no-enable-prefix-caching",
             NotModelled,
-            "SGLang",
+            "caching",
         ),
-        (
-            &[&second, &producer],
-            Error,
-            NotModelled,
-            "splits prefill from decode",
-        ),
-        (
-            &[&with_flags("--max-num-seqs=0")],
-            Error,
-            Code::OutOfRange,
-            "maxSeqs",
-        ),
-        (
-            &[&DEPLOYMENT.replace("H100", "V100")],
-            Error,
-            Code::UnknownGpu,
-            "V100",
-        ),
-        (
-            &[&with_flags("-dp, 2")],
-            Warning,
-            NotModelled,
-            "2 data-parallel ranks",
-        ),
-        (
-            &[&with_flags("--no-enable-prefix-caching")],
-            Warning,
-            NotModelled,
-            "prefix-caching",
-        ),
-        (
-            &[&with_flags("--max-num-seqs, $(SEQS)")],
-            Warning,
-            AssumedFleet,
-            "cannot read",
-        ),
-        (
-            &[&DEPLOYMENT.replace("gpu.product", "zone")],
-            Warning,
-            AssumedFleet,
-            "`fleet.gpu: H100`",
-        ),
-        (
-            &[&DEPLOYMENT.replace("  replicas: 5\n", "")],
-            Warning,
-            AssumedFleet,
-            "one pod",
-        ),
-        (
-            &[&DEPLOYMENT.replace("Deployment", "Rollout")],
-            Warning,
-            UnusedFile,
-            "runs an engine",
-        ),
-        (
-            &[DEPLOYMENT, &node_local],
-            Warning,
-            NotModelled,
-            "node-local",
-        ),
-        (
-            &[DEPLOYMENT, &BACKEND.replace("Managed", "External")],
-            Warning,
-            AssumedFleet,
-            "unknown size",
-        ),
-        (
-            &[DEPLOYMENT, &BACKEND.replace("app: chat", "app: x")],
-            Warning,
-            UnusedFile,
-            "not this fleet's",
-        ),
-        (
-            &[DEPLOYMENT, &BACKEND.replace("200Gi", "16Gi")],
-            Warning,
-            SmallTier,
-            "52,428 tokens",
-        ),
-        (
-            &[DEPLOYMENT, SCRAPE, &with_fleet("gpu: H200")],
-            Warning,
-            FarFromMeasured,
-            "304,000",
-        ),
-    ];
-    for (texts, severity, code, words) in cases {
-        let report = fleet(texts);
-        let mut all = report.diagnostics.iter();
-        assert!(
-            all.any(|it| (it.severity, it.code) == (severity, code) && it.message.contains(words)),
-            "{words}: {:#?}",
-            report.diagnostics
-        );
+        ("=96", "=$(SEQS)", AssumedFleet, "cannot read"),
+        ("=96", "=96, $(MORE)", AssumedFleet, "from a variable"),
+        ("gpu.product", "zone", AssumedFleet, "`fleet.gpu: H100`"),
+        ("  replicas: 5\n", "", AssumedFleet, "one pod"),
+        ("Deployment", "Rollout", UnusedFile, "runs an engine"),
+    ] {
+        warns(&[&DEPLOYMENT.replace(from, to)], code, words);
     }
+    for (from, to, code, words) in [
+        ("podLocal", "nodeLocal", NotModelled, "node-local"),
+        ("Managed", "External", AssumedFleet, "unknown size"),
+        ("app: chat", "app: x", UnusedFile, "not this fleet's"),
+        ("200Gi", "16Gi", Code::SmallTier, "52,428 tokens"),
+    ] {
+        warns(&[DEPLOYMENT, &BACKEND.replace(from, to)], code, words);
+    }
+    let other_gpu = with_fleet("gpu: H200");
+    warns(
+        &[DEPLOYMENT, SCRAPE, &other_gpu],
+        Code::FarFromMeasured,
+        "304,000",
+    );
 }
 
 #[test]
@@ -298,12 +240,24 @@ fn a_mistake_in_one_file_is_not_blamed_on_another() {
     assert_eq!((cut.ok, cut.diagnostics[0].code), (false, Code::Syntax));
 }
 
+const PIECES: [&str; 9] = [
+    "",
+    "0",
+    "-1",
+    "1e99",
+    "$",
+    "\"",
+    "[]",
+    "\n",
+    "99999999999999999999",
+];
+
 proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
     fn damaged_files_give_a_fleet_or_a_placed_error(
-        changes in prop::collection::vec((any::<Index>(), 0..9usize, select(vec!["", "0", "-1", "1e99", "$", "\"", "[]", "\n", "99999999999999999999"])), 1..4),
+        changes in prop::collection::vec((any::<Index>(), 0..9usize, select(&PIECES)), 1..4),
     ) {
         let mut text = ALL.join("---\n");
         for (at, length, piece) in changes {

@@ -18,7 +18,8 @@ const NUMBERS: [&str; 9] = [
     "maxSeqs",
     "maxBatchTokens",
 ];
-const WRITTEN_OUT: &str = "cacheTokens: 9000, offloadTokens: 0, step: {fixedMicros: 9000, tokensPerSecond: 9000, \
+const WRITTEN_OUT: &str = "cacheTokens: 9000, offloadTokens: 0, step: {fixedMicros: \
+    9000, tokensPerSecond: 9000, \
      contextTokensPerSecond: 0, pairsPerSecond: 0, loadTokensPerSecond: 9000}";
 
 fn numbers(entries: &str) -> [u64; 9] {
@@ -192,7 +193,8 @@ fn what_is_written_wins_and_the_rest_is_still_worked_out() {
 
 #[test]
 fn the_config_that_comes_with_a_tokenizer_gives_a_model_that_is_not_built_in() {
-    let words = r#"{"version": "1.0", "model": {"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0}}}"#;
+    let words = r#"{"version": "1.0",
+        "model": {"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0}}}"#;
     let report = |config: &str, entries: &str| {
         let folder = [
             ("tokenizer.json", words.as_bytes()),
@@ -273,7 +275,8 @@ fn a_result_states_its_error_or_that_it_is_outside_what_was_measured() {
 fn a_pods_tier_under_its_gpu_cache_is_said_to_load_nothing() {
     let run = |tokens| {
         let text = format!(
-            "{{apiVersion: cpol/v3, kind: Replay, server: {{blockSize: 512}}, fleet: {{offloadTokens: {tokens}}}}}"
+            "{{apiVersion: cpol/v3, kind: Replay, server: {{blockSize: 512}}, fleet: \
+                {{offloadTokens: {tokens}}}}}"
         );
         let result = replay(&[&text], &Workload::Rag.trace(1));
         let is_said = result

@@ -217,50 +217,90 @@ proptest! {
     }
 }
 
-/// A thousand at once are evicted by another way than a few.
-#[test]
-fn evictions_in_bulk_take_what_the_model_takes() {
-    let place = Place {
-        tenant: "t",
-        model: "m",
-        scheme: "s",
-        adapter: "",
+const PLACE: Place = Place {
+    tenant: "t",
+    model: "m",
+    scheme: "s",
+    adapter: "",
+};
+
+fn chain(numbers: std::ops::Range<u64>) -> Vec<Vec<u8>> {
+    let hash = |number: u64| {
+        number
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .to_be_bytes()
+            .to_vec()
     };
-    let chain = |numbers: std::ops::Range<u64>| -> Vec<Vec<u8>> {
-        let hash = |number: u64| {
-            number
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                .to_be_bytes()
-                .to_vec()
-        };
-        numbers.map(hash).collect()
-    };
-    let report = |replica, numbers, age| Step::Report {
+    numbers.map(hash).collect()
+}
+
+fn report(replica: &'static str, numbers: std::ops::Range<u64>, age: i64) -> Step {
+    Step::Report {
         replica,
-        place: place.clone(),
+        place: PLACE,
         chain: chain(numbers),
         age,
-    };
-    let policy = |is_lfu| Step::Policy {
+    }
+}
+
+fn lookup(numbers: std::ops::Range<u64>) -> Step {
+    Step::Lookup {
+        place: PLACE,
+        chain: chain(numbers),
+    }
+}
+
+fn policy(is_lfu: bool) -> Step {
+    Step::Policy {
         tenant: "t",
         ttl: 1800,
         is_lfu,
         more: ().into(),
-    };
+    }
+}
+
+/// A thousand at once are evicted by another way than a few.
+#[test]
+fn evictions_in_bulk_take_what_the_model_takes() {
     for (cap, most) in [(300, None), (0, Some(300))] {
         let steps = [
             Step::Quota { tenant: "t", most },
             policy(true),
             report("b", 0..250, 0),
-            Step::Lookup {
-                place: place.clone(),
-                chain: chain(0..40),
-            },
+            lookup(0..40),
             report("c", 100..200, 10),
             report("a", 20..1_420, 0),
             policy(false),
             report("c", 1_000..2_400, 0),
         ];
         hold_to_the_model(cap, &steps);
+    }
+}
+
+/// A batch that is reported again whole is renewed where it is.
+#[test]
+fn a_long_chain_that_is_reported_again_ages_and_leaves_as_in_the_model() {
+    for (is_lfu, again) in [false, true]
+        .into_iter()
+        .flat_map(|is_lfu| [0..200, 0..100, 30..200, 64..260].map(|again| (is_lfu, again)))
+    {
+        let steps = [
+            policy(is_lfu),
+            report("a", 0..200, 0),
+            Step::Advance(600),
+            report("b", 500..600, 0),
+            lookup(0..70),
+            Step::Advance(600),
+            report("a", again.clone(), 0),
+            report("c", 700..850, 0),
+            Step::Advance(700),
+            report("a", again, 900),
+            report("c", 900..1_100, 0),
+            Step::Advance(1_000),
+            lookup(0..200),
+        ];
+        for cap in [0, 400] {
+            hold_to_the_model(cap, &steps);
+        }
     }
 }

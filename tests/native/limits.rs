@@ -86,10 +86,9 @@ fn prompts_blocks_replicas_candidates_and_the_clock() {
         "2200",
     );
     assert_refused(&scenario("start: 2201-01-01T00:00:00Z"), "2200");
-    assert_refused(
-        "{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 10001}}",
-        "10,000 replicas",
-    );
+    let replay = "{apiVersion: cpol/v1, kind: Replay, fleet: {replicas: 10001}}";
+    let error = &cpol_core::check(&cpol_tests::source(replay)).diagnostics[0];
+    assert!(error.code == Code::Limit && error.message.contains("10,000 replicas"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ const FLEET: &str = "apiVersion: cpol/v2\nkind: Replay\ntenantId: t\nserver: {bl
 /// The user's few requests repeat. The neighbour's many share nothing, and only queue.
 fn traffic() -> Trace {
     let own: String = (0..20)
-        .map(|at| row(4_000 * at, 1_025, 2, &[at % 2, 9, 9]))
+        .map(|at| row(4_000 * at, 1_025, 200, &[at % 4, 9, 9]))
         .collect();
     let theirs: String = (0..200).map(|at| row(400 * at, 512, 2, &[at])).collect();
     trace(own.as_bytes()).with_tenant("batch", trace(theirs.as_bytes()))

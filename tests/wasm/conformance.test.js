@@ -35,9 +35,11 @@ test("admission gives the cluster's verdicts", () => {
   }
 });
 
-test("all 240 small fleets agree", () => {
-  const cases = recordings("fleets.jsonl");
-  assert.equal(cases.length, 240);
+const fleets = ["fleets.jsonl", "fleets-v3.jsonl", "whole-fleets.jsonl"].flatMap(recordings);
+
+test("all 360 small fleets agree", () => {
+  const cases = fleets.filter(({ trace }) => Array.isArray(trace));
+  assert.equal(cases.length, 360);
   for (const recorded of cases) {
     assert.deepEqual(replay(joined(recorded), JSON.stringify(recorded.trace)).summary, recorded.expected, recorded.name);
   }
@@ -49,8 +51,10 @@ test("a trace may be gzipped, and may have neighbours", () => {
   assert.deepEqual([summary.requests, summary.tenants.batch.requests], [8, 4]);
 });
 
-test("all 7 whole fleets agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
-  for (const recorded of recordings("whole-fleets.jsonl")) {
+test("all 8 whole fleets agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACES is unset" }, () => {
+  const cases = fleets.filter(({ trace }) => typeof trace === "string");
+  assert.equal(cases.length, 8);
+  for (const recorded of cases) {
     const trace = readFileSync(join(process.env.CPOL_TRACES, recorded.trace));
     assert.deepEqual(replay(joined(recorded), trace).summary, recorded.expected, recorded.name);
   }

@@ -55,7 +55,8 @@ impl Accuracy {
         match &gaps.iter().cloned().chain(long).collect::<Vec<_>>()[..] {
             [] => format!("Against real GPUs, {ERROR}."),
             gaps => format!(
-                "This is outside what was measured on real GPUs, which did not cover {}. Within it, {ERROR}.",
+                "This is outside what was measured on real GPUs, which did not cover \
+                    {}. Within it, {ERROR}.",
                 gaps.join(" or ")
             ),
         }

@@ -199,7 +199,8 @@ pub(crate) fn review(replay: &Replay, values: &Values, problems: &mut Problems) 
             .filter(|_| (1..least).contains(&tokens))
         {
             let message = format!(
-                "{whose} offload tier is too small to load from: its {} are fewer than the {} of {what}",
+                "{whose} offload tier is too small to load from: its {} are fewer than \
+                    the {} of {what}",
                 counted(tokens, "token"),
                 grouped(least)
             );

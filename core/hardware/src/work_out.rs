@@ -185,7 +185,8 @@ fn model(values: &Values, missing: &[F], problems: &mut Problems) -> Option<Mode
 fn too_large(values: &Values, engine: &Engine) -> Problem {
     let gib = |bytes: f64| grouped((bytes / GIB).round());
     let message = format!(
-        "{} does not fit {} × {}: its weights take {} GiB of their {}, which leaves no room for a cache",
+        "{} does not fit {} × {}: its weights take {} GiB of their {}, which leaves no \
+            room for a cache",
         values.shown(F::Model),
         engine.gpus,
         engine.gpu.name,
@@ -226,7 +227,8 @@ fn doubt_the_measured_cache(values: &Values, engine: &Engine, problems: &mut Pro
             engine.gpu.name,
             grouped(expected)
         );
-        let help = "The scrape's is used. If it is of this fleet, the model or the GPUs are wrong, and \
+        let help = "The scrape's is used. If it is of this fleet, the model or the GPUs \
+            are wrong, and \
              so are the times. To try other hardware, leave the scrape out.";
         problems.warn(
             values

@@ -84,7 +84,8 @@ pub struct Outcome {
     /// By tenant and number.
     pub replicas: Vec<Vec<ReplicaLog>>,
     pub preemptions: u64,
-    /// By tenant, of the requests that finished: their tokens after the first, and how long those took.
+    /// By tenant, of the requests that finished: their tokens after the first, and how long those
+    /// took.
     pub decoded: Vec<(u64, u128)>,
     /// How many of the roster's changes ran.
     pub changes: usize,

@@ -16,7 +16,8 @@ pub(crate) enum Latency {
 }
 
 impl Latency {
-    /// From the value at `path`: a date after `arrival`, or a number in the unit that the key ends in.
+    /// From the value at `path`: a date after `arrival`, or a number in the unit that the key ends
+    /// in.
     pub(crate) fn read(path: &str, text: &str, arrival: Option<Time>) -> Option<Self> {
         if is_like_a_date(text) {
             let nanos = Time::parse(text)?.date()?.0 - arrival?.date()?.0;

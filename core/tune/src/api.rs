@@ -11,7 +11,7 @@ use crate::manifest::Manifest;
 use crate::report::{Objective, Tuned};
 use crate::space::Space;
 use crate::trials;
-use crate::tuner::Tuner;
+use crate::tuner::{BASELINES_SHARE, Tuner};
 
 /// What [`tune`] aims for, and what it leaves alone. By default that is the lowest mean time to
 /// first token, and nothing.
@@ -104,7 +104,7 @@ impl Study for Tuning {
         if finished.is_empty() {
             return Step::Run(Batch {
                 experiments: baselines.into_iter().map(Experiment::of_baseline).collect(),
-                shares: 0.0..0.0,
+                shares: 0.0..BASELINES_SHARE,
                 at_once: plan.at_once(),
             });
         }

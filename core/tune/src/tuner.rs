@@ -19,6 +19,9 @@ const LEAST_ENTRIES: u64 = 500;
 /// With less, a sketch saves too little to pay for checking it.
 const LEAST_COARSENESS: usize = 4;
 
+/// Of the work, which they are the start of.
+pub(crate) const BASELINES_SHARE: f64 = 0.005;
+
 /// The procedure stops at the first replays that have not been run.
 pub(crate) type Pending<T> = Result<T, Box<Batch>>;
 
@@ -90,8 +93,8 @@ impl<'a> Tuner<'a> {
             tried: Vec::new(),
             finished: finished.iter().map(|(it, run)| (it, run)).collect(),
             asked: HashMap::new(),
-            share: 0.0,
-            stage_end: 0.0,
+            share: BASELINES_SHARE,
+            stage_end: BASELINES_SHARE,
         }
     }
 

@@ -241,6 +241,9 @@ fn each_sample_closes_the_panel_and_shows_something() {
             sample.kind
         );
         match &model.replay.run {
+            Some(_) if sample.kind == "your fleet" => {
+                assert!(model.replayed_fleet().unwrap().summary.contains("4 × H200"));
+            }
             Some(run) => assert_eq!(run.current.breakers[0].label, "a date or time"),
             None => assert!(model.session.outcome.as_ref().unwrap().lanes.is_some()),
         }

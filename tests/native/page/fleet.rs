@@ -1,8 +1,8 @@
 //! A fleet's files, dropped on the page.
 
 use cpol_core::report::FleetSource;
+use cpol_model::Message;
 use cpol_model::fleet::{filled_in, foreseen};
-use cpol_model::{Message, Screen};
 use cpol_session::Action;
 use cpol_session::edit::{Edit, Entry};
 use cpol_tests::fleets::{BACKEND, CONFIG, DEPLOYMENT, SCRAPE};
@@ -96,11 +96,10 @@ fn the_tab_shows_what_is_in_force_and_what_is_typed_wins() {
 fn a_backend_by_itself_is_diagnosed_unless_a_replay_is_shown() {
     let mut tab = Tab::new();
     tab.open(&[("b.yaml", BACKEND.as_bytes())]).wait();
-    assert_eq!(
-        (tab.model.cluster.files.len(), tab.model.screen()),
-        (1, Screen::Lookup)
-    );
+    assert_eq!(tab.model.cluster.files.len(), 1);
     let mut tab = replaying();
+    tab.open(&[("b.yaml", BACKEND.as_bytes())]).wait();
+    assert_eq!(tab.model.cluster.files.len(), 0);
     let text = tab.text();
     assert!(
         tab.open(&[("config.json", &CONFIG.as_bytes()[..90])])

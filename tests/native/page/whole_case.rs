@@ -157,7 +157,7 @@ fn neither_hidden_exports_nor_a_sample_join_a_diagnosis() {
         .pick("four-fates");
     tab.open(&[("new", SCRAPE.replace('1', "0").as_bytes())]);
     assert_eq!(export_names(&tab), ["new"]);
-    tab.send(Message::OpenSample(&SAMPLES[3]))
+    tab.send(Message::OpenSample(&SAMPLES[4]))
         .wait()
         .open(&[("own", SCRAPE.as_bytes())]);
     assert_eq!(export_names(&tab), ["own"]);

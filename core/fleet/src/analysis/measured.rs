@@ -144,24 +144,37 @@ impl Plan {
             / self.input_tokens(observation.requests);
         let doubt = match (measure, near) {
             _ if !are_far(measure, measured, replayed) => None,
-            (Measure::PromptTokens, _) => Some("Doubt the trace: it is not like the traffic that this pod served.".to_owned()),
+            (Measure::PromptTokens, _) => Some(
+                "Doubt the trace: it is not like the \
+                traffic that this pod served."
+                    .to_owned(),
+            ),
             _ if measure.is_share() && measured == 0.0 => Some(
-                "Check that prefix caching is on, and that vLLM has `--enable-prompt-tokens-details`.".to_owned(),
+                "Check that prefix caching is on, and that vLLM has \
+                    `--enable-prompt-tokens-details`."
+                    .to_owned(),
             ),
             (_, Some((baseline, figure))) => Some(format!(
-                "It is near the {} of {}. Doubt `gateway` and the policy: your gateway may follow no hints.",
+                "It is near the {} of {}. Doubt `gateway` and the policy: your gateway \
+                    may follow no hints.",
                 measure.shown(figure),
                 baseline.words()
             )),
             _ if measure.is_share() && measured > ideal => Some(
-                "No cache could reuse as much of this trace. Doubt the trace: it may be too short, or a sample.".to_owned(),
+                "No cache could reuse as much of this trace. Doubt the trace: it may be \
+                    too short, or a sample."
+                    .to_owned(),
             ),
             (Measure::Reuse | Measure::GpuReuse, _) => Some(
-                "Doubt `fleet.cacheTokens`, the tiers and `fleet.replicas`, and then whether `gateway` is like yours.".to_owned(),
+                "Doubt `fleet.cacheTokens`, the tiers and `fleet.replicas`, and then \
+                    whether `gateway` is like yours."
+                    .to_owned(),
             ),
             (Measure::BetweenTokens | Measure::Prefill, _) => Some(HARDWARE.to_owned()),
             (Measure::Ttft, _) => Some(
-                "Doubt `fleet.replicas` and whether the trace is all of the traffic, and then `fleet.gpu`.".to_owned(),
+                "Doubt `fleet.replicas` and whether the trace is all of the traffic, \
+                    and then `fleet.gpu`."
+                    .to_owned(),
             ),
         };
         Some(Comparison {

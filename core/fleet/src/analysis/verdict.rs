@@ -18,13 +18,23 @@ fn change(ours: u64, theirs: u64, telling: f64) -> i8 {
 }
 
 impl Plan {
-    /// A clause that says so, if the warm-up routes most of the requests of the Replay's tenant.
-    pub(crate) fn mostly_warmup(&self) -> Option<String> {
-        let (own, gateway) = (self.own_tenant()?, &self.setup.gateway);
-        let is_own = |(_, it): &(_, Request)| it.tenant == own;
+    /// How many requests of the Replay's tenant the warm-up routes, and how many there are.
+    fn warmup_share(&self) -> (u64, u64) {
+        let (own, gateway) = (self.own_tenant(), &self.setup.gateway);
+        let is_own = |(_, it): &(_, Request)| Some(it.tenant) == own;
         let requests = self.sim().served().filter(is_own).count() as u64;
-        let covered = gateway.warmup.min(requests);
-        (2 * covered > requests && !gateway.follow.is_empty()).then(|| {
+        let covered = if gateway.follow.is_empty() {
+            0
+        } else {
+            gateway.warmup.min(requests)
+        };
+        (covered, requests)
+    }
+
+    /// A clause that says so, if that is most of them.
+    pub(crate) fn mostly_warmup(&self) -> Option<String> {
+        let (covered, requests) = self.warmup_share();
+        (2 * covered > requests).then(|| {
             format!(
                 "the warm-up covers {} of the {}, so this says little of the policy",
                 grouped(covered),
@@ -49,7 +59,12 @@ impl Plan {
         });
         let (ours, theirs) = (routed.ttft_micros, best.ttft_micros);
         let mean = change(ours.mean, theirs.mean, TELLING_CHANGE_OF_MEAN);
+        let warmup = self
+            .mostly_warmup()
+            .filter(|_| tenant.is_none_or(|it| it == self.setup.tenant));
+        let (covered, requests) = self.warmup_share();
         let (effect, opening) = match (mean, change(ours.p99, theirs.p99, TELLING_CHANGE_OF_P99)) {
+            _ if warmup.is_some() && covered == requests => (Effect::Negligible, "was never tried"),
             (0, 0) => (Effect::Negligible, "made little difference"),
             (-1 | 0, -1 | 0) => (Effect::Helped, "helped"),
             (0 | 1, 0 | 1) => (Effect::Hurt, "hurt"),
@@ -65,9 +80,6 @@ impl Plan {
         } else {
             String::new()
         };
-        let warmup = self
-            .mostly_warmup()
-            .filter(|_| tenant.is_none_or(|it| it == self.setup.tenant));
         let summary = format!(
             "{subject} {opening}: it reuses {} of prompt tokens against {} for {}, the best \
              baseline, {} the mean time to first token is {} against {}{tail}.{}",

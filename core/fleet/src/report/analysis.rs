@@ -57,7 +57,8 @@ results! {
         /// What a log or a scrape measured, beside the replay's own figures.
         #[serde(default)]
         pub measured: Vec<Comparison>,
-        /// The same fleet with no server: round-robin, least-loaded, and sticky if there are sessions.
+        /// The same fleet with no server: round-robin, least-loaded, and sticky if there are
+        /// sessions.
         #[serde(default)]
         pub baselines: Vec<BaselineTotals>,
         /// Tokens that round-robin reuses.

@@ -129,7 +129,8 @@ impl<'a> Backend<'a> {
                 .filter(|it| *it > 0)
                 .unwrap_or(2);
             deployed.tier_bytes = Some((bytes * (gpus as f64 / GPUS_IN_A_NODE).min(1.0), origin));
-            let help = "Each pod is given its part of a node of 8 GPUs, as a tier of its own, which flatters \
+            let help = "Each pod is given its part of a node of 8 GPUs, as a tier of \
+                its own, which flatters \
                  routing. If the pods are on one node, write that tier as `sharedOffloadTokens`.";
             warn(
                 "spec.lmCache.topology",
@@ -143,7 +144,8 @@ impl<'a> Backend<'a> {
             _ if at(root, "spec.remoteStorage").is_none() || values.has(F::SharedOffloadTokens) => {
             }
             "External" => {
-                let help = "It is left out, which flatters routing. Write its room as `fleet.sharedOffloadTokens`.";
+                let help = "It is left out, which flatters routing. Write its room as \
+                    `fleet.sharedOffloadTokens`.";
                 warn(
                     path,
                     Code::AssumedFleet,

@@ -11,7 +11,8 @@ use super::{Files, site_of, text_at, title};
 use crate::values::Values;
 
 const MOST_NAMED: usize = 8;
-const BY_HAND: &str = "To replay plain vLLM engines in its place, leave this object out and write the fleet in a Replay.";
+const BY_HAND: &str = "To replay plain vLLM engines in its place, leave this object out \
+    and write the fleet in a Replay.";
 
 type Chosen<'f, 'a> = (Option<&'f Workload<'a>>, Option<&'f Backend<'a>>);
 
@@ -70,7 +71,8 @@ pub(super) fn fleet<'f, 'a>(
             None => (
                 Severity::Warning,
                 "runs an engine, but is left out".to_owned(),
-                "cpol reads a Deployment or a StatefulSet. Write its model, GPUs and replicas in a Replay.",
+                "cpol reads a Deployment or a StatefulSet. Write its model, GPUs and \
+                    replicas in a Replay.",
             ),
         };
         problems.add(severity, about(&other.root, Code::UnusedFile, &what, help));
@@ -85,7 +87,8 @@ pub(super) fn fleet<'f, 'a>(
         } else {
             Severity::Warning
         };
-        let help = "A backend is the fleet's if its `engineSelector` matches the labels of the fleet's pods.";
+        let help = "A backend is the fleet's if its `engineSelector` matches the labels \
+            of the fleet's pods.";
         problems.add(
             severity,
             about(

@@ -117,7 +117,8 @@ impl CommandLine {
     }
 }
 
-/// With the container's own variables put in, and a shell's script cut to the line that starts the server.
+/// With the container's own variables put in, and a shell's script cut to the line that starts the
+/// server.
 fn words(container: &Node) -> Vec<String> {
     let items = |key| at(container, key).into_iter().flat_map(|it| it.items());
     let variable = |it: Node| {

@@ -88,7 +88,8 @@ impl Reader<'_> {
         let value = parse(text);
         if value.is_none() {
             let what = format!("has `--{flag}` as {}, which cpol cannot read", quoted(text));
-            let help = "vLLM's default is taken in its place. Put the number in the manifest, or write its \
+            let help = "vLLM's default is taken in its place. Put the number in the \
+                manifest, or write its \
                  effect in a Replay.";
             self.warn(Code::AssumedFleet, &what, help);
         }
@@ -138,7 +139,8 @@ impl Reader<'_> {
             let what = format!(
                 "has {ranks} data-parallel ranks in a pod, and each is replayed as a replica"
             );
-            let help = "Each has a cache of its own. A gateway that can pick only the pod gains less than the replay shows.";
+            let help = "Each has a cache of its own. A gateway that can pick only the \
+                pod gains less than the replay shows.";
             self.warn(Code::NotModelled, &what, help);
         }
         let names = self.workload.gpu_names();

@@ -119,7 +119,8 @@ impl<'a> Files<'a> {
         if let Some(site) = self.sites().next() {
             let message =
                 "an older Replay keeps its own numbers, and takes none from a fleet's files";
-            let help = "Write `apiVersion: cpol/v3` in the Replay, and leave out what the files should give.";
+            let help = "Write `apiVersion: cpol/v3` in the Replay, and leave out what \
+                the files should give.";
             problems.add(
                 Severity::Note,
                 site.problem(Code::UnusedFile, message, help),

@@ -117,7 +117,8 @@ pub(super) fn offer(
             "the scrape is of {} data-parallel ranks, each with a cache of its own",
             engines.len()
         );
-        let help = "Count each as a replica. A gateway that can pick only the pod gains less than the replay shows.";
+        let help = "Count each as a replica. A gateway that can pick only the pod gains \
+            less than the replay shows.";
         problems.warn(whole.problem(Code::NotModelled, message, help));
     }
     offer_cache(&configs, engines.len().max(1) as u64, gathered, problems);

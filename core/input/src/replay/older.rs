@@ -52,7 +52,8 @@ pub(super) fn converted(root: &Node, problems: &mut Problems) -> Vec<Written> {
     if root.text_at(&[&API_VERSION]) == older::V1 {
         all.push(fixed(FleetField::Mode, Mode::EventsOnly.as_str().into()));
         let message = "this `cpol/v1` Replay runs as `cpol/v2` with `mode: EventsOnly`: its \
-             engines queue and no cache is unlimited, so its numbers are not those that it once had";
+             engines queue and no cache is unlimited, so its numbers are not those that \
+             it once had";
         let help = "To say so, write `apiVersion: cpol/v2` and `fleet.mode: EventsOnly`, and leave \
              out a `cacheTokens` of 0.";
         problems.add(

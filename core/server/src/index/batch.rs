@@ -165,8 +165,13 @@ impl<H> Batches<H> {
         let batch = &mut self.slots[slot as usize];
         self.blocks -= batch.hashes.len() as u64;
         (batch.hashes, batch.tokens, batch.uses) = Default::default();
-        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
+        self.renumber(slot);
         self.free.push(slot);
+    }
+
+    /// Whoever waits with its old id finds it gone.
+    pub(super) fn renumber(&mut self, slot: u32) {
+        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
     }
 
     pub(super) fn bytes(&self) -> u64 {

@@ -6,7 +6,7 @@ use cpol_base::cost::work;
 use super::batch::{BATCH_SIZE, offsets};
 use super::catalog::{Expiring, TenantId};
 use super::holders::Held;
-use super::queue::{Queue, Stock, Waiting};
+use super::queue::{Queue, Stock};
 use super::{Cause, EntryId, Index, Journal, Retention, bulk};
 use crate::Eviction;
 use crate::hash::BlockHash;
@@ -90,7 +90,9 @@ impl<H: BlockHash> Index<H> {
         if let Some(first) = entries.first() {
             let table =
                 &self.catalog.partitions[self.batches[first.slot()].partition.index()].prefixes;
-            table.warm(entries.iter().map(|entry| self.batches.hash(*entry)));
+            let hashes = || entries.iter().map(|entry| self.batches.hash(*entry));
+            table.warm(hashes());
+            table.warm_crowds(hashes(), &self.crowds);
         }
     }
 
@@ -241,28 +243,21 @@ impl<H: BlockHash> Index<H> {
     }
 
     pub(super) fn enqueue_for_cap(&mut self, slot: u32) {
-        if self.max_entries > 0
-            && let Some(waiting) = Waiting::unsorted(
-                slot,
-                self.batches[slot].live,
-                0,
-                &self.batches,
-                &self.catalog,
-            )
-        {
-            self.cap_queue.push(waiting, &self.batches);
+        if self.max_entries > 0 {
+            (self.cap_queue).push(slot, self.batches[slot].live, &self.batches, &self.catalog);
         }
     }
 
     /// `mask` has a bit for each entry of the batch that is to wait.
     pub(super) fn enqueue_for_quota(&mut self, slot: u32, mask: u64) {
         let tenant = self.catalog.partitions[self.batches[slot].partition.index()].tenant as usize;
-        if self.catalog.tenants[tenant].quota_queue.is_some()
-            && let Some(waiting) = Waiting::unsorted(slot, mask, 0, &self.batches, &self.catalog)
-            && let Some(queue) = &mut self.catalog.tenants[tenant].quota_queue
+        if let Some(mut queue) = self.catalog.tenants[tenant]
+            .quota_queue
+            .take_if(|_| mask != 0)
         {
             self.batches[slot].passed &= !mask;
-            queue.push(waiting, &self.batches);
+            queue.push(slot, mask, &self.batches, &self.catalog);
+            self.catalog.tenants[tenant].quota_queue = Some(queue);
         }
     }
 }

@@ -3,9 +3,11 @@
 //! A batch waits unsorted, under a key that is no greater than that of its first entry to go.
 //! Removing entries and counting uses only raise the true key, so neither touches the queue. When a
 //! batch reaches the front it is sorted, together with those that tie with it on all but the hash.
+//! Most batches arrive in order of time, and many leave by another way, so they wait in a plain
+//! line until their turn is near.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use cpol_base::clock::Instant;
@@ -76,14 +78,14 @@ enum Entries<H> {
 }
 
 #[derive(Clone)]
-pub(super) struct Waiting<H> {
+struct Waiting<H> {
     key: (Cohort, H, Arc<str>),
     entries: Entries<H>,
 }
 
 impl<H: Ord + Clone> Waiting<H> {
     /// `None` if `mask` has no entry.
-    pub(super) fn unsorted(
+    fn unsorted(
         slot: u32,
         mask: u64,
         uses: u32,
@@ -156,6 +158,8 @@ impl<H: Ord> Stock<'_, H> {
 #[derive(Clone)]
 pub(super) struct Queue<H> {
     heap: BinaryHeap<Reverse<Waiting<H>>>,
+    /// In order of time, each with a bit for each of its entries that waits.
+    arrivals: VecDeque<(Instant, BatchId, u64)>,
     length_after_purge: usize,
     /// Whether anything has waited under a use count above 0.
     pub has_counted_uses: bool,
@@ -165,6 +169,7 @@ impl<H> Default for Queue<H> {
     fn default() -> Self {
         Self {
             heap: BinaryHeap::new(),
+            arrivals: VecDeque::new(),
             length_after_purge: 0,
             has_counted_uses: false,
         }
@@ -172,16 +177,49 @@ impl<H> Default for Queue<H> {
 }
 
 impl<H: Ord + Clone> Queue<H> {
-    pub(super) fn push(&mut self, waiting: Waiting<H>, batches: &Batches<H>) {
+    /// `mask` has a bit for each entry of the batch that is to wait.
+    pub(super) fn push(
+        &mut self,
+        slot: u32,
+        mask: u64,
+        batches: &Batches<H>,
+        catalog: &Catalog<H>,
+    ) {
         // Batches that left by another way are dropped each time the queue doubles.
-        if self.heap.len() > 2 * self.length_after_purge + 64 {
+        if self.heap.len() + self.arrivals.len() > 2 * self.length_after_purge + 64 {
             self.heap.retain(|Reverse(waiting)| match &waiting.entries {
                 Entries::Unsorted(batch, _) => batches.contains(*batch),
                 Entries::Sorted(line) => line.iter().any(|next| batches.contains(next.batch())),
             });
-            self.length_after_purge = self.heap.len();
+            self.arrivals
+                .retain(|(_, batch, _)| batches.contains(*batch));
+            self.length_after_purge = self.heap.len() + self.arrivals.len();
         }
-        self.heap.push(Reverse(waiting));
+        let seen = batches[slot].seen;
+        if self.arrivals.back().is_none_or(|(last, ..)| *last <= seen) {
+            self.arrivals.push_back((seen, batches.id(slot), mask));
+        } else {
+            self.heap
+                .extend(Waiting::unsorted(slot, mask, 0, batches, catalog).map(Reverse));
+        }
+    }
+
+    /// Puts into the heap all the arrivals that may come before its first, or tie with it.
+    fn admit(&mut self, stock: &Stock<H>) {
+        while let Some(&(seen, batch, mask)) = self.arrivals.front()
+            && (self.heap.peek())
+                .is_none_or(|Reverse(first)| (0, seen) <= (first.key.0.uses, first.key.0.seen))
+        {
+            self.arrivals.pop_front();
+            if stock.batches.contains(batch) {
+                self.postpone(batch.slot, mask, 0, stock);
+            }
+        }
+    }
+
+    fn pop(&mut self, stock: &Stock<H>) -> Option<Waiting<H>> {
+        self.admit(stock);
+        Some(self.heap.pop()?.0)
     }
 
     /// Has all wait as if unused, which is never too high a key. Returns how many wait.
@@ -206,10 +244,10 @@ impl<H: Ord + Clone> Queue<H> {
         // Ties take turns entry by entry. Going on through them lets the caller fetch many at once.
         let mut is_tied = false;
         while (taken.is_empty() || is_tied && taken.len() < count)
-            && let Some(Reverse(Waiting {
+            && let Some(Waiting {
                 key: (cohort, ..),
                 entries,
-            })) = self.heap.pop()
+            }) = self.pop(stock)
         {
             *work_done += work::TURN;
             is_tied = false;
@@ -274,6 +312,7 @@ impl<H: Ord + Clone> Queue<H> {
     /// Takes out all that ties with the first on everything but the hash. Returns its use count,
     /// and each batch's slot with a bit for each of its live entries.
     pub(super) fn take_cohort(&mut self, stock: &Stock<H>) -> (u32, Vec<(u32, u64)>) {
+        self.admit(stock);
         let Some(cohort) = self.heap.peek().map(|Reverse(first)| first.key.0.clone()) else {
             return (0, Vec::new());
         };

@@ -8,10 +8,13 @@ use super::catalog::{Expiring, ModelId, TenantId};
 use super::holders::{Held, Holders};
 use super::{Batch, EntryId, Index, Journal, PartitionId, ReplicaId, Stats};
 use crate::hash::BlockHash;
-use crate::message::{self, Keys, Load, PROBE_TENANT, Report};
+use crate::message::{self, Keys, Load, PROBE_TENANT, Report, Tier};
 
 /// Holders of one prefix.
 const WIDELY_SHARED: u64 = 32;
+
+/// Shorter batches are better merged into a new one than renewed where they are.
+const LEAST_RENEWED: usize = 16;
 
 /// The work of a batch's coming or going that grows with the index and with its holder's name.
 pub(super) fn upkeep(length: usize, entries: u64, name: &str, serving: usize) -> u64 {
@@ -81,25 +84,26 @@ impl<H: BlockHash> Index<H> {
     ) {
         let blocks = &held.blocks;
         let mut total = 0i32;
-        for (hashes, counts) in blocks
-            .hashes
-            .chunks(BATCH_SIZE)
-            .zip(blocks.counts.chunks(BATCH_SIZE))
-        {
-            let running_totals = counts.iter().map(|count| {
+        let (mut hashes, mut counts) = (blocks.hashes, blocks.counts.iter());
+        while !hashes.is_empty() {
+            let (length, same) = self.next_batch(holder, hashes);
+            let tokens = counts.by_ref().take(length).map(|count| {
                 total = total.wrapping_add(*count);
                 total
             });
-            self.store_batch(
-                Batch::new(
+            if let Some(slot) = same {
+                self.renew(slot, (seen, held.tier), tokens, journal);
+            } else {
+                let batch = Batch::new(
                     holder,
                     seen,
                     held.tier,
-                    hashes.into(),
-                    running_totals.collect(),
-                ),
-                journal,
-            );
+                    hashes[..length].into(),
+                    tokens.collect(),
+                );
+                self.store_batch(batch, journal);
+            }
+            hashes = &hashes[length..];
         }
         let empty_key = || H::empty().filter(|_| !blocks.has_chain_arrays());
         if let Some(key) = blocks.exact.cloned().or_else(empty_key) {
@@ -114,6 +118,61 @@ impl<H: BlockHash> Index<H> {
                 journal,
             );
         }
+    }
+
+    /// How many of the leading `hashes` go together, and the slot of the holder's batch that has
+    /// just those, if one does.
+    fn next_batch(
+        &self,
+        (partition, replica): (PartitionId, ReplicaId),
+        hashes: &[H],
+    ) -> (usize, Option<u32>) {
+        let most = hashes.len().min(BATCH_SIZE);
+        // A quota keeps the age of each prefix that has several holders.
+        let may_renew =
+            most >= LEAST_RENEWED && self.catalog.tenant_of(partition).quota_queue.is_none();
+        let first = may_renew.then(|| self.entry(partition, replica, &hashes[0]));
+        let mut length = 0;
+        for stretch in first
+            .flatten()
+            .into_iter()
+            .flat_map(|it| self.stretches(it, hashes))
+        {
+            let is_whole = stretch.length == self.batch(stretch.first).hashes.len();
+            match length {
+                _ if length >= most => break,
+                _ if !is_whole || stretch.length < LEAST_RENEWED => length += stretch.length,
+                0 => return (stretch.length, Some(stretch.first.slot())),
+                _ => return (length, None),
+            }
+        }
+        (most, None)
+    }
+
+    /// Its entries keep their ids, so the table is not touched.
+    fn renew(
+        &mut self,
+        slot: u32,
+        (seen, tier): (Instant, Tier),
+        tokens: impl Iterator<Item = i32>,
+        journal: &mut impl Journal<H>,
+    ) {
+        let batch = &mut self.batches[slot];
+        let tenant = self.catalog.partitions[batch.partition.index()].tenant as usize;
+        let by_age = &mut self.catalog.tenants[tenant].by_age;
+        by_age.remove(&(batch.seen, Expiring::Batch(slot)));
+        by_age.insert((seen, Expiring::Batch(slot)));
+        (batch.seen, batch.tier) = (seen, tier);
+        batch
+            .tokens
+            .iter_mut()
+            .zip(tokens)
+            .for_each(|(old, new)| *old = new);
+        journal.stored(batch);
+        self.work += (work::STORING_AN_ENTRY + work::REMOVING_AN_ENTRY) * batch.hashes.len() as u64;
+        self.batches.renumber(slot);
+        self.note_clearable(slot);
+        self.enqueue_for_cap(slot);
     }
 
     fn store_batch(&mut self, batch: Batch<H>, journal: &mut impl Journal<H>) {

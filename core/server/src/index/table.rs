@@ -67,6 +67,19 @@ impl Table {
         );
     }
 
+    /// After [`Self::warm`], the same for the crowds that those slots lead to.
+    pub(super) fn warm_crowds<'a, H: Hash + 'a>(
+        &self,
+        hashes: impl Iterator<Item = &'a H>,
+        crowds: &Crowds,
+    ) {
+        let size = |hash| match self.get(self.home(self.tag(hash))).unpack() {
+            Held::One(_) => 0,
+            Held::Crowd(number) => crowds.all[number].members.count(),
+        };
+        std::hint::black_box(hashes.map(size).sum::<usize>());
+    }
+
     /// The position of the slot that `is_wanted`, or else of the empty one where it would go.
     #[inline]
     pub(super) fn find(
