@@ -30,6 +30,7 @@ for (const colorScheme of ["light", "dark"]) {
       await click(page, "Replay");
       await tab(page, "Fleet");
       await open(page, busyTrace, "busy.jsonl");
+      await page.getByText("Events and neighbours").click();
       await field(page, "Add an event").selectOption("replace");
       await click(page, "Add neighbour");
       await field(page, "traffic of neighbour 1").selectOption("file:busy.jsonl");

@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { busyTrace, root } from "../support/fixtures.js";
-import { click, downloaded, expect, field, lane, open, retype, start, tab, test, verdict } from "./playground.js";
+import { busyTrace, read, root } from "../support/fixtures.js";
+import { click, downloaded, drop, expect, expectAccessible, field, lane, open, retype, start, tab, test, verdict } from "./playground.js";
 
 const file = { name: "busy.jsonl", mimeType: "text/plain", buffer: Buffer.from(busyTrace) };
 
@@ -21,8 +21,8 @@ test.beforeEach(async ({ page }) => {
 });
 
 test("sending everything to one pod is named, and a guard against load spreads it", async ({ page }) => {
-  await expect(page.locator("[data-effect]")).toContainText(/round-robin[^]*Offload[^]*times in ms/);
-  await expect(page.locator(".ttft + .bar-list")).toContainText(/This policy.*s.*Round-robin.*s/);
+  await expect(page.locator("[data-effect]")).toContainText(/the best baseline[^]*Qwen3-32B[^]*times in ms/);
+  await expect(page.locator(".ttft + .bar-list")).toContainText(/This policy.*s.*Round-robin.*s.*Least-loaded.*s/);
   await page.getByText("More of the engines").click();
   await retype(field(page, "gateway.warmup"), "0");
   await run(page);
@@ -33,6 +33,7 @@ test("sending everything to one pod is named, and a guard against load spreads i
 });
 
 test("a replaced pod is marked on the plots, and is gone in the lanes", async ({ page }) => {
+  await page.getByText("Events and neighbours").click();
   await field(page, "Add an event").selectOption("replace");
   await retype(field(page, "at of event 1"), "10m");
   await retype(field(page, "replace of event 1"), "replica-1");
@@ -49,20 +50,21 @@ test("a replaced pod is marked on the plots, and is gone in the lanes", async ({
 });
 
 test("what the forms make replays as the command does, to the byte", async ({ page }, info) => {
+  await page.getByText("Events and neighbours").click();
+  await page.getByText("More of the engines").click();
   await field(page, "fleet.mode").selectOption("EventsOnly");
   await retype(field(page, "fleet.cacheTokens"), "40000");
   await field(page, "Add an event").selectOption("scaleTo");
   await click(page, "Add neighbour");
   await retype(field(page, "tenant of neighbour 1"), "batch\n");
   await page.getByLabel("Open its trace").setInputFiles(file);
-  await page.getByText("More of the engines").click();
   await page.getByLabel("AFFINITY_HINT").uncheck();
   await field(page, "trace.timeUnit").selectOption("s");
   await field(page, "trace.timeUnit").selectOption("absent");
   await run(page);
   await expect(page.getByRole("region", { name: "Tenants" }).locator("tbody tr")).toHaveCount(2);
   const text = await downloaded(page);
-  expect(text).toMatch(/cpol\/v2[^]*mode: EventsOnly[^]*scaleTo: 12[^]*follow: \[PREFIX_MATCH, TENANT_HOT\]/);
+  expect(text).toMatch(/cpol\/v3[^]*mode: EventsOnly[^]*scaleTo: 12[^]*follow: \[PREFIX_MATCH, TENANT_HOT\]/);
   expect(text).not.toContain("timeUnit");
   writeFileSync(info.outputPath("fleet.yaml"), text);
   writeFileSync(info.outputPath(file.name), busyTrace);
@@ -71,11 +73,42 @@ test("what the forms make replays as the command does, to the byte", async ({ pa
   expect(await downloaded(page, "Download CSV")).toBe(printed);
 });
 
-test("a sweep gives each value's time beside round-robin's", async ({ page }) => {
+test("a sweep gives each value's time beside the baselines'", async ({ page }) => {
   await retype(field(page, "Values to try"), "1m, 2h");
   await click(page, "Sweep");
   const rows = page.getByRole("region", { name: "Sweep", exact: true }).locator("tbody tr");
-  await expect(rows).toHaveText([/^1m.*%.* m?s/, /^2h.*%.* m?s/, /^round-robin.*%.* m?s/]);
-  await expect(page.locator(".sweep [data-effect]")).toContainText("round-robin");
+  await expect(rows).toHaveText([/^1m.*%.* m?s/, /^2h.*%.* m?s/, /^round-robin.*%.* m?s/, /^least-loaded.*%.* m?s/]);
+  await expect(page.locator(".sweep [data-effect]")).toContainText("the best baseline");
   await expect(page.locator(".sweep .problems")).toContainText("with 2h");
+});
+
+test("the tab starts with the hardware, and names a model that does not fit", async ({ page }) => {
+  await expect(page.locator(".fleet").locator("input:visible, select:visible")).toHaveCount(4);
+  const before = await page.locator(".ttft b").textContent();
+  await field(page, "fleet.gpu").selectOption("L4");
+  await expect(page.locator("[data-fleet]")).toContainText(/does not fit 2 × L4.*gpusPerReplica: 4/);
+  await retype(field(page, "fleet.gpusPerReplica"), "8");
+  await run(page);
+  await expect(page.locator(".ttft b")).not.toHaveText(before);
+  await expect(page.locator(".figures")).toContainText(/outside what was measured.*this GPU/);
+});
+
+test("a fleet's files fill it in, keep their secrets out of the text, and outlast a reload", async ({ page }) => {
+  await drop(page, ...["deployment.yaml", "cachebackend.yaml", "config.json", "metrics.txt"].map((name) => [name, read(`tests/fleet/${name}`)]));
+  await expect(page.getByRole("region", { name: "Measured and replayed" })).toContainText("the scrape");
+  await expect(page.locator(".problems")).toContainText("far from what was measured");
+  await page.locator(".assumed summary").click();
+  const setting = (name) => page.getByRole("row", { name: new RegExp(`^fleet.${name} `) });
+  await expect(setting("maxSeqs")).toContainText(/96.*Deployment prod\/chat/);
+  await expect(setting("cacheTokens")).toContainText("/metrics");
+  await expectAccessible(page);
+  expect(await downloaded(page, "Download as a Replay")).toMatch(/cpol\/v3[^]*replicas: 5[^]*maxSeqs: 96/);
+  await retype(field(page, "fleet.replicas"), "3");
+  await run(page);
+  await expect(page.locator("[data-condition]")).toHaveCount(3);
+  expect(await downloaded(page)).not.toContain("not-for-output");
+  const summary = await page.locator("[data-fleet]").textContent();
+  await page.reload();
+  await tab(page, "Fleet");
+  await expect(page.locator("[data-fleet]")).toHaveText(summary);
 });

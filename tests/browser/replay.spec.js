@@ -9,10 +9,10 @@ test("an older Replay is converted with a note, shows the TTL cliff, and opens a
   await open(page, older);
   await click(page, "Replay");
   await expect(field(page, "Traffic").locator("option:checked")).toContainText("synthetic");
-  await expect(page.locator(".bar-list").first()).toContainText(/This policy.*%Round-robin.*%One unlimited cache.*%/);
+  await expect(page.locator(".bar-list").first()).toContainText(/This policy.*%Round-robin.*%Least-loaded.*%One unlimited cache.*%/);
   await expect(page.getByRole("region", { name: "Totals and sizing" })).toContainText(/Expected server heap\d+ MiB.*Recommended pod[\d,]+ MiB/);
   await expect(page.locator(".problems .note").first()).toContainText("runs as cpol/v2");
-  await expect(page.locator(".verdict")).toContainText("EventsOnly mode; 500,000 tokens on each GPU");
+  await expect(page.locator(".verdict")).toContainText(/fleet.mode\s*EventsOnly[^]*fleet.cacheTokens\s*500,000/);
   await page.getByRole("img", { name: "Reason codes" }).locator(".column").nth(50).click();
   await expectCode(page, "AFFINITY_HINT");
   await expect(page.getByText(/the TTL sweep removed it at \+3[01]m/)).toBeVisible();
