@@ -42,11 +42,15 @@ verdict: Verdict,
  */
 tenant: string | null,
 /**
- * The model and the settings in force, in one line.
+ * The fleet, in one short line.
  */
 assumptions: string,
 /**
- * What to say wherever a time is shown.
+ * Each of its settings, with where that came from.
+ */
+fleet: ResolvedFleet | null,
+/**
+ * How far the times can be trusted. Say it wherever one is shown.
  */
 timeCaveat: string | null,
 /**
@@ -54,7 +58,16 @@ timeCaveat: string | null,
  */
 traces: Array<TraceFacts>,
 /**
- * Tokens that the same fleet reuses if the gateway ignores the server.
+ * What a log or a scrape measured, beside the replay's own figures.
+ */
+measured: Array<Comparison>,
+/**
+ * The same fleet with no server: round-robin, least-loaded, and sticky if there are
+ * sessions.
+ */
+baselines: Array<BaselineTotals>,
+/**
+ * Tokens that round-robin reuses.
  */
 roundRobinReusedTokens: number,
 /**
@@ -119,6 +132,25 @@ backend: string,
  * The tenant's policy and the Replay, as YAML.
  */
 text: string, };
+
+/**
+ * A way to route that asks no server. `sticky` is `leastLoaded`, except that a session stays
+ * with its replica.
+ */
+export type Baseline = "roundRobin" | "leastLoaded" | "sticky";
+
+/**
+ * What a fleet does with no server.
+ */
+export type BaselineTotals = {
+/**
+ * How its gateway picks.
+ */
+routing: Baseline,
+/**
+ * What that gives.
+ */
+totals: TenantSummary, };
 
 /**
  * What a replica has for a block of the request.
@@ -301,6 +333,35 @@ cause: PartingCause,
  * How many more tokens would be shared if this one difference were gone.
  */
 recoverableTokens: number, };
+
+/**
+ * One figure of the Replay's tenant, as measured and as replayed.
+ */
+export type Comparison = {
+/**
+ * Which.
+ */
+measure: Measure,
+/**
+ * The log's rows or the scrape, in words.
+ */
+source: string,
+/**
+ * There.
+ */
+measured: number,
+/**
+ * For the same requests under the policy.
+ */
+replayed: number,
+/**
+ * And under round-robin.
+ */
+roundRobin: number,
+/**
+ * Which input to doubt. Absent unless the first two are far apart.
+ */
+doubt: string | null, };
 
 /**
  * How a replica fared. An idle one got under a tenth of an even share. On an overloaded one,
@@ -508,8 +569,8 @@ export type DrillKind = "coldStart" | "scaleOut" | "replacedPod" | "serverRestar
 export type DroppingStage = "reservedTenant" | "timeout" | "requireChain" | "input" | "minimumPrefixTokens" | "scope" | "match" | "freshness" | "minimumMatchedTokens" | "routingFloorScore";
 
 /**
- * What routing did to the time to first token, against round-robin. It is `mixed` if the mean
- * and the 99th percentile disagree. No replay gives `unknown`.
+ * What routing did to the time to first token, against the best baseline. It is `mixed` if
+ * the mean and the 99th percentile disagree. No replay gives `unknown`.
  */
 export type Effect = "helped" | "hurt" | "mixed" | "negligible" | "unknown";
 
@@ -712,6 +773,49 @@ reconstruction: string, };
  * The stable name of a kind of finding, the worst first. The manual describes each.
  */
 export type FindingCode = "ttl-cliff" | "at-cap" | "at-quota" | "wrong-keys" | "timeouts" | "server-restarted" | "starved-replica" | "dead-replica" | "policy-unused";
+
+/**
+ * The fleet that a replay of some files would have.
+ */
+export type FleetReport = {
+/**
+ * False if any diagnostic is an error.
+ */
+ok: boolean,
+/**
+ * Errors first, then warnings, then notes.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * Absent if there was an error.
+ */
+fleet: ResolvedFleet | null, };
+
+/**
+ * Where a value of the fleet came from. Of several, the earliest here holds.
+ */
+export type FleetSource = "written" | "file" | "measured" | "workedOut" | "default";
+
+/**
+ * One setting of a fleet.
+ */
+export type FleetValue = {
+/**
+ * Its path in a Replay, such as `fleet.cacheTokens`.
+ */
+field: string,
+/**
+ * A model or a GPU is given by its name.
+ */
+value: Value,
+/**
+ * For programs.
+ */
+source: FleetSource,
+/**
+ * For people, such as `Deployment serving/llama`.
+ */
+from: string, };
 
 /**
  * How a request names its prompt.
@@ -929,6 +1033,12 @@ matching: number,
  * The replicas that serve the tenant, model and scheme.
  */
 serving: number, };
+
+/**
+ * What a log or a scrape may have measured. Each is a mean: a share from 0 to 1, a number of
+ * tokens, or else microseconds.
+ */
+export type Measure = "promptTokens" | "reuse" | "gpuReuse" | "betweenTokensMicros" | "prefillMicros" | "ttftMicros";
 
 /**
  * Why a replica has no fresh entry for a block.
@@ -1404,6 +1514,23 @@ earlierTime: string | null,
 laterTime: string | null, };
 
 /**
+ * All that a replay takes its fleet to be.
+ */
+export type ResolvedFleet = {
+/**
+ * In one short line.
+ */
+summary: string,
+/**
+ * In the order of a Replay.
+ */
+values: Array<FleetValue>,
+/**
+ * As YAML: a Replay that gives the same results with no other file.
+ */
+replay: string, };
+
+/**
  * The policy in force in a namespace.
  */
 export type ResolvedPolicy = {
@@ -1719,12 +1846,16 @@ field: Field | null,
  */
 points: Array<SweepPoint>,
 /**
- * Which value did best for the Replay's tenant, and whether that beats round-robin.
+ * Which value did best for the Replay's tenant, and whether that beats the baselines.
  * Present with `points`.
  */
 verdict: Verdict | null,
 /**
- * Reused tokens over input tokens if the gateway ignores the server.
+ * The same fleet with no server, over all tenants.
+ */
+baselines: Array<BaselineTotals>,
+/**
+ * Reused tokens over input tokens under round-robin.
  */
 roundRobinReuse: number | null,
 /**
@@ -1732,11 +1863,15 @@ roundRobinReuse: number | null,
  */
 roundRobinTtftMicros: Ttft | null,
 /**
- * The model and the settings in force, in one line.
+ * The fleet, in one short line.
  */
 assumptions: string | null,
 /**
- * What to say wherever a time is shown.
+ * Each of its settings, with where that came from.
+ */
+fleet: ResolvedFleet | null,
+/**
+ * How far the times can be trusted. Say it wherever one is shown.
  */
 timeCaveat: string | null,
 /**
@@ -1761,9 +1896,13 @@ verdict: Verdict,
  */
 routed: TenantSummary,
 /**
- * If its gateway ignores the server.
+ * Under round-robin.
  */
 roundRobin: TenantSummary,
+/**
+ * Under that and each other baseline.
+ */
+baselines: Array<BaselineTotals>,
 /**
  * Tokens that one unlimited cache reuses.
  */
@@ -1963,8 +2102,7 @@ field: Field,
 value: Value, };
 
 /**
- * Times to first token, in microseconds. They compare policies on one fleet, and are no
- * forecast for real hardware.
+ * Times to first token, in microseconds.
  */
 export type Ttft = {
 /**
@@ -2017,9 +2155,13 @@ conclusion: string | null,
  */
 current: TunedPolicy | null,
 /**
- * The same fleet, if the gateway ignores the server.
+ * The same fleet under round-robin.
  */
 roundRobin: TunedPolicy | null,
+/**
+ * What the Replay's tenant gets under that and each other baseline.
+ */
+baselines: Array<BaselineTotals>,
 /**
  * It has no changes if the advice is to keep the policy.
  */
@@ -2045,15 +2187,19 @@ cures: Array<Cure>,
  */
 tenants: Array<TenantEffect>,
 /**
- * How many were run in all, rough ones too.
+ * How many the search and the drills took, rough ones too.
  */
 replays: number,
 /**
- * The model and the settings in force, in one line.
+ * The fleet, in one short line.
  */
 assumptions: string | null,
 /**
- * What to say wherever a time is shown.
+ * Each of its settings, with where that came from.
+ */
+fleet: ResolvedFleet | null,
+/**
+ * How far the times can be trusted. Say it wherever one is shown.
  */
 timeCaveat: string | null,
 /**
@@ -2130,6 +2276,10 @@ export type Verdict = {
  */
 effect: Effect,
 /**
- * One sentence, with reuse and time against round-robin's.
+ * The one with the shortest mean time, which it is judged against.
+ */
+baseline: Baseline | null,
+/**
+ * Reuse and time against that one's, in words.
  */
 summary: string, };
