@@ -1,13 +1,13 @@
 import load, * as wasm from "./cpol_wasm.js";
 import { handleOf, readingOf, traceOf } from "./handles.js";
-import { typeOf } from "./input.js";
+import { type Export, typeOf } from "./input.js";
 import type { LogOptions, TokenizerOption } from "./prompts.js";
 import { markReady } from "./ready.js";
-import { type Export, textOf, textsOf } from "./texts.js";
+import { textOf, textsOf } from "./texts.js";
 import { type Aim, aimOf } from "./tune.js";
 import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, FleetReport, Input, Replayed, Swept, Tuned } from "./types.js";
 
-export type { Export } from "./texts.js";
+export type { Export } from "./input.js";
 export { part, PromptReader, prompts, shareTrace, Tokenizer } from "./prompts.js";
 export type { LogField, LogOptions, PromptOptions, RequestInput, TokenizerFiles, TokenizerOption } from "./prompts.js";
 export type * from "./types.js";

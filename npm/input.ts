@@ -1,5 +1,8 @@
 import type { Input } from "./types.js";
 
+/** A file, such as a scrape, a CacheIndex or manifests. Its name is for messages. */
+export type Export = Input | { name?: string; text: Input };
+
 /** Unlike `instanceof`, this knows a value from another frame or a test runner's sandbox. */
 export function typeOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);

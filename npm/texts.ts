@@ -1,13 +1,10 @@
 import * as wasm from "./cpol_wasm.js";
-import { bytesOf, typeOf } from "./input.js";
+import { bytesOf, type Export, typeOf } from "./input.js";
 import { requireReady } from "./ready.js";
 import type { Input } from "./types.js";
 
 /** Enough for the core to see that a text is past its limit, even in UTF-16. */
 const MOST_BYTES = (64 << 20) + 4;
-
-/** A file, such as a scrape, a CacheIndex or manifests. Its name is for messages. */
-export type Export = Input | { name?: string; text: Input };
 
 function isWrapped(file: Export): file is Exclude<Export, Input> {
   return typeOf(file) === "Object" && "text" in (file as object);

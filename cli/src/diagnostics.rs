@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use cpol_core::{Code, Diagnostic, Severity, Source};
+use cpol_syntax::document::split;
 use cpol_syntax::words::printable;
 
 use crate::safe_text::disarmed;
@@ -19,8 +20,14 @@ pub(crate) fn render_all(diagnostics: &[Diagnostic], sources: &[&Source]) -> Vec
         let wanted: BTreeSet<u32> = in_file.map(|it| it.line).collect();
         let numbered = (1..=wanted.last().copied().unwrap_or(0))
             .zip(cpol_syntax::source::lines(source.text()));
-        for (number, (_, line)) in numbered.filter(|(number, _)| wanted.contains(number)) {
-            lines.entry((source.name(), number)).or_insert(line);
+        // A container's command line and variables may hold keys.
+        let mut private = split(source.text());
+        private.retain(|(_, document)| !wanted.is_empty() && document.contains("containers"));
+        for (number, (at, line)) in numbered.filter(|(number, _)| wanted.contains(number)) {
+            let holds = |(start, text): &(usize, &str)| (*start..start + text.len()).contains(&at);
+            if !private.iter().any(holds) {
+                lines.entry((source.name(), number)).or_insert(line);
+            }
         }
     }
     let line_of = |it: &Diagnostic| lines.get(&(it.file.as_str(), it.line)).copied();

@@ -10,7 +10,6 @@ const STRANGERS = [
   ["\n", "it is empty"],
   [`<!DOCTYPE html><pre>${policy("{}")}</pre>`, "it is a web page"],
   ["version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n", "it is a Git LFS pointer"],
-  ['{"model_type": "qwen3", "vocab_size": 151936}', "it is a model's config.json"],
   ["Buy milk.", "it is of no kind that cpol knows"],
 ];
 

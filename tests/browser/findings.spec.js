@@ -72,10 +72,10 @@ test("manifests with a CacheBackend and nothing to find open as its Replay", asy
 
 test("a file that is cut off or of vLLM says so, and gives way to the next", async ({ page }) => {
   await start(page);
-  await paste(page.locator("body"), '# TYPE vllm:num_requests_running gauge\nvllm:num_requests_running{engine="0"} 2.0\n');
-  await expect(panel(page).getByRole("alert")).toContainText("vLLM itself");
   await drop(page, ["cut.json", snapshot[1].slice(0, 200)]);
   await expect(panel(page).getByRole("alert")).toContainText(/cut\.json, line 1: .*cut off/);
+  await paste(page.locator("body"), '# TYPE vllm:num_requests_running gauge\nvllm:num_requests_running{engine="0"} 2.0\n');
+  await expect(panel(page).getByRole("alert")).toContainText("vLLM itself");
   await expect(lane(page, "vllm-3")).toBeVisible();
   await drop(page, ["snapshot.json", snapshot[1].replace("vllm-2", "<img src=x>")]);
   await expect(finding(page, "starved-replica")).toContainText("<img src=x>");

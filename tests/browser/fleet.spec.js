@@ -24,6 +24,8 @@ test("sending everything to one pod is named, and a guard against load spreads i
   await expect(page.locator("[data-effect]")).toContainText(/the best baseline[^]*Qwen3-32B[^]*times in ms/);
   await expect(page.locator(".ttft + .bar-list")).toContainText(/This policy.*s.*Round-robin.*s.*Least-loaded.*s/);
   await page.getByText("More of the engines").click();
+  // On these, a request outlasts the gap to the next.
+  await field(page, "fleet.gpu").selectOption("L40S");
   await retype(field(page, "gateway.warmup"), "0");
   await run(page);
   await expect(page.locator('[data-condition="idle"]')).toHaveCount(7);
@@ -96,7 +98,7 @@ test("the tab starts with the hardware, and names a model that does not fit", as
 test("a fleet's files fill it in, keep their secrets out of the text, and outlast a reload", async ({ page }) => {
   await drop(page, ...["deployment.yaml", "cachebackend.yaml", "config.json", "metrics.txt"].map((name) => [name, read(`tests/fleet/${name}`)]));
   await expect(page.getByRole("region", { name: "Measured and replayed" })).toContainText("the scrape");
-  await expect(page.locator(".problems")).toContainText("far from what was measured");
+  await expect(page.getByText("far from what was measured")).toBeVisible();
   await page.locator(".assumed summary").click();
   const setting = (name) => page.getByRole("row", { name: new RegExp(`^fleet.${name} `) });
   await expect(setting("maxSeqs")).toContainText(/96.*Deployment prod\/chat/);

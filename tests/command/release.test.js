@@ -25,8 +25,14 @@ const upgraded = (line) => (/^replay --json/.test(line) && !line.includes(".yaml
 for (const { line, stdin, status, ...printed } of jsonLines(pinned(RELEASE, "command.jsonl"))) {
   test(`cpol ${line}`, () => {
     const [cwd, input] = [join(root, "tests/release", RELEASE, "inputs"), stdin && pinned(RELEASE, `inputs/${stdin}`)];
-    const ran = spawnSync(join(root, "target/release/cpol"), upgraded(line).split(" "), { cwd, input, encoding: "utf8" });
+    const run = (words) => spawnSync(join(root, "target/release/cpol"), words.split(" "), { cwd, input, encoding: "utf8" });
+    const ran = run(line);
     assert.equal(ran.status, status, ran.stderr);
-    for (const [format, released] of Object.entries(printed)) assertKept(released, withoutNewNotes(released, READERS[format](ran.stdout)));
+    for (const [format, released] of Object.entries(printed)) {
+      let now = READERS[format](ran.stdout);
+      // The step brings the figures back. The diagnostics are held as they are without it.
+      if (upgraded(line) !== line) now = { ...JSON.parse(run(upgraded(line)).stdout), diagnostics: now.diagnostics };
+      assertKept(released, withoutNewNotes(released, now));
+    }
   });
 }

@@ -84,6 +84,9 @@ fn what_is_written_wins_then_what_was_measured_then_what_is_worked_out() {
     );
     assert_eq!(source(&[DEPLOYMENT, SCRAPE]), FleetSource::Measured);
     assert_eq!(source(&[DEPLOYMENT]), FleetSource::WorkedOut);
+    let sized = with_flags("--kv-cache-memory-bytes=10G");
+    assert_eq!(source(&[&sized]), FleetSource::File);
+    assert_eq!(source(&[&sized, SCRAPE]), FleetSource::Measured);
     assert_eq!(number(&fleet(&[DEPLOYMENT, &written]), "replicas"), 3);
     let older = fleet(&[DEPLOYMENT, SCRAPE, "{apiVersion: cpol/v2, kind: Replay}"]);
     assert_eq!(
@@ -100,9 +103,17 @@ fn a_command_line_is_read_however_it_is_written() {
     for lines in include_str!("../fleet/commands.yaml").split("---\n") {
         let indented = lines.replace('\n', "\n          ");
         let text = [&DEPLOYMENT[..start], &indented, &DEPLOYMENT[end..]].concat();
-        let report = fleet(&[&text.replace("kind: Deployment", "kind: StatefulSet")]);
-        assert_eq!(report.diagnostics, [], "{text}");
-        assert_eq!(shown(&report), shown(&fleet(&[DEPLOYMENT])), "{text}");
+        let download = "      initContainers: [{image: vllm, resources: {limits: {a/gpu: 1}}}]\n";
+        let text = text.replace("kind: Deployment", "kind: StatefulSet") + download;
+        for text in [&text, &cpol_hardware::essence(&text).concat()] {
+            let report = fleet(&[text, BACKEND]);
+            assert_eq!(report.diagnostics, [], "{text}");
+            assert_eq!(
+                shown(&report),
+                shown(&fleet(&[DEPLOYMENT, BACKEND])),
+                "{text}"
+            );
+        }
     }
 }
 
@@ -121,16 +132,76 @@ fn flags_that_change_the_cache_change_it() {
     assert!(cache("-q, fp8") > usual + 100_000);
 }
 
+#[test]
+fn a_tier_that_the_deployment_sets_up_has_its_size_and_keeps_its_address_private() {
+    let connector = r#"--kv-transfer-config, '{"kv_connector": "OffloadingConnector",
+        "kv_connector_extra_config": {"url": "not-for-output", "cpu_bytes_to_use": 10737418240}}'"#;
+    let variables = "env: [{name: LMCACHE_MAX_LOCAL_CPU_SIZE, value: '5'}, {name: \
+        LMCACHE_REMOTE_URL, value: not-for-output}, ";
+    for text in [
+        with_flags("--kv-offloading-size=10"),
+        with_flags(&connector.replace('\n', "")),
+        DEPLOYMENT.replace("env: [", variables),
+    ] {
+        let cut_down = cpol_hardware::essence(&text).concat();
+        assert!(!cut_down.contains("not-for-output"));
+        for text in [text, cut_down] {
+            assert_eq!(number(&fleet(&[&text]), "offloadTokens"), 40_960, "{text}");
+        }
+    }
+}
+
+#[test]
+fn the_printed_replay_follows_an_edit_and_keeps_what_flags_changed() {
+    let printed = |text: &str| fleet(&[text]).fleet.unwrap().replay;
+    let edited = printed(DEPLOYMENT).replace("gpu: H100", "gpu: B200");
+    let expected = fleet(&[DEPLOYMENT, &with_fleet("gpu: B200")]);
+    assert_eq!(shown(&fleet(&[&edited])), shown(&expected));
+    assert!(!fleet(&[&edited.replace("B200", "L4")]).ok);
+    // Its experts fit only because the ranks share them.
+    let experts = with_flags("-tp, 1, -dp, 8").replace("Qwen/Qwen3-32B", "DeepSeek-V3");
+    let experts = experts
+        .replace("gpu: 2", "gpu: 8")
+        .replace("H100-80GB-HBM3", "H200");
+    for text in [experts, with_flags("-q, awq, --kv-cache-dtype, fp8")] {
+        let report = fleet(&[&text]);
+        assert_eq!(value(&report, "fixedMicros").source, FleetSource::File);
+        assert_eq!(shown(&fleet(&[&printed(&text)])), shown(&report));
+    }
+}
+
+#[test]
+fn another_written_model_does_not_take_the_deployments_quantization() {
+    let written = with_fleet("model: Llama-3.1-70B, gpusPerReplica: 4");
+    let fixed = |texts: &[&str]| number(&fleet(texts), "fixedMicros");
+    assert_eq!(
+        fixed(&[&with_flags("-q, awq"), &written]),
+        fixed(&[&written])
+    );
+}
+
+#[test]
+fn no_error_is_claimed_for_a_fleet_with_parts_that_are_not_modelled() {
+    let log = read(&[&saved("three-models.jsonl")], LogOptions::default());
+    let caveat = |text: &str| replay(&[text], &log).analysis.unwrap().time_caveat.unwrap();
+    assert!(caveat(DEPLOYMENT).starts_with("Against real GPUs"));
+    assert!(caveat(&with_flags("--enforce-eager")).contains("outside"));
+}
+
 #[track_caller]
 fn assert_says(severity: Severity, texts: &[&str], code: Code, words: &str) {
-    let report = fleet(texts);
     let is_it =
         |it: &Diagnostic| (it.severity, it.code) == (severity, code) && it.message.contains(words);
-    assert!(
-        report.diagnostics.iter().any(is_it),
-        "{:#?}",
-        report.diagnostics
-    );
+    // The page keeps only the essence of a file.
+    let essence = |text: &&str| match cpol_hardware::essence(text).join("---\n") {
+        cut if cut.is_empty() => (*text).to_owned(),
+        cut => cut,
+    };
+    let cut_down: Vec<_> = texts.iter().map(essence).collect();
+    for texts in [texts, &Vec::from_iter(cut_down.iter().map(String::as_str))] {
+        let said = fleet(texts).diagnostics;
+        assert!(said.iter().any(is_it), "{words}: {said:#?}");
+    }
 }
 
 #[test]
@@ -140,6 +211,21 @@ fn a_fleet_that_cannot_be_replayed_is_refused_by_name() {
     let producer = with_flags(r#"--kv-transfer-config, '{"kv_role": "kv_producer"}'"#);
     let sglang = DEPLOYMENT.replace("vllm/vllm-openai", "lmsysorg/sglang");
     refuses(&[DEPLOYMENT, &second], Code::SeveralFleets, "prod/canary");
+    let twice = DEPLOYMENT.replace(
+        "vllm-router:1",
+        "vllm:1\n          resources: {limits: {a/gpu: 1}}",
+    );
+    refuses(&[&twice], Code::SeveralFleets, "in one pod");
+    refuses(
+        &[&with_flags("-tp, 16, --nnodes, 8")],
+        NotModelled,
+        "flags use 16",
+    );
+    let slice = DEPLOYMENT.replace("nvidia.com/gpu: 2", "nvidia.com/mig-3g.40gb: 2");
+    refuses(&[&slice], Code::UnknownGpu, "mig-3g.40gb");
+    let other = SCRAPE.replace("\"house\"", "\"meta-llama/Llama-3.1-70B\"");
+    refuses(&[DEPLOYMENT, &other], Code::WrongScrape, "does not serve");
+    refuses(&[SCRAPE, &other], Code::SeveralFleets, "`house` and");
     refuses(&[&sglang], NotModelled, "SGLang");
     refuses(&[&BACKEND.replace("VLLM", "SGLang")], NotModelled, "SGLang");
     refuses(&[&second, &producer], NotModelled, "prefill from decode");
@@ -159,7 +245,58 @@ fn a_fleet_that_cannot_be_replayed_is_refused_by_name() {
 fn what_is_assumed_or_not_modelled_is_named_and_never_passed_over() {
     let warns = |texts: &[&str], code, words| assert_says(Severity::Warning, texts, code, words);
     for (from, to, code, words) in [
-        ("--api-key", "-dp, 2, --x", NotModelled, "2 data-parallel"),
+        (
+            "--api-key",
+            "-dp, 4, -dpn, 0, --x",
+            NotModelled,
+            "1 data-parallel",
+        ),
+        (
+            "--api-key",
+            "-dp, 4, -dpl, 1, --x",
+            NotModelled,
+            "1 data-parallel",
+        ),
+        (
+            "--api-key",
+            "--enable-chunked-prefill=False, --x",
+            NotModelled,
+            "chunked",
+        ),
+        (
+            "--api-key",
+            "--speculative-model",
+            NotModelled,
+            "speculative",
+        ),
+        ("--api-key", "-dcp, 2, --x", NotModelled, "context-parallel"),
+        ("--api-key", "--dtype=float32, --x", NotModelled, "dtype"),
+        ("--api-key", "-q, gguf, --x", NotModelled, "quantization"),
+        (
+            "--api-key",
+            "--max-model-len=1M, --x",
+            AssumedFleet,
+            "would not start",
+        ),
+        (
+            "--api-key",
+            "--enable-lora, $(MORE), --x",
+            AssumedFleet,
+            "from a variable",
+        ),
+        (
+            "HF_TOKEN",
+            "LMCACHE_REMOTE_URL",
+            AssumedFleet,
+            "unknown size",
+        ),
+        (
+            "NVIDIA-H100-80GB-HBM3",
+            "a100",
+            AssumedFleet,
+            "several kinds",
+        ),
+        ("", "", AssumedFleet, "an offload tier"),
         (
             "--api-key",
             "--no-enable-prefix-caching",
@@ -182,6 +319,11 @@ fn what_is_assumed_or_not_modelled_is_named_and_never_passed_over() {
     ] {
         warns(&[DEPLOYMENT, &BACKEND.replace(from, to)], code, words);
     }
+    let autoscaler = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, \
+        spec: {scaleTargetRef: {name: chat}}}";
+    warns(&[DEPLOYMENT, autoscaler], AssumedFleet, "autoscaler");
+    let unsized_cache = SCRAPE.replace("9500", "None").replace("True", "False");
+    warns(&[&unsized_cache], NotModelled, "caching off");
     let other_gpu = with_fleet("gpu: H200");
     warns(
         &[DEPLOYMENT, SCRAPE, &other_gpu],
@@ -201,6 +343,13 @@ fn one_of_several_workloads_is_picked_by_name_by_its_backend_or_by_the_policy() 
     assert_eq!(replicas(&[&other, BACKEND]), 5);
     assert_eq!(replicas(&[&elsewhere, &policy("{}")]), 2);
     assert!(!fleet(&[DEPLOYMENT, &with_fleet("workload: chta")]).ok);
+    let prefill = other
+        .replace("32B", "8B")
+        .replace("--api-key", "--is-prefill-worker");
+    assert_eq!(
+        replicas(&[&prefill, &with_fleet("model: Qwen/Qwen3-32B")]),
+        5
+    );
 }
 
 #[test]
@@ -230,6 +379,22 @@ fn the_deployments_names_pick_a_logs_requests_if_the_log_has_them() {
         2
     );
     assert_eq!(requests(&DEPLOYMENT.replace("house", "unheard-of")), 5);
+    let warns = |deployment: &str, log, words: &str| {
+        let is_it =
+            |it: &Diagnostic| it.severity == Severity::Warning && it.message.contains(words);
+        assert!(
+            replay(&[deployment], log).diagnostics.iter().any(is_it),
+            "{words}"
+        );
+    };
+    warns(
+        &DEPLOYMENT.replace("house,", "small,"),
+        &log,
+        "does not serve `house`",
+    );
+    let row = br#"{"ts": 1, "model": "Llama-3.1-70B", "prompt": "Hello"}"#;
+    let other = read(&[&row.to_vec()], LogOptions::default());
+    warns(DEPLOYMENT, &other, "the log is for `Llama-3.1-70B`");
 }
 
 #[test]

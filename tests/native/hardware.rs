@@ -150,6 +150,9 @@ fn a_model_that_caches_by_other_rules_needs_its_numbers_written() {
         with(r#""sliding_window": 4096"#),
         with(r#""layer_types": ["full_attention", "linear_attention"]"#),
         with(r#""mamba_d_state": 16"#),
+        with(r#""lru_width": 2560"#),
+        with(r#""layer_group_size": 5"#),
+        with(r#""index_topk": 2048"#),
         r#"{"model_type": "mamba2", "state_size": 128}"#.to_owned(),
     ] {
         assert!(
@@ -161,6 +164,9 @@ fn a_model_that_caches_by_other_rules_needs_its_numbers_written() {
                 && said(&written.diagnostics, Code::NotModelled).severity == Severity::Warning
         );
     }
+    refusal("model: {model_type: bert}", Code::UnknownModel);
+    let scheme = with(r#""quantization_config": {"bits": 8, "kv_cache_scheme": {"num_bits": 8}}"#);
+    assert_eq!(numbers(&format!("model: {scheme}"))[6] / 2, numbers("")[6]);
     let unused = with(r#""sliding_window": 4096, "use_sliding_window": false"#);
     assert_eq!(numbers(&format!("model: {unused}")), numbers(""));
 }

@@ -32,6 +32,14 @@ fn of_log(measure: Measure, change: impl Fn(usize, &mut Value)) -> Option<Compar
 }
 
 #[test]
+fn more_cached_tokens_than_the_prompts_have_are_doubted() {
+    let found = of_log(Measure::Reuse, |_, row| {
+        row["cached_tokens"] = json!(70_000)
+    });
+    assert!(found.unwrap().doubt.unwrap().contains("the field"));
+}
+
+#[test]
 fn a_logs_times_to_first_token_are_read_in_any_unit() {
     for (key, value) in [
         ("ttft_ms", json!(250)),

@@ -62,3 +62,15 @@ fn a_replay_of_the_printed_yaml_is_the_replay_of_the_files() {
         [false, true]
     );
 }
+
+#[test]
+fn no_line_of_a_workload_is_quoted() {
+    let deployment = std::fs::read_to_string(&files()[0]).unwrap();
+    let eager = deployment.replace(
+        "args: [",
+        "args: [--api-key, not-for-output, --enforce-eager, ",
+    );
+    let ran = cpol(&["fleet", "-"], &eager);
+    assert!(ran.err.contains("`--enforce-eager`"), "{}", ran.err);
+    assert!(!(ran.err + &ran.out).contains("not-for-output"));
+}

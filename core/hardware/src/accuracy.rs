@@ -6,7 +6,7 @@ use serde_yaml::Value as Yaml;
 use crate::formula::Engine;
 use crate::model::Model;
 
-const MEASURED_GPUS: [&str; 4] = ["H100", "B300", "RTX4090", "RTXPRO6000"];
+const MEASURED_GPUS: [&str; 3] = ["H100", "RTX4090", "RTXPRO6000"];
 const MEASURED_MODELS: [&str; 3] = ["Llama-3.1-8B", "Llama-3.1-70B", "Qwen3-32B"];
 /// In tokens of context.
 pub const LONGEST_MEASURED: u64 = 16_000;
@@ -24,13 +24,17 @@ pub enum Accuracy {
 }
 
 impl Accuracy {
-    pub(crate) fn of(engine: &Engine) -> Self {
-        let is_alike =
-            |name: &&str| Model::of(&Yaml::from(*name)).is_ok_and(|it| it == engine.model);
+    pub(crate) fn of(engine: &Engine, has_unmodelled_parts: bool) -> Self {
+        let is_alike = |name: &&str| {
+            let measured = Model::of(&Yaml::from(*name)).ok();
+            measured
+                .is_some_and(|it| it.is_like(&engine.model) && it.weights == engine.model.weights)
+        };
         let gaps = [
             (!MEASURED_MODELS.iter().any(is_alike), "this model"),
             (!MEASURED_GPUS.contains(&engine.gpu.name), "this GPU"),
-            (engine.kv_bytes < 2.0, "an 8-bit cache"),
+            (engine.model.has_8_bit_cache, "an 8-bit cache"),
+            (has_unmodelled_parts, "what is not modelled"),
         ];
         Self::WorkedOut(
             gaps.iter()

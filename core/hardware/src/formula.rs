@@ -17,7 +17,7 @@ const LINK_SHARE: f64 = 0.3;
 /// From host memory, for each GPU. No measurement covers it.
 const LOAD_BYTES_PER_SECOND: f64 = 25e9;
 /// LMCache starts to evict at this share of its capacity, and a managed Redis of its limit.
-const TIER_SHARE: f64 = 0.8;
+pub(crate) const TIER_SHARE: f64 = 0.8;
 /// vLLM's `gpu_memory_utilization`.
 pub(crate) const USUAL_MEMORY_SHARE: f64 = 0.92;
 
@@ -35,8 +35,6 @@ pub(crate) struct Engine {
     pub model: Model,
     pub gpu: Gpu,
     pub gpus: f64,
-    /// Of a number in the cache.
-    pub kv_bytes: f64,
     pub memory_share: f64,
     pub batch_tokens: u64,
 }
@@ -45,7 +43,8 @@ impl Engine {
     /// On all its GPUs together, and offloaded.
     fn token_bytes(&self) -> (f64, f64) {
         let (on_gpus, offloaded) = self.model.kv_numbers(self.gpus);
-        (on_gpus * self.kv_bytes, offloaded * self.kv_bytes)
+        let each = if self.model.has_8_bit_cache { 1.0 } else { 2.0 };
+        (on_gpus * each, offloaded * each)
     }
 
     pub(crate) fn step(&self) -> StepCost {
@@ -93,7 +92,7 @@ impl Engine {
         (bytes / self.token_bytes().0) as u64
     }
 
-    pub(crate) fn tier_tokens(&self, capacity_bytes: f64) -> u64 {
-        (TIER_SHARE * capacity_bytes / self.token_bytes().1) as u64
+    pub(crate) fn tier_tokens(&self, bytes: f64) -> u64 {
+        (bytes / self.token_bytes().1) as u64
     }
 }

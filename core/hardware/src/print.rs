@@ -1,4 +1,5 @@
-//! A fleet as a Replay with every value written, and a comment on where each came from.
+//! A fleet as a Replay, with a comment on where each value came from. What follows from the rest is
+//! commented out, so that it follows an edit too.
 
 use std::fmt::Write;
 
@@ -9,6 +10,7 @@ use cpol_input::shapes::replay::{FLEET, TENANT_ID, VERSION};
 use cpol_syntax::write::{inline, map};
 use serde_yaml::{Mapping, Value as Yaml};
 
+use crate::report::FleetSource;
 use crate::values::Values;
 
 /// Where a comment starts, if its line leaves room.
@@ -42,6 +44,13 @@ fn write_map(map: &Yaml, outer: &str, values: &Values, text: &mut String) {
         let path = format!("{outer}{key}");
         let line = format!("{indent}{key}: {}", inline(value, false));
         if let Some(origin) = FleetField::from_name(&path).and_then(|it| values.origin(it)) {
+            let follows = origin.source == FleetSource::WorkedOut
+                || (origin.source == FleetSource::Default && path == FleetField::Warmup.as_str());
+            let line = if follows {
+                format!("{indent}# {}", line.trim_start())
+            } else {
+                line
+            };
             _ = writeln!(text, "{line:COLUMN$} # {}", origin.from);
         } else if value.as_mapping().is_some_and(|it| !it.is_empty()) {
             _ = writeln!(text, "{indent}{key}:");

@@ -9,10 +9,11 @@ use cpol_sim::Mode;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problems, Severity, no_errors};
 use cpol_syntax::door::FileKind;
 use cpol_syntax::source::{Source, Sources};
+use cpol_syntax::words::grouped;
 use cpol_syntax::write::to_value;
 use serde_yaml::Value as Yaml;
 
-use crate::files::{Files, Gathered};
+use crate::files::{Files, Gathered, doubt_the_log};
 use crate::report::{FleetReport, FleetSource};
 use crate::values::{Origin, Values};
 use crate::{Setup, setup, work_out};
@@ -22,7 +23,7 @@ use crate::{Setup, setup, work_out};
 pub struct Beside<'a> {
     /// The tokenizer's name, and the text of the `config.json` that came with it.
     pub tokenizer: Option<(&'a str, &'a str)>,
-    /// The names in a log's `model`.
+    /// The names in a log's `model`, the busiest first.
     pub logged_models: Vec<&'a str>,
     /// Whether its reader was told which of them are the fleet's.
     pub has_named_models: bool,
@@ -103,6 +104,17 @@ fn resolve(
     offer_defaults(&mut values, &replay);
     if problems.errors() == 0 {
         setup::review(&replay, &values, problems);
+        doubt_the_log(beside, &values, &replay.site, problems);
+        let cache = values.number(F::CacheTokens);
+        if let Some((most, site)) = longest_request.as_ref().filter(|it| it.0 > cache) {
+            let message = format!(
+                "vLLM would not start: `--max-model-len` is {}, and the cache holds {} tokens",
+                grouped(most),
+                grouped(cache)
+            );
+            let help = "Doubt the model, the GPU and their number, or add a pod's `/metrics`.";
+            problems.warn(site.problem(Code::AssumedFleet, message, help));
+        }
     }
     Setup {
         accuracy: accuracy.unwrap_or_default(),

@@ -5,7 +5,7 @@ use cpol_sim::{Mode, StepCost};
 use cpol_syntax::diagnostic::{Code, Layer, Problem, Problems};
 use cpol_syntax::words::{grouped, quoted};
 
-use crate::formula::{Engine, GIB, USUAL_MEMORY_SHARE, batch_limits};
+use crate::formula::{Engine, GIB, TIER_SHARE, USUAL_MEMORY_SHARE, batch_limits};
 use crate::gpus::Gpu;
 use crate::model::{Lack, Model, Weights};
 use crate::report::FleetSource;
@@ -24,13 +24,38 @@ const ESSENTIAL: [F; 3] = [F::CacheTokens, F::FixedMicros, F::TokensPerSecond];
 /// What a fleet's files say that is no value of a Replay, but goes into one.
 #[derive(Default)]
 pub(crate) struct Deployed {
+    /// Of the flags, or else of the scrape, that gave the next six.
+    pub flags: Option<Origin>,
     pub weights: Option<Weights>,
     pub has_8_bit_cache: bool,
+    pub expert_shards: Option<f64>,
     pub memory_share: Option<f64>,
+    pub cache_tokens: Option<u64>,
     /// On each GPU.
-    pub cache_bytes: Option<(f64, Origin)>,
+    pub cache_bytes: Option<u64>,
     pub tier_bytes: Option<(f64, Origin)>,
     pub shared_tier_bytes: Option<(f64, Origin)>,
+}
+
+impl Deployed {
+    /// `named` is the one that the hardware's names give.
+    fn engine(&self, named: Engine) -> Engine {
+        let mut model = named.model.shard(self.expert_shards.unwrap_or(1.0));
+        let weights = self.weights.filter(|_| model.weights == Weights::Bits16);
+        model.weights = weights.unwrap_or(model.weights);
+        model.has_8_bit_cache |= self.has_8_bit_cache;
+        Engine {
+            model,
+            memory_share: self.memory_share.unwrap_or(named.memory_share),
+            ..named
+        }
+    }
+
+    /// If a flag sets it.
+    fn cache_tokens(&self, engine: &Engine) -> Option<u64> {
+        let of_bytes = |bytes| engine.tokens_in(engine.gpus * bytes as f64);
+        self.cache_tokens.or(self.cache_bytes.map(of_bytes))
+    }
 }
 
 fn missing(values: &Values, deployed: &Deployed) -> Vec<F> {
@@ -78,30 +103,23 @@ pub(crate) fn fill(
     let (seqs, batch_tokens) = batch_limits(&gpu);
     values.offer(F::MaxSeqs, seqs, &worked_out);
     values.offer(F::MaxBatchTokens, batch_tokens, &worked_out);
-    let Some(mut model) = model(values, &missing, problems) else {
+    let Some(model) = model(values, &missing, problems) else {
         return Accuracy::Unknown;
     };
-    model.weights = deployed
-        .weights
-        .filter(|_| model.weights == Weights::Bits16)
-        .unwrap_or(model.weights);
-    let engine = Engine {
+    let named = Engine {
         model,
         gpu,
         gpus: values.number(F::GpusPerReplica).max(1) as f64,
-        kv_bytes: if deployed.has_8_bit_cache { 1.0 } else { 2.0 },
-        memory_share: deployed.memory_share.unwrap_or(USUAL_MEMORY_SHARE),
+        memory_share: USUAL_MEMORY_SHARE,
         batch_tokens: values.number(F::MaxBatchTokens),
     };
-    if let Some((bytes, origin)) = &deployed.cache_bytes {
-        values.offer(
-            F::CacheTokens,
-            engine.tokens_in(engine.gpus * bytes),
-            origin,
-        );
-    }
-    let fits = if values.has(F::CacheTokens) {
-        missing.is_empty() || model.weight_bytes() < engine.memory_bytes()
+    let engine = deployed.engine(named);
+    let cache_tokens = deployed.cache_tokens(&engine);
+    let fits = if values.has(F::CacheTokens) || cache_tokens.is_some() {
+        let has_all = [F::CacheTokens, F::FixedMicros]
+            .iter()
+            .all(|it| values.has(*it));
+        has_all || engine.model.weight_bytes() < engine.memory_bytes()
     } else {
         engine.cache_tokens() >= LEAST_CACHE_TOKENS
     };
@@ -109,43 +127,58 @@ pub(crate) fn fill(
         problems.error(too_large(values, &engine));
         return Accuracy::Unknown;
     }
-    doubt_the_measured_cache(values, &engine, problems);
-    offer_numbers(values, &engine, deployed, &worked_out);
+    let expected = cache_tokens.unwrap_or(engine.cache_tokens());
+    doubt_the_measured_cache(values, &engine, expected, problems);
+    let of_flags = deployed.flags.as_ref().unwrap_or(&worked_out);
+    if let Some(tokens) = cache_tokens {
+        values.offer(F::CacheTokens, tokens, of_flags);
+    }
+    for (field, tier) in [
+        (F::OffloadTokens, &deployed.tier_bytes),
+        (F::SharedOffloadTokens, &deployed.shared_tier_bytes),
+    ] {
+        if let Some((bytes, origin)) = tier {
+            values.offer(field, engine.tier_tokens(*bytes), origin);
+        }
+    }
+    // A number is only worked out if the hardware's names alone would give it again.
+    let block = values.number(F::BlockSize).max(1);
+    for (own, plain) in numbers(&engine, block)
+        .into_iter()
+        .zip(numbers(&named, block))
+    {
+        values.offer(
+            own.0,
+            own.1,
+            if own == plain { &worked_out } else { of_flags },
+        );
+    }
     let but_loads = |step| StepCost {
         load_tokens_per_second: 0,
         ..step
     };
     if but_loads(setup::step(values)) == but_loads(engine.step()) {
-        Accuracy::of(&engine)
+        let has_gaps = problems
+            .warnings_mut()
+            .any(|it| it.code == Code::NotModelled);
+        Accuracy::of(&engine, has_gaps)
     } else {
         Accuracy::Unknown
     }
 }
 
-fn offer_numbers(values: &mut Values, engine: &Engine, deployed: &Deployed, worked_out: &Origin) {
-    let (step, block) = (engine.step(), values.number(F::BlockSize).max(1));
-    for (field, number) in [
-        (
-            F::CacheTokens,
-            (engine.cache_tokens() / block * block).max(LEAST_CACHE_TOKENS),
-        ),
+fn numbers(engine: &Engine, block: u64) -> [(F, u64); 7] {
+    let (step, cache) = (engine.step(), engine.cache_tokens() / block * block);
+    let tier_bytes = TIER_SHARE * USUAL_TIER_GIB_PER_GPU * GIB * engine.gpus;
+    [
+        (F::CacheTokens, cache.max(LEAST_CACHE_TOKENS)),
+        (F::OffloadTokens, engine.tier_tokens(tier_bytes)),
         (F::FixedMicros, step.fixed_micros),
         (F::TokensPerSecond, step.tokens_per_second),
         (F::ContextTokensPerSecond, step.context_tokens_per_second),
         (F::PairsPerSecond, step.pairs_per_second),
         (F::LoadTokensPerSecond, step.load_tokens_per_second),
-    ] {
-        values.offer(field, number, worked_out);
-    }
-    let usual = (
-        USUAL_TIER_GIB_PER_GPU * GIB * engine.gpus,
-        worked_out.clone(),
-    );
-    let (bytes, origin) = deployed.tier_bytes.as_ref().unwrap_or(&usual);
-    values.offer(F::OffloadTokens, engine.tier_tokens(*bytes), origin);
-    if let Some((bytes, origin)) = &deployed.shared_tier_bytes {
-        values.offer(F::SharedOffloadTokens, engine.tier_tokens(*bytes), origin);
-    }
+    ]
 }
 
 /// `None` if it cannot give the `missing` values, which is an error unless there are none.
@@ -215,8 +248,13 @@ fn too_large(values: &Values, engine: &Engine) -> Problem {
         .problem(Code::ModelTooLarge, message, help)
 }
 
-fn doubt_the_measured_cache(values: &Values, engine: &Engine, problems: &mut Problems) {
-    let (measured, expected) = (values.number(F::CacheTokens), engine.cache_tokens());
+fn doubt_the_measured_cache(
+    values: &Values,
+    engine: &Engine,
+    expected: u64,
+    problems: &mut Problems,
+) {
+    let measured = values.number(F::CacheTokens);
     let is_near = measured.max(expected) as f64 <= TELLING_RATIO * measured.min(expected) as f64;
     if values.source(F::CacheTokens) == Some(FleetSource::Measured) && !is_near {
         let message = format!(
@@ -227,9 +265,8 @@ fn doubt_the_measured_cache(values: &Values, engine: &Engine, problems: &mut Pro
             engine.gpu.name,
             grouped(expected)
         );
-        let help = "The scrape's is used. If it is of this fleet, the model or the GPUs \
-            are wrong, and \
-             so are the times. To try other hardware, leave the scrape out.";
+        let help = "The scrape's is used. If it is of this fleet, the model or the GPUs are wrong, \
+            and so are the times. To try other hardware, leave the scrape out.";
         problems.warn(
             values
                 .site(&[F::CacheTokens])

@@ -103,7 +103,7 @@ impl Convention {
         };
         Measured {
             cached_tokens: cached
-                .map(|it| (u64::from(it.min(whole)) * u64::from(input) / u64::from(whole)) as u32),
+                .map(|it| (f64::from(it) * f64::from(input) / f64::from(whole)) as u32),
             ttft_micros: first_token.map(|it| micros(it).round() as u64),
             assumed_unit: matches!(first_token, Some(Latency::Bare(_))).then_some(self.bare_unit),
         }

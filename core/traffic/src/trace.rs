@@ -179,6 +179,7 @@ pub struct Trace {
 pub struct Hints<'a> {
     /// Its name, and the text of its `config.json`.
     pub tokenizer: Option<(&'a str, &'a str)>,
+    /// The busiest first.
     pub logged_models: Vec<&'a str>,
     /// Whether its reader was told which of those are the fleet's.
     pub has_named_models: bool,
@@ -186,16 +187,14 @@ pub struct Hints<'a> {
 
 pub fn hints(trace: &Trace) -> Hints<'_> {
     let main = trace.parts.first().map(|it| &it.recording);
+    let mut models: Vec<_> = main.iter().flat_map(|it| &it.models).collect();
+    models.sort_by_key(|(name, requests)| (std::cmp::Reverse(requests), name));
     Hints {
         tokenizer: trace
             .model
             .as_ref()
             .map(|(name, config)| (&**name, &**config)),
-        logged_models: main
-            .iter()
-            .flat_map(|it| &it.models)
-            .map(|it| &*it.0)
-            .collect(),
+        logged_models: models.into_iter().map(|it| &*it.0).collect(),
         has_named_models: main.is_some_and(|it| !it.options.served.is_empty()),
     }
 }

@@ -149,6 +149,10 @@ impl Plan {
                 traffic that this pod served."
                     .to_owned(),
             ),
+            _ if measure.is_share() && measured > 1.0 => Some(
+                "More tokens were cached than the prompts have. Doubt the field that counts them."
+                    .to_owned(),
+            ),
             _ if measure.is_share() && measured == 0.0 => Some(
                 "Check that prefix caching is on, and that vLLM has \
                     `--enable-prompt-tokens-details`."

@@ -9,13 +9,19 @@ use cpol_syntax::write::typed;
 
 use super::workload::Workload;
 use super::{Gathered, Named, at, origin, text_at, title};
-use crate::formula::GIB;
+use crate::formula::{GIB, TIER_SHARE};
 use crate::report::FleetSource::{File, Measured};
 use crate::values::Origin;
 
 const GPUS_IN_A_NODE: f64 = 8.0;
 /// What the controller gives a managed Redis that has no limit.
 const USUAL_REDIS_BYTES: f64 = 8.0 * GIB;
+
+/// A warning's end, and its help.
+pub(super) const UNSIZED_TIER: (&str, &str) = (
+    "has a shared tier of unknown size",
+    "It is left out, which flatters routing. Write its room as `fleet.sharedOffloadTokens`.",
+);
 
 pub(super) struct Backend<'a>(pub Node<'a>);
 
@@ -60,6 +66,7 @@ impl<'a> Backend<'a> {
         ))
     }
 
+    /// The bytes that are filled before anything is evicted.
     fn capacity(&self, path: &str, problems: &mut Problems) -> Option<(f64, Origin)> {
         let node = at(&self.0, path)?;
         let found = bytes(node.text());
@@ -67,7 +74,7 @@ impl<'a> Backend<'a> {
             let message = format!("{} is no amount of memory", quoted(node.text()));
             problems.error(node.problem(Code::InvalidValue, message, "Write one such as `128Gi`."));
         }
-        Some((found?, origin(&self.0, path, File)))
+        Some((TIER_SHARE * found?, origin(&self.0, path, File)))
     }
 
     /// A pod has so many engines.
@@ -143,19 +150,12 @@ impl<'a> Backend<'a> {
         match text_at(root, path) {
             _ if at(root, "spec.remoteStorage").is_none() || values.has(F::SharedOffloadTokens) => {
             }
-            "External" => {
-                let help = "It is left out, which flatters routing. Write its room as \
-                    `fleet.sharedOffloadTokens`.";
-                warn(
-                    path,
-                    Code::AssumedFleet,
-                    "has a shared tier of unknown size",
-                    help,
-                );
-            }
+            "External" => warn(path, Code::AssumedFleet, UNSIZED_TIER.0, UNSIZED_TIER.1),
             _ => {
-                deployed.shared_tier_bytes =
-                    redis.or(Some((USUAL_REDIS_BYTES, origin(root, path, File))));
+                deployed.shared_tier_bytes = redis.or(Some((
+                    TIER_SHARE * USUAL_REDIS_BYTES,
+                    origin(root, path, File),
+                )));
             }
         }
         let path = "spec.integration.role";

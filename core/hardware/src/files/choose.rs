@@ -153,14 +153,14 @@ fn narrowed<'f, 'a>(
     prefer(&mut workloads, |it| {
         text_at(&it.root, "spec.replicas") != "0"
     });
-    if let Some(half) = workloads.iter().find(|it| it.is_half()) {
-        let what = "splits prefill from decode, which cpol does not model";
-        return Err(about(&half.root, Code::NotModelled, what, BY_HAND));
-    }
     prefer(&mut workloads, |it| {
         it.model()
             .is_some_and(|(name, _)| name == values.text(F::Model))
     });
+    if let Some(half) = workloads.iter().find(|it| it.is_half()) {
+        let what = "splits prefill from decode, which cpol does not model";
+        return Err(about(&half.root, Code::NotModelled, what, BY_HAND));
+    }
     prefer(&mut workloads, |it| {
         backends.iter().any(|backend| backend.selects(it))
     });
@@ -170,6 +170,13 @@ fn narrowed<'f, 'a>(
         ));
     }
     let workload = workloads.pop();
+    if let Some(crowded) = workload.filter(|it| it.engines > 1) {
+        let what = format!(
+            "has {} commands that start an engine in one pod",
+            crowded.engines
+        );
+        return Err(about(&crowded.root, Code::SeveralFleets, &what, BY_HAND));
+    }
     backends.retain(|it| workload.is_none_or(|workload| it.selects(workload)));
     prefer(&mut backends, |it| is_tenants(&it.0));
     if backends.len() > 1 {

@@ -2,25 +2,31 @@
 
 use cpol_syntax::document::Node;
 
-use super::{at, text_at};
+use super::at;
+use super::shell::{commands, program};
+use crate::model::is_built_in;
 
-/// What starts a server, in a command or in a script.
-const LAUNCHES: [&str; 5] = [
-    "vllm serve",
+/// What starts a server, beside `vllm serve`.
+const MODULES: [&str; 4] = [
     "vllm.entrypoints",
     "dynamo.vllm",
     "sglang.launch_server",
     "dynamo.sglang",
 ];
-const SHORT: [(&str, &str); 5] = [
+const ALIASES: [(&str, &str); 10] = [
     ("tp", "tensor-parallel-size"),
     ("pp", "pipeline-parallel-size"),
     ("dp", "data-parallel-size"),
+    ("dpl", "data-parallel-size-local"),
+    ("dpn", "data-parallel-rank"),
+    ("data-parallel-external-lb", "data-parallel-rank"),
+    ("dcp", "decode-context-parallel-size"),
     ("q", "quantization"),
     ("kv-cache-memory", "kv-cache-memory-bytes"),
+    ("speculative-model", "speculative-config"),
 ];
 /// No other is kept, as it may hold a key.
-const KNOWN: [&str; 26] = [
+const KNOWN: [&str; 30] = [
     "model",
     "model-path",
     "served-model-name",
@@ -28,6 +34,9 @@ const KNOWN: [&str; 26] = [
     "tensor-parallel-size",
     "pipeline-parallel-size",
     "data-parallel-size",
+    "data-parallel-size-local",
+    "data-parallel-rank",
+    "decode-context-parallel-size",
     "max-num-seqs",
     "max-num-batched-tokens",
     "max-model-len",
@@ -38,6 +47,7 @@ const KNOWN: [&str; 26] = [
     "kv-cache-dtype",
     "kv-offloading-size",
     "kv-transfer-config",
+    "dtype",
     "quantization",
     "config",
     "speculative-config",
@@ -48,61 +58,140 @@ const KNOWN: [&str; 26] = [
     "is-prefill-worker",
     "disaggregation-mode",
 ];
+/// How the names of flags with no value start.
+const SWITCHES: [&str; 6] = ["enable-", "disable-", "no-", "trust-", "enforce-", "async-"];
+pub(super) const TIER_GIB: &str = "LMCACHE_MAX_LOCAL_CPU_SIZE";
+pub(super) const CHUNK: &str = "LMCACHE_CHUNK_SIZE";
+pub(super) const REMOTE: &str = "LMCACHE_REMOTE_URL";
+pub(super) const CONNECTOR_BYTES: &str = "cpu_bytes_to_use";
 
+#[derive(Default)]
 pub(super) struct CommandLine {
-    pub launch: Option<&'static str>,
+    /// How many servers the container starts.
+    pub launches: usize,
+    pub launches_sglang: bool,
     /// Each by its long name, with its values.
     pub flags: Vec<(&'static str, Vec<String>)>,
-    /// Whether a variable that the manifest does not give may hold more of them.
+    /// LMCache's.
+    pub variables: Vec<(&'static str, String)>,
+    /// Whether a variable that the manifest does not give may hold more flags.
     pub has_hidden_flags: bool,
+}
+
+/// What a command that starts a server gives it.
+fn launched(words: &[String]) -> Option<&[String]> {
+    let is_launch = |at: &usize| {
+        let (word, before) = (&words[*at], at.checked_sub(1).map(|it| program(&words[it])));
+        (before == Some("vllm") && word == "serve")
+            || (before == Some("-m") && MODULES.iter().any(|it| word.starts_with(it)))
+    };
+    let at = (0..words.len()).find(is_launch)?;
+    let is_quoted = |it: &String| ["echo", "printf", "pkill", "pgrep"].contains(&it.as_str());
+    (!words[..at].iter().any(is_quoted)).then(|| &words[at + 1..])
+}
+
+/// Only a connector's name, its role and its room: the rest may hold an address with a password.
+fn telling_words(values: &[String]) -> Vec<String> {
+    let text = format!("_ {}", values.join(" "));
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c));
+    let words: Vec<_> = words.filter(|it| !it.is_empty()).collect();
+    let is_telling = |pair: &&[&str]| {
+        pair[1].contains("Connector")
+            || ["kv_producer", "kv_consumer"].contains(&pair[1])
+            || pair.contains(&CONNECTOR_BYTES)
+    };
+    (words
+        .windows(2)
+        .filter(is_telling)
+        .map(|it| it[1].to_owned()))
+    .collect()
 }
 
 impl CommandLine {
     pub(super) fn of(container: &Node) -> Self {
-        let (words, has_command) = (words(container), at(container, "command").is_some());
-        let line = words.join(" ");
-        let launch = LAUNCHES.into_iter().find(|it| line.contains(it));
-        // The image's own entry point is `vllm serve`.
-        let model = match words.iter().position(|it| it == "serve") {
-            Some(at) => words.get(at + 1),
-            None => words.first().filter(|_| !has_command),
+        let (commands, variables) = commands(container);
+        let launches: Vec<_> = commands
+            .iter()
+            .filter_map(|it| Some((it, launched(it)?)))
+            .collect();
+        let variable = |name: &'static str| {
+            let value = &variables.iter().rfind(|it| it.0 == name)?.1;
+            Some((name, if name == REMOTE { "set" } else { value }.to_owned()))
         };
-        let model = model.filter(|it| !it.starts_with('-'));
-        let mut flags = Vec::from_iter(model.map(|it| ("model", vec![it.clone()])));
-        let mut has_hidden_flags = false;
-        for group in words.chunk_by(|_, next| !next.starts_with('-')) {
-            let (flag, first) = group[0]
-                .split_once('=')
-                .map_or((&*group[0], None), |it| (it.0, Some(it.1)));
-            let values: Vec<_> = first
-                .map(str::to_owned)
+        let mut line = Self {
+            launches: launches.len(),
+            variables: [TIER_GIB, CHUNK, REMOTE]
                 .into_iter()
-                .chain(group[1..].iter().cloned())
-                .collect();
+                .filter_map(variable)
+                .collect(),
+            ..Self::default()
+        };
+        if let Some((whole, given)) = launches.first() {
+            line.launches_sglang = whole[whole.len() - given.len() - 1].contains("sglang");
+            line.read(given, true);
+        } else {
+            // The image's own entry point is `vllm serve`, and a wrapper passes its flags on.
+            let has_flags = |it: &&Vec<String>| it.iter().any(|word| word.starts_with("--"));
+            let words = commands.iter().rfind(has_flags).or(commands.last());
+            line.read(
+                words.map_or(&[], |it| it),
+                at(container, "command").is_none(),
+            );
+        }
+        line
+    }
+
+    fn read(&mut self, words: &[String], may_start_with_model: bool) {
+        for group in words.chunk_by(|_, next| !next.starts_with('-')) {
+            let Some(flag) = group[0].strip_prefix('-') else {
+                if may_start_with_model {
+                    self.flags.push(("model", vec![group[0].clone()]));
+                }
+                self.has_hidden_flags |= group[1..].iter().any(|it| it.starts_with('$'));
+                continue;
+            };
+            let (flag, first) = flag
+                .split_once('=')
+                .map_or((flag, None), |it| (it.0, Some(it.1)));
+            let mut values: Vec<_> = first.map(str::to_owned).into_iter().collect();
+            values.extend_from_slice(&group[1..]);
             let name = flag
                 .trim_start_matches('-')
                 .split('.')
                 .next()
-                .unwrap_or_default()
-                .replace('_', "-");
-            let name = SHORT
+                .unwrap_or_default();
+            let mut name = name.replace('_', "-");
+            let is_switch = name.is_empty() || SWITCHES.iter().any(|it| name.starts_with(it));
+            if is_switch
+                && values
+                    .first()
+                    .is_some_and(|it| it.eq_ignore_ascii_case("false"))
+            {
+                name.insert_str(0, "no-");
+            }
+            let mut loose = values
+                .iter()
+                .skip(usize::from(!is_switch || first.is_some()));
+            self.has_hidden_flags |= loose.clone().any(|it| it.starts_with('$'));
+            // A word after another flag's value may be a key, so only a known name counts.
+            if let Some(model) = loose.find(|it| is_built_in(it) && name != "served-model-name") {
+                self.flags.insert(0, ("model", vec![model.clone()]));
+            }
+            let name = ALIASES
                 .iter()
                 .find(|it| it.0 == name)
                 .map_or(&*name, |it| it.1);
-            let is_variable = |it: &String| it.starts_with('$') && it != "$@" && Some(it) != model;
-            let own = usize::from(flag.starts_with('-') && !name.is_empty());
-            has_hidden_flags |= values.iter().skip(own).any(is_variable);
-            if let Some(known) = KNOWN
-                .into_iter()
-                .find(|it| *it == name && flag.starts_with('-'))
-            {
-                flags.push((known, values));
+            match name {
+                "kv-transfer-config" => values = telling_words(&values),
+                "served-model-name" | "lora-modules" => {}
+                _ => values.truncate(usize::from(!is_switch)),
             }
-        }
-        Self {
-            launch,
-            flags,
-            has_hidden_flags,
+            (self.flags).extend(
+                KNOWN
+                    .into_iter()
+                    .find(|it| *it == name)
+                    .map(|it| (it, values)),
+            );
         }
     }
 
@@ -112,71 +201,17 @@ impl CommandLine {
         Some(&self.flags.iter().rfind(|it| it.0 == name)?.1)
     }
 
+    /// A flag's or a variable's.
     pub(super) fn value(&self, name: &str) -> Option<&str> {
+        if name.starts_with("LMCACHE_") {
+            return Some(&self.variables.iter().find(|it| it.0 == name)?.1);
+        }
         Some(self.values(name)?.first()?)
     }
-}
 
-/// With the container's own variables put in, and a shell's script cut to the line that starts the
-/// server.
-fn words(container: &Node) -> Vec<String> {
-    let items = |key| at(container, key).into_iter().flat_map(|it| it.items());
-    let variable = |it: Node| {
-        Some((
-            text_at(&it, "name").to_owned(),
-            at(&it, "value")?.text().to_owned(),
-        ))
-    };
-    let variables: Vec<_> = items("env").filter_map(variable).collect();
-    let mut words = Vec::new();
-    for word in items("command")
-        .chain(items("args"))
-        .map(|it| filled(it.text(), &variables))
-    {
-        let Some(start) = LAUNCHES
-            .iter()
-            .filter_map(|it| word.rfind(it))
-            .max()
-            .filter(|_| word.contains(' '))
-        else {
-            words.push(word);
-            continue;
-        };
-        let script = word[start..]
-            .replace("\r\n", "\n")
-            .replace("\\\n", " ")
-            .replace('\n', "\n; ");
-        let ends = |it: &str| {
-            [";", "&", "&&", "|", "||"].contains(&it) || it.trim_start_matches('2').starts_with('>')
-        };
-        words.extend(shlex::Shlex::new(&script).take_while(|it| !ends(it)));
+    /// The words that are kept of every `--kv-transfer-config`.
+    pub(super) fn connector(&self) -> impl Iterator<Item = &str> {
+        let uses = self.flags.iter().filter(|it| it.0 == "kv-transfer-config");
+        uses.flat_map(|it| &it.1).map(String::as_str)
     }
-    words
-}
-
-/// Kubernetes writes a variable as `$(NAME)`, and a shell as `$NAME` or `${NAME:-default}`.
-fn filled(text: &str, variables: &[(String, String)]) -> String {
-    const LONGEST: usize = 1 << 16;
-    let mut pieces = text.split('$');
-    let mut all = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let is_of_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let (inner, rest) = match piece.strip_prefix(['(', '{']) {
-            Some(rest) => rest.split_once([')', '}']).unwrap_or_default(),
-            None => piece.split_at(piece.find(|c| !is_of_name(c)).unwrap_or(piece.len())),
-        };
-        let (name, default) = inner
-            .split_once(":-")
-            .map_or((inner, None), |it| (it.0, Some(it.1)));
-        let value = variables
-            .iter()
-            .rfind(|it| it.0 == name)
-            .map(|it| &*it.1)
-            .or(default);
-        match value.filter(|_| all.len() < LONGEST) {
-            Some(value) => all.extend([value, rest]),
-            None => all.extend(["$", piece]),
-        }
-    }
-    all
 }

@@ -8,7 +8,7 @@ use cpol_syntax::write::{expanded, map, to_value};
 use serde_yaml::Value as Yaml;
 
 use super::workload::{Runtime, Workload, gpus_of};
-use super::{Files, at, scrape};
+use super::{Files, SCALED, at, scrape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -75,7 +75,9 @@ pub fn essence(text: &str) -> Vec<String> {
             }
         });
         let workloads = files.workloads.iter().map(|it| expanded(&workload(it)));
+        let autoscalers = (files.autoscalers.iter()).map(|it| expanded(&copy(it, &[SCALED])));
         workloads
+            .chain(autoscalers)
             .chain(backends)
             .chain(configs)
             .chain(scrapes)
@@ -127,8 +129,16 @@ fn workload(workload: &Workload) -> Yaml {
         ("args", words.collect()),
     ]);
     if let Some(gpus) = gpus_of(&workload.container) {
-        slot(&mut container, "resources.limits")["nvidia.com/gpu"] = to_value(&gpus);
+        let resource = gpus.key().map_or("", |it| it.text());
+        slot(&mut container, "resources.limits")[resource] = to_value(&gpus);
     }
-    *slot(&mut whole, "spec.template.spec.containers") = vec![container].into();
+    let variable = |(name, value): &(&str, String)| {
+        map([("name", (*name).into()), ("value", value.as_str().into())])
+    };
+    if !workload.command.variables.is_empty() {
+        container["env"] = workload.command.variables.iter().map(variable).collect();
+    }
+    let containers = vec![container; workload.engines.clamp(1, 2)];
+    *slot(&mut whole, "spec.template.spec.containers") = containers.into();
     whole
 }

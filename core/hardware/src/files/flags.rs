@@ -1,11 +1,13 @@
 //! What a workload says of its fleet.
 
-use cpol_input::replay::{FleetField as F, Site};
+use cpol_input::replay::FleetField as F;
 use cpol_syntax::diagnostic::{Code, Problems};
-use cpol_syntax::words::{counted, quoted};
+use cpol_syntax::words::quoted;
 use serde_yaml::Value as Yaml;
 
-use super::workload::{Workload, gpus_of};
+use super::backend::UNSIZED_TIER;
+use super::command_line::{CHUNK, CONNECTOR_BYTES, CommandLine, REMOTE, TIER_GIB};
+use super::workload::Workload;
 use super::{Gathered, at, origin, title};
 use crate::Beside;
 use crate::formula::GIB;
@@ -13,47 +15,25 @@ use crate::model::quantized;
 use crate::report::FleetSource;
 use crate::values::{Origin, Values};
 
-/// Each flag, what its value must hold, and what the replay does in its place.
-const NOT_MODELLED: [(&str, &str, &str); 7] = [
-    (
-        "config",
-        "",
-        "The flags in that file are not seen. Write those that differ in a Replay.",
-    ),
-    (
-        "speculative-config",
-        "",
-        "The replay decodes one token in a step.",
-    ),
-    (
-        "cpu-offload-gb",
-        "",
-        "The replay keeps all the weights on the GPUs.",
-    ),
-    (
-        "enforce-eager",
-        "",
-        "The replay's steps are those of CUDA graphs, and so shorter.",
-    ),
-    (
-        "no-enable-prefix-caching",
-        "",
-        "The replay shows what these engines would do with it on.",
-    ),
-    (
-        "no-enable-chunked-prefill",
-        "",
-        "The replay spreads a long prompt over several steps.",
-    ),
-    (
-        "kv-transfer-config",
-        "Nixl",
-        "If other pods do its prefill, the replay's times are not its own.",
-    ),
+type Test = fn(&str) -> bool;
+
+/// Each flag, a test of its value, and what the replay does in its place.
+#[rustfmt::skip]
+const NOT_MODELLED: [(&str, Test, &str); 10] = [
+    ("config", |_| true, "The flags in that file are not seen. Write them in a Replay."),
+    ("speculative-config", |_| true, "The replay decodes one token in a step."),
+    ("cpu-offload-gb", |it| it != "0", "The replay keeps all the weights on the GPUs."),
+    ("enforce-eager", |_| true, "The replay's steps are those of CUDA graphs, and so shorter."),
+    ("no-enable-prefix-caching", |_| true, "The replay shows what they would do with it on."),
+    ("no-enable-chunked-prefill", |_| true, "The replay spreads a long prompt over steps."),
+    ("kv-transfer-config", |it| it.contains("Nixl"), "The replay's pods do their own prefill."),
+    ("decode-context-parallel-size", |it| it != "1", "The real cache is larger. Add a scrape."),
+    ("dtype", |it| ["float", "float32"].contains(&it), "The replay takes 16 bits for a number."),
+    ("quantization", |it| quantized(it).is_none(), "The weights are sized as if it were absent."),
 ];
 
 /// A whole number as vLLM reads it, where `8k` is 8,000 and `8K` is 8,192.
-fn whole(text: &str) -> Option<u64> {
+pub(super) fn whole(text: &str) -> Option<u64> {
     let units = [
         ('k', 1e3),
         ('m', 1e6),
@@ -70,100 +50,55 @@ fn whole(text: &str) -> Option<u64> {
         .or_else(|| units.into_iter().find_map(scaled))
 }
 
-struct Reader<'a> {
-    workload: &'a Workload<'a>,
-    origin: Origin,
-    problems: &'a mut Problems,
+pub(super) struct Reader<'a> {
+    pub workload: &'a Workload<'a>,
+    pub origin: Origin,
+    pub problems: &'a mut Problems,
 }
 
 impl Reader<'_> {
-    fn warn(&mut self, code: Code, what: &str, help: &str) {
+    pub(super) fn warn(&mut self, code: Code, what: &str, help: &str) {
         let message = format!("{} {what}", title(&self.workload.root));
         self.problems
             .warn(self.origin.site.problem(code, message, help));
     }
 
-    fn read<T>(&mut self, flag: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+    pub(super) fn read<T>(&mut self, flag: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
         let text = self.workload.command.value(flag)?;
         let value = parse(text);
         if value.is_none() {
-            let what = format!("has `--{flag}` as {}, which cpol cannot read", quoted(text));
-            let help = "vLLM's default is taken in its place. Put the number in the \
-                manifest, or write its \
-                 effect in a Replay.";
+            let what = format!("has `{flag}` as {}, which cpol cannot read", quoted(text));
+            let help = "The default is taken in its place. Put the number in the manifest, or \
+                write its effect in a Replay.";
             self.warn(Code::AssumedFleet, &what, help);
         }
         value
     }
 
-    /// Returns the data-parallel ranks in a pod.
-    fn offer_gpus(&mut self, values: &mut Values) -> u64 {
-        let sizes = [
-            "tensor-parallel-size",
-            "pipeline-parallel-size",
-            "data-parallel-size",
-        ];
-        let [tensor, stages, ranks] = sizes.map(|flag| self.read(flag, whole));
-        let (stages, ranks) = (stages.unwrap_or(1), ranks.unwrap_or(1).max(1));
-        let limit = gpus_of(&self.workload.container).and_then(|it| it.text().parse::<u64>().ok());
-        let command = &self.workload.command;
-        let is_whole = self.workload.model().is_some()
-            && command.values(sizes[0]).is_none()
-            && command.values("config").is_none()
-            && !command.has_hidden_flags;
-        let gpus = match (tensor, limit) {
-            (None, Some(limit)) if !is_whole => (limit / ranks).max(1),
-            _ => tensor.unwrap_or(1).saturating_mul(stages),
+    /// Those that vLLM or LMCache is told of here, and not by a CacheBackend.
+    fn offer_tiers(&mut self, gathered: &mut Gathered) {
+        let (values, command) = (&mut gathered.values, &self.workload.command);
+        let gib = |text: &str| Some(text.parse::<f64>().ok()? * GIB);
+        let of_connector = |command: &CommandLine| {
+            let mut words = command.connector().skip_while(|it| *it != CONNECTOR_BYTES);
+            whole(words.nth(1)?).map(|it| it as f64)
         };
-        values.offer(F::GpusPerReplica, gpus, &self.origin);
-        if let Some(limit) = limit.filter(|it| *it != gpus.saturating_mul(ranks)) {
-            let what = format!(
-                "gives a pod {}, but its flags use {}",
-                counted(limit, "GPU"),
-                gpus.saturating_mul(ranks)
-            );
-            self.warn(
-                Code::AssumedFleet,
-                &what,
-                "The flags are followed. Write `gpusPerReplica` and `replicas` if they mislead.",
-            );
+        let gpus = values.number(F::GpusPerReplica) as f64;
+        let bytes = (self
+            .read("kv-offloading-size", gib)
+            .or(of_connector(command)))
+        .or(self.read(TIER_GIB, gib).map(|each| each * gpus));
+        gathered.deployed.tier_bytes = bytes.map(|it| (it, self.origin.clone()));
+        if let Some(tokens) = self.read(CHUNK, whole) {
+            values.offer(F::OffloadChunkTokens, tokens, &self.origin);
         }
-        if stages > 1 {
-            self.warn(
-                Code::NotModelled,
-                "has pipeline stages",
-                "They are timed as if each layer were spread over all the GPUs.",
-            );
+        if command.value(REMOTE).is_some() && !values.has(F::SharedOffloadTokens) {
+            self.warn(Code::AssumedFleet, UNSIZED_TIER.0, UNSIZED_TIER.1);
         }
-        if ranks > 1 {
-            let what = format!(
-                "has {ranks} data-parallel ranks in a pod, and each is replayed as a replica"
-            );
-            let help = "Each has a cache of its own. A gateway that can pick only the \
-                pod gains less than the replay shows.";
-            self.warn(Code::NotModelled, &what, help);
-        }
-        let names = self.workload.gpu_names();
-        if let Some(first) = names.first().filter(|_| !values.has(F::Gpu)) {
-            let origin = Origin {
-                site: Site::of(first),
-                ..self.origin.clone()
-            };
-            let known = crate::gpus::Gpu::of(&first.text().into()).map(|it| it.name);
-            values.offer(F::Gpu, known.unwrap_or(first.text()), &origin);
-            if names.len() > 1 {
-                self.warn(
-                    Code::AssumedFleet,
-                    "may run on several kinds of GPU",
-                    "The first is taken. Write `fleet.gpu` to try another.",
-                );
-            }
-        }
-        ranks
     }
 
     /// Only if the log has such names: a gateway may call the model something else.
-    fn offer_names(&self, beside: &Beside, values: &mut Values) {
+    fn offer_names(&mut self, beside: &Beside, values: &mut Values) {
         if beside.has_named_models || values.has(F::LoggedModels) || values.has(F::LoggedAdapters) {
             return;
         }
@@ -190,6 +125,21 @@ impl Reader<'_> {
                 values.offer(field, kept, &self.origin);
             }
         }
+        let mut own = values
+            .names(F::LoggedModels)
+            .chain(values.names(F::LoggedAdapters));
+        if let Some(busiest) = beside.logged_models.first()
+            && values.has(F::LoggedModels)
+            && own.all(|it| it != *busiest)
+        {
+            let what = format!(
+                "does not serve {}, the log's busiest model",
+                quoted(busiest)
+            );
+            let help = "Its requests are left out. Name the fleet's own with `--model`, or as \
+                `trace.models` in a Replay.";
+            self.warn(Code::OtherModels, &what, help);
+        }
     }
 }
 
@@ -200,15 +150,17 @@ pub(super) fn offer(
     gathered: &mut Gathered,
     problems: &mut Problems,
 ) -> u64 {
-    let Gathered {
-        values, deployed, ..
-    } = gathered;
     let mut reader = Reader {
         workload,
         origin: workload.origin(),
         problems,
     };
-    let (command, ranks) = (&workload.command, reader.offer_gpus(values));
+    let (command, ranks) = (&workload.command, reader.offer_layout(gathered));
+    reader.offer_tiers(gathered);
+    let Gathered {
+        values, deployed, ..
+    } = gathered;
+    reader.offer_gpu(values);
     for (path, source) in [
         ("spec.replicas", FleetSource::File),
         ("status.replicas", FleetSource::Measured),
@@ -221,7 +173,6 @@ pub(super) fn offer(
         }
     }
     let block_size = reader.read("block-size", whole);
-    let blocks = reader.read("num-gpu-blocks-override", whole);
     for (field, number) in [
         (F::MaxSeqs, reader.read("max-num-seqs", whole)),
         (
@@ -229,10 +180,6 @@ pub(super) fn offer(
             reader.read("max-num-batched-tokens", whole),
         ),
         (F::BlockSize, block_size),
-        (
-            F::CacheTokens,
-            blocks.map(|it| it.saturating_mul(block_size.unwrap_or(16))),
-        ),
     ] {
         if let Some(number) = number {
             values.offer(field, number, &reader.origin);
@@ -240,16 +187,13 @@ pub(super) fn offer(
     }
     reader.offer_names(beside, values);
     let origin = reader.origin.clone();
-    let in_bytes = |bytes: f64| (bytes, origin.clone());
+    deployed.flags = Some(origin.clone());
+    let blocks = reader.read("num-gpu-blocks-override", whole);
+    deployed.cache_tokens = blocks.map(|it| it.saturating_mul(block_size.unwrap_or(16)));
     deployed.memory_share = reader.read("gpu-memory-utilization", |it| {
         it.parse().ok().filter(|it| (0.0..=1.0).contains(it))
     });
-    deployed.cache_bytes = reader
-        .read("kv-cache-memory-bytes", whole)
-        .map(|it| in_bytes(it as f64));
-    deployed.tier_bytes = reader
-        .read("kv-offloading-size", |it| it.parse::<f64>().ok())
-        .map(|it| in_bytes(it * GIB));
+    deployed.cache_bytes = reader.read("kv-cache-memory-bytes", whole);
     deployed.has_8_bit_cache = command
         .value("kv-cache-dtype")
         .is_some_and(|it| it.starts_with("fp8"));
@@ -258,11 +202,8 @@ pub(super) fn offer(
         .value("max-model-len")
         .and_then(whole)
         .map(|it| (it, origin.site.clone()));
-    for (flag, part, help) in NOT_MODELLED {
-        if command
-            .values(flag)
-            .is_some_and(|it| it.concat().contains(part))
-        {
+    for (flag, matters, help) in NOT_MODELLED {
+        if command.values(flag).is_some_and(|it| matters(&it.concat())) {
             reader.warn(
                 Code::NotModelled,
                 &format!("has `--{flag}`, which cpol does not model"),

@@ -5,7 +5,10 @@ mod choose;
 mod command_line;
 mod essence;
 mod flags;
+mod naming;
+mod parallel;
 mod scrape;
+mod shell;
 mod workload;
 
 use backend::Backend;
@@ -16,22 +19,24 @@ use cpol_input::store::Store;
 use cpol_syntax::diagnostic::{Code, Problems, Severity};
 use cpol_syntax::document::Node;
 use cpol_syntax::source::{Sources, Span};
-use cpol_syntax::words::{printable, quoted};
-use cpol_syntax::write::to_value;
+use cpol_syntax::words::printable;
 pub use essence::{Part, essence, parts_in};
+pub(crate) use naming::doubt_the_log;
 pub use scrape::Scraped;
-use serde_yaml::Value as Yaml;
 use workload::Workload;
 
 use crate::Beside;
-use crate::model::{Model, is_built_in};
 use crate::report::FleetSource;
 use crate::values::{Origin, Values};
-use crate::work_out::{Deployed, would_run};
+use crate::work_out::Deployed;
+
+/// Where an autoscaler names its workload.
+const SCALED: &str = "spec.scaleTargetRef.name";
 
 #[derive(Default)]
 pub(crate) struct Files<'a> {
     workloads: Vec<Workload<'a>>,
+    autoscalers: Vec<Node<'a>>,
     backends: Vec<Backend<'a>>,
     configs: Vec<Node<'a>>,
     scrapes: Vec<(Span, &'a str)>,
@@ -89,6 +94,10 @@ impl<'a> Files<'a> {
         let spans = parsed.engine_scrapes().iter();
         Self {
             workloads: parsed.others().filter_map(|it| Workload::of(&it)).collect(),
+            autoscalers: parsed
+                .others()
+                .filter(|it| at(it, SCALED).is_some())
+                .collect(),
             backends: parsed.others().filter_map(Backend::of).collect(),
             configs: parsed.others().filter(is_model_config).collect(),
             scrapes: spans.map(|span| (*span, sources.at(*span))).collect(),
@@ -159,15 +168,20 @@ impl<'a> Files<'a> {
             backend.offer(ranks, gathered, problems);
         }
         let served = scrape::offer(&self.scrapes, ranks, gathered, problems);
-        let values = &mut gathered.values;
-        if let Some(workload) = workload.filter(|_| !values.has(F::Replicas)) {
-            let origin = origin(&workload.root, "", FleetSource::File);
-            values.offer(F::Replicas, ranks, &origin);
-            let message = format!("{} has no `replicas`, so it has one pod", origin.from);
-            let help = "If an autoscaler sets them, write the usual number as `fleet.replicas`.";
-            problems.warn(origin.site.problem(Code::AssumedFleet, message, help));
+        if let Some((workload, served)) = workload.zip(served.as_ref()) {
+            naming::doubt_the_scrape(workload, served, problems);
+        }
+        let Gathered {
+            values, deployed, ..
+        } = gathered;
+        if let Some(workload) = workload {
+            self.doubt_the_replicas(workload, ranks, values, problems);
         }
         let loaded = workload.and_then(Workload::model);
+        // `--quantization` says what one checkpoint is, and nothing of another.
+        if (loaded.as_ref()).is_some_and(|it| naming::are_unlike(&it.0, values.get(F::Model))) {
+            deployed.weights = None;
+        }
         let labels = workload.map(Workload::served_names).unwrap_or_default();
         let labels = backend
             .and_then(Backend::model)
@@ -176,89 +190,38 @@ impl<'a> Files<'a> {
             .chain(served);
         self.offer_model((loaded, labels.collect()), beside, values, problems);
         if let Some(site) = self.sites().next().filter(|_| problems.errors() == 0) {
-            warn_of_defaults(values, &site, problems);
+            let knows_tier = workload.is_none() || deployed.tier_bytes.is_some();
+            warn_of_defaults(values, knows_tier, &site, problems);
         }
     }
 
-    /// `loaded` is what the engine is told to load. `labels` are only what it is called.
-    fn offer_model(
+    fn doubt_the_replicas(
         &self,
-        (loaded, labels): (Option<Named>, Vec<Named>),
-        beside: &Beside,
+        workload: &Workload,
+        ranks: u64,
         values: &mut Values,
         problems: &mut Problems,
     ) {
-        let written = values.0.get(&F::Model).cloned();
-        let named = written
-            .clone()
-            .or(loaded.map(|(name, origin)| (name.into(), origin)));
-        let shape = named.as_ref().and_then(|it| Model::of(&it.0).ok());
-        let name = named.as_ref().and_then(|it| it.0.as_str());
-        let name = name.or(labels.first().map(|it| &*it.0));
-        let called = |mut config: Yaml, name: Option<&str>| {
-            if let Some((map, name)) = config.as_mapping_mut().zip(name) {
-                map.insert("_name_or_path".into(), name.into());
+        let (root, origin) = (
+            &workload.root,
+            origin(&workload.root, "", FleetSource::File),
+        );
+        let scales = |it: &Node| text_at(it, SCALED) == text_at(root, "metadata.name");
+        let what = match values.source(F::Replicas) {
+            None => "has no `replicas`, so it has one pod",
+            Some(FleetSource::File) if self.autoscalers.iter().any(scales) => {
+                "has an autoscaler, but is replayed with its written `replicas`"
             }
-            config
+            _ => return,
         };
-        for (at, config) in self.configs.iter().enumerate() {
-            let (site, own) = (site_of(config), Model::of(&to_value(config)).ok());
-            let is_taken = at == 0 && (written.is_none() || shape.is_none());
-            if is_taken {
-                let origin = Origin::new(FleetSource::File, "config.json", &site);
-                values
-                    .0
-                    .insert(F::Model, (called(to_value(config), name), origin));
-            }
-            let other = if is_taken {
-                shape
-            } else {
-                Model::of(values.get(F::Model)).ok()
-            };
-            if other.is_some_and(|it| Some(it) != own) {
-                let message = format!(
-                    "this `config.json` is of another model than {}",
-                    quoted(name.unwrap_or("the first"))
-                );
-                let help = if is_taken {
-                    "It is used. Check that it is this fleet's."
-                } else {
-                    "It is not used."
-                };
-                problems.warn(site.problem(Code::UnusedFile, message, help));
-            }
-        }
-        if !self.configs.is_empty()
-            || written.is_some_and(|it| shape.is_some() || !it.0.is_string())
-        {
-            return;
-        }
-        let site = named
-            .as_ref()
-            .map(|it| it.1.site.clone())
-            .unwrap_or_default();
-        let fetched = beside.tokenizer.and_then(|(name, text)| {
-            let config = called(serde_json::from_str(text).ok()?, Some(name));
-            Some((
-                config,
-                Origin::new(FleetSource::File, "the tokenizer's config.json", &site),
-            ))
-        });
-        let label = labels.into_iter().find(|it| is_built_in(&it.0));
-        let label = label.map(|(name, origin)| (name.into(), origin));
-        let chosen = match named {
-            Some(named) if shape.is_some() => Some(named),
-            Some(named) => fetched
-                .or(label.filter(|_| !values.has(F::Model)))
-                .or(Some(named)),
-            // A tokenizer may be given only for its tokens, and must then not stop the replay.
-            None => label.or(fetched.filter(|it| would_run(&it.0, values))),
-        };
-        values.0.extend(chosen.map(|it| (F::Model, it)));
+        values.offer(F::Replicas, ranks, &origin);
+        let help = "If an autoscaler sets them, write the usual number as `fleet.replicas`.";
+        let message = format!("{} {what}", origin.from);
+        problems.warn(origin.site.problem(Code::AssumedFleet, message, help));
     }
 }
 
-fn warn_of_defaults(values: &Values, site: &Site, problems: &mut Problems) {
+fn warn_of_defaults(values: &Values, knows_tier: bool, site: &Site, problems: &mut Problems) {
     let has_numbers =
         values.has(F::FixedMicros) && values.has(F::TokensPerSecond) && values.has(F::CacheTokens);
     let all = [F::Model, F::Gpu, F::GpusPerReplica, F::Replicas].into_iter();
@@ -269,14 +232,16 @@ fn warn_of_defaults(values: &Values, site: &Site, problems: &mut Problems) {
             cpol_syntax::write::inline(&field.default()?, false)
         ))
     };
-    let assumed: Vec<_> = lacking.filter_map(said).collect();
+    let knows_tier = knows_tier || values.has(F::Mode) || values.has(F::OffloadTokens);
+    let tier = (!knows_tier).then(|| "an offload tier on each pod".to_owned());
+    let assumed: Vec<_> = lacking.filter_map(said).chain(tier).collect();
     if !assumed.is_empty() {
         let message = format!(
             "the fleet's files do not say all, so cpol assumes {}",
             assumed.join(", ")
         );
-        let help =
-            "Write your own in a Replay, or add the Deployment. It names its GPU by a node label.";
+        let help = "Add the Deployment, which names its GPU by a node label, and the CacheBackend; \
+            or write your own in a Replay. `fleet.mode: EventsOnly` has no tier.";
         problems.warn(site.problem(Code::AssumedFleet, message, help));
     }
 }

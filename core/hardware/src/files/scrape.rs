@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use cpol_input::replay::{FleetField as F, Site};
 use cpol_syntax::diagnostic::{Code, Problems};
 use cpol_syntax::source::{Span, lines};
-use cpol_syntax::words::grouped;
+use cpol_syntax::words::{grouped, quoted};
 
 use super::{Gathered, Named};
+use crate::formula::GIB;
 use crate::report::FleetSource;
 use crate::series::Series;
 use crate::values::Origin;
@@ -107,7 +108,18 @@ pub(super) fn offer(
             if name == CONFIG {
                 configs.push((series, origin));
             } else if !series.label("model_name").is_empty() {
-                served.get_or_insert((series.label("model_name").to_owned(), origin));
+                let name = series.label("model_name");
+                let (first, _): &Named = served.get_or_insert((name.to_owned(), origin));
+                if first != name {
+                    let message = format!(
+                        "the scrapes are of {} and of {}",
+                        quoted(first),
+                        quoted(name)
+                    );
+                    let help = "Give only those of one fleet.";
+                    problems.error(site.problem(Code::SeveralFleets, message, help));
+                    return None;
+                }
             }
         }
     }
@@ -152,26 +164,36 @@ fn offer_cache(
         Some((number(it, "num_gpu_blocks")? / ranks).saturating_mul(number(it, "block_size")?))
     };
     let sized = || configs.iter().filter_map(|it| Some((tokens(&it.0)?, it)));
-    let Some((least, (series, origin))) = sized().min_by_key(|it| it.0) else {
+    let smallest = sized().min_by_key(|it| it.0);
+    let Some((series, origin)) = smallest.map(|it| it.1).or(configs.first()) else {
         return;
     };
     let Gathered {
         values, deployed, ..
     } = gathered;
-    if deployed.cache_bytes.is_none() {
-        values.offer(F::CacheTokens, least, origin);
+    let least = smallest.map(|it| it.0);
+    for (field, number) in [
+        (F::CacheTokens, least),
+        (F::BlockSize, number(series, "block_size")),
+    ] {
+        if let Some(number) = number {
+            values.offer(field, number, origin);
+        }
     }
-    values.offer(
-        F::BlockSize,
-        number(series, "block_size").unwrap_or_default(),
-        origin,
-    );
+    deployed.flags.get_or_insert(origin.clone());
+    if let Ok(gib) = series.label("kv_offloading_size").parse::<f64>() {
+        deployed
+            .tier_bytes
+            .get_or_insert((gib * GIB, origin.clone()));
+    }
     deployed.has_8_bit_cache |= series.label("cache_dtype").starts_with("fp8");
     let share = series.label("gpu_memory_utilization").parse().ok();
     deployed.memory_share = deployed
         .memory_share
         .or(share.filter(|it| (0.0..=1.0).contains(it)));
-    if let Some((most, (_, other))) = sized().find(|it| it.0 / 11 > least / 10) {
+    if let Some(least) = least
+        && let Some((most, (_, other))) = sized().find(|it| it.0 / 11 > least / 10)
+    {
         let message = format!(
             "the scrapes have caches of {} and of {} tokens",
             grouped(least),
@@ -179,6 +201,11 @@ fn offer_cache(
         );
         let help = "The smallest is used. Give only those of one fleet.";
         problems.warn(other.site.problem(Code::SeveralFleets, message, help));
+    }
+    if number(series, "sliding_window").is_some() {
+        let message = "this pod's model has a sliding window, whose caching cpol does not model";
+        let help = "It is replayed as if every layer kept every token.";
+        problems.warn(origin.site.problem(Code::NotModelled, message, help));
     }
     if series.label("enable_prefix_caching") == "False" {
         let message = "this pod has prefix caching off, so it reuses nothing";

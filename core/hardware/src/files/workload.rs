@@ -18,6 +18,9 @@ const GPU_LABELS: [&str; 7] = [
     "gpu-type",
 ];
 
+/// In the name of a resource that is a part of a GPU.
+const SLICE: &str = "/mig-";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Runtime {
     Vllm,
@@ -31,14 +34,16 @@ pub(super) struct Workload<'a> {
     pub container: Node<'a>,
     pub runtime: Runtime,
     pub command: CommandLine,
+    /// How many a pod starts, in all its containers.
+    pub engines: usize,
 }
 
-/// Those of `nvidia.com/gpu` or another maker's.
+/// Those of `nvidia.com/gpu` or another maker's, or slices of one.
 pub(super) fn gpus_of<'a>(container: &Node<'a>) -> Option<Node<'a>> {
     let lists = ["resources.limits", "resources.requests"].into_iter();
     lists
         .filter_map(|it| at(container, it))
-        .find_map(|it| it.find(&|key| key.ends_with("/gpu")))
+        .find_map(|it| it.find(&|key| key.ends_with("/gpu") || key.contains(SLICE)))
 }
 
 impl<'a> Workload<'a> {
@@ -46,19 +51,23 @@ impl<'a> Workload<'a> {
     pub(super) fn of(root: &Node<'a>) -> Option<Self> {
         let mut all = Vec::new();
         root.walk(&mut |node| {
-            if node.is_map() && node.written("image").is_some_and(|it| it.is_scalar()) {
+            let is_container =
+                node.is_map() && node.written("image").is_some_and(|it| it.is_scalar());
+            if is_container && !node.path().contains("initContainers") {
                 all.extend(Self::in_container(root, node));
             }
         });
         let is_made = at(root, "metadata.ownerReferences").is_some()
             && ["Pod", "ReplicaSet"].contains(&text_at(root, "kind"));
+        let engines = all.iter().filter(|it| it.runtime != Runtime::Other);
+        let engines = engines.map(|it| it.engines).sum();
         let best = all.into_iter().min_by_key(|it| {
             (
                 it.runtime == Runtime::Other,
                 gpus_of(&it.container).is_none(),
             )
         });
-        best.filter(|_| !is_made)
+        best.filter(|_| !is_made).map(|it| Self { engines, ..it })
     }
 
     fn in_container(root: &Node<'a>, container: &Node<'a>) -> Option<Self> {
@@ -66,12 +75,9 @@ impl<'a> Workload<'a> {
         let image = text_at(container, "image");
         let has_model = command.flags.iter().any(|it| it.0.starts_with("model"));
         // A router's image may have the engine's name too.
-        let is_of = |name| {
-            command
-                .launch
-                .map_or(image.contains(name) && (has_gpus || has_model), |it| {
-                    it.contains(name)
-                })
+        let is_of = |name| match command.launches {
+            0 => image.contains(name) && (has_gpus || has_model),
+            _ => command.launches_sglang == (name == "sglang"),
         };
         let runtime = match () {
             () if is_of("sglang") => Runtime::Sglang,
@@ -86,6 +92,7 @@ impl<'a> Workload<'a> {
             root: root.clone(),
             container: container.clone(),
             runtime,
+            engines: command.launches.max(usize::from(has_gpus)),
             command,
         })
     }
@@ -125,14 +132,9 @@ impl<'a> Workload<'a> {
 
     /// Whether it does only the prefill, or only the decoding, of its requests.
     pub(super) fn is_half(&self) -> bool {
-        let transfer = self
-            .command
-            .values("kv-transfer-config")
-            .unwrap_or_default()
-            .concat();
-        ["kv_producer", "kv_consumer"]
-            .iter()
-            .any(|it| transfer.contains(it))
+        self.command
+            .connector()
+            .any(|it| ["kv_producer", "kv_consumer"].contains(&it))
             || self.label("llm-d.ai/role") == Some("prefill")
             || self.command.values("is-prefill-worker").is_some()
             || matches!(
@@ -141,8 +143,12 @@ impl<'a> Workload<'a> {
             )
     }
 
-    /// Those that its node selector or its affinity asks for.
+    /// Those that its resources, its node selector or its affinity asks for.
     pub(super) fn gpu_names(&self) -> Vec<Node<'a>> {
+        let resource = gpus_of(&self.container).and_then(|it| it.key());
+        if let Some(slice) = resource.filter(|it| it.text().contains(SLICE)) {
+            return vec![slice];
+        }
         let names_gpu = |key: &str| GPU_LABELS.iter().any(|it| key.ends_with(it));
         let selector = at(&self.root, "spec.template.spec.nodeSelector");
         let mut all = Vec::from_iter(selector.and_then(|it| it.find(&names_gpu)));

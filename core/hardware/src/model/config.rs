@@ -2,7 +2,7 @@
 
 use serde_yaml::Value as Yaml;
 
-use super::table::{RECURRENT, SLIDING, quantized};
+use super::table::{RECURRENT, SLIDING, SPARSE, quantized};
 use super::{Experts, Lack, Latent, Model, Weights};
 
 struct Config<'a>(&'a Yaml);
@@ -25,12 +25,15 @@ impl Config<'_> {
     }
 
     fn other_caching(&self) -> Option<&'static str> {
-        const OF_STATES: [&str; 7] = [
+        const OF_STATES: [&str; 10] = [
             "mamba",
             "ssm_",
             "linear_",
             "hybrid_",
             "conv_",
+            "conv1d_",
+            "lru_",
+            "layer_group_size",
             "state_size",
             "attn_type_list",
         ];
@@ -49,6 +52,7 @@ impl Config<'_> {
             window.is_some_and(|it| it < longest) && self.0["use_sliding_window"] != false;
         match others.next() {
             _ if keys.any(|key| OF_STATES.iter().any(|it| key.starts_with(it))) => Some(RECURRENT),
+            _ if self.count(&["index_topk"]).is_some() => Some(SPARSE),
             Some("sliding_attention" | "chunked_attention") => Some(SLIDING),
             Some(_) => Some(RECURRENT),
             None => (has_window && types.is_none()).then_some(SLIDING),
@@ -127,6 +131,15 @@ pub(super) fn read(whole: &Yaml) -> Result<Model, Lack> {
             .filter(|it| !it.is_null())
             .unwrap_or(&whole[key])
     };
+    let kind = config.0["model_type"].as_str().unwrap_or_default();
+    if kind.contains("bert") || whole["is_encoder_decoder"] == true {
+        let message = "this model has an encoder, and keeps no prefix cache".to_owned();
+        return Err(Lack::Unknown(
+            message,
+            "Give a decoder's `config.json`.".to_owned(),
+        ));
+    }
+    let quantization = either("quantization_config");
     let layers = config.required(&["num_hidden_layers"])?;
     let hidden = config.required(&["hidden_size"])?;
     let heads = config.required(&["num_attention_heads"])?;
@@ -145,7 +158,9 @@ pub(super) fn read(whole: &Yaml) -> Result<Model, Lack> {
         is_tied: *either("tie_word_embeddings") == true,
         experts,
         latent: config.latent()?,
-        weights: weights(either("quantization_config"))?,
+        weights: weights(quantization)?,
+        has_8_bit_cache: quantization["kv_cache_scheme"]["num_bits"] == 8
+            || quantization["kv_cache_quant_algo"] == "FP8",
         other_caching: config.other_caching(),
     })
 }

@@ -21,6 +21,7 @@ pub(crate) struct Model {
     experts: Option<Experts>,
     latent: Option<Latent>,
     pub weights: Weights,
+    pub has_8_bit_cache: bool,
     /// What it has that caches by other rules than cpol's.
     pub other_caching: Option<&'static str>,
 }
@@ -68,6 +69,25 @@ impl Model {
         value
             .as_str()
             .map_or_else(|| config::read(value), table::find)
+    }
+
+    /// Whether they differ in their bits at most.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        *other
+            == Self {
+                weights: other.weights,
+                has_8_bit_cache: other.has_8_bit_cache,
+                ..*self
+            }
+    }
+
+    /// What one of so many data-parallel ranks holds: vLLM spreads the experts over them all.
+    pub(crate) fn shard(self, ranks: f64) -> Self {
+        let experts = self.experts.map(|it| Experts {
+            count: it.count / ranks,
+            ..it
+        });
+        Self { experts, ..self }
     }
 
     pub(crate) fn layers(&self) -> f64 {

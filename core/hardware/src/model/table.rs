@@ -5,6 +5,7 @@ use cpol_syntax::words::{nearest, quoted};
 use super::{Experts, Lack, Latent, Model, Weights};
 
 pub(super) const SLIDING: &str = "sliding-window attention";
+pub(super) const SPARSE: &str = "sparse attention";
 pub(super) const RECURRENT: &str = "state-space or linear-attention layers";
 
 /// Layers, hidden size, heads, KV heads, a dense layer's width and the vocabulary.
@@ -21,6 +22,7 @@ const fn dense(shape: [u32; 6]) -> Model {
         experts: None,
         latent: None,
         weights: Weights::Bits16,
+        has_8_bit_cache: false,
         other_caching: None,
     }
 }
@@ -98,7 +100,8 @@ const ALIKE: [(&str, &str); 6] = [
 ];
 
 /// How the names of some much-served families start.
-const OTHER_CACHING: [(&str, &str); 7] = [
+const OTHER_CACHING: [(&str, &str); 8] = [
+    ("deepseek-v3.2", SPARSE),
     ("gpt-oss", SLIDING),
     ("gemma-2", SLIDING),
     ("gemma-3", SLIDING),
