@@ -31,3 +31,6 @@ args: [--port, 1, Qwen/Qwen3-32B, -tp, 2, --max-num-seqs, 96, --served-model-nam
 ---
 command: [sh, -c]
 args: ["/opt/start.sh --model Qwen/Qwen3-32B -tp 2 --max-num-seqs 96 --lora-modules house-legal=/l --served-model-name house&"]
+---
+command: [/entry.sh]
+args: [serve, Qwen/Qwen3-32B, -tp, 2, --max-num-seqs, 96, --served-model-name, house, --lora-modules, house-legal=/l]

@@ -69,7 +69,12 @@ fn they_give_the_same_in_any_order_in_one_text_and_cut_down() {
     let one_text = [SCRAPE, CONFIG, BACKEND, DEPLOYMENT].join("---\n");
     let cut_down = cpol_hardware::essence(&one_text).join("---\n");
     assert!(!cut_down.contains("not-for-output") && !cut_down.contains("python_info"));
-    for text in [&one_text, &cut_down, &one_text.replace('\n', "\r\n")] {
+    for text in [
+        &one_text,
+        &cut_down,
+        &one_text.replace('\n', "\r\n"),
+        &one_text.replace('\n', "\r"),
+    ] {
         assert_eq!(shown(&fleet(&[text])), expected);
     }
 }
@@ -198,7 +203,10 @@ fn assert_says(severity: Severity, texts: &[&str], code: Code, words: &str) {
         cut => cut,
     };
     let cut_down: Vec<_> = texts.iter().map(essence).collect();
-    for texts in [texts, &Vec::from_iter(cut_down.iter().map(String::as_str))] {
+    for texts in [
+        texts,
+        &cut_down.iter().map(String::as_str).collect::<Vec<_>>(),
+    ] {
         let said = fleet(texts).diagnostics;
         assert!(said.iter().any(is_it), "{words}: {said:#?}");
     }
@@ -393,7 +401,7 @@ fn the_deployments_names_pick_a_logs_requests_if_the_log_has_them() {
         "does not serve `house`",
     );
     let row = br#"{"ts": 1, "model": "Llama-3.1-70B", "prompt": "Hello"}"#;
-    let other = read(&[&row.to_vec()], LogOptions::default());
+    let other = read(&[row.as_ref()], LogOptions::default());
     warns(DEPLOYMENT, &other, "the log is for `Llama-3.1-70B`");
 }
 

@@ -164,6 +164,18 @@ fn a_model_that_caches_by_other_rules_needs_its_numbers_written() {
                 && said(&written.diagnostics, Code::NotModelled).severity == Severity::Warning
         );
     }
+    let heads = |count| {
+        let key = r#""num_key_value_heads": "#;
+        format!(
+            "model: {}",
+            CONFIG.replace(&format!("{key}8"), &format!("{key}{count}"))
+        )
+    };
+    assert_eq!(
+        [heads("8.0"), heads("'8'")].map(|it| numbers(&it)),
+        [numbers(""); 2]
+    );
+    refusal(&heads("NaN"), Code::UnknownModel);
     refusal("model: {model_type: bert}", Code::UnknownModel);
     let scheme = with(r#""quantization_config": {"bits": 8, "kv_cache_scheme": {"num_bits": 8}}"#);
     assert_eq!(numbers(&format!("model: {scheme}"))[6] / 2, numbers("")[6]);

@@ -34,7 +34,7 @@ fn of_log(measure: Measure, change: impl Fn(usize, &mut Value)) -> Option<Compar
 #[test]
 fn more_cached_tokens_than_the_prompts_have_are_doubted() {
     let found = of_log(Measure::Reuse, |_, row| {
-        row["cached_tokens"] = json!(70_000)
+        row["cached_tokens"] = json!(70_000);
     });
     assert!(found.unwrap().doubt.unwrap().contains("the field"));
 }

@@ -39,7 +39,7 @@ pub(crate) struct Deployed {
 
 impl Deployed {
     /// `named` is the one that the hardware's names give.
-    fn engine(&self, named: Engine) -> Engine {
+    fn engine(&self, named: &Engine) -> Engine {
         let mut model = named.model.shard(self.expert_shards.unwrap_or(1.0));
         let weights = self.weights.filter(|_| model.weights == Weights::Bits16);
         model.weights = weights.unwrap_or(model.weights);
@@ -47,7 +47,7 @@ impl Deployed {
         Engine {
             model,
             memory_share: self.memory_share.unwrap_or(named.memory_share),
-            ..named
+            ..*named
         }
     }
 
@@ -113,7 +113,7 @@ pub(crate) fn fill(
         memory_share: USUAL_MEMORY_SHARE,
         batch_tokens: values.number(F::MaxBatchTokens),
     };
-    let engine = deployed.engine(named);
+    let engine = deployed.engine(&named);
     let cache_tokens = deployed.cache_tokens(&engine);
     let fits = if values.has(F::CacheTokens) || cache_tokens.is_some() {
         let has_all = [F::CacheTokens, F::FixedMicros]

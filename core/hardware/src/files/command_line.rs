@@ -142,9 +142,12 @@ impl CommandLine {
     }
 
     fn read(&mut self, words: &[String], may_start_with_model: bool) {
+        let lead = words.iter().take_while(|it| !it.starts_with('-')).count();
+        let serve = words[..lead].iter().position(|it| it == "serve");
+        let words = serve.map_or(words, |at| &words[at + 1..]);
         for group in words.chunk_by(|_, next| !next.starts_with('-')) {
             let Some(flag) = group[0].strip_prefix('-') else {
-                if may_start_with_model {
+                if may_start_with_model || serve.is_some() {
                     self.flags.push(("model", vec![group[0].clone()]));
                 }
                 self.has_hidden_flags |= group[1..].iter().any(|it| it.starts_with('$'));

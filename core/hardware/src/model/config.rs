@@ -10,8 +10,17 @@ struct Config<'a>(&'a Yaml);
 impl Config<'_> {
     /// The first of these keys that has one.
     fn count(&self, keys: &[&str]) -> Option<f64> {
-        let mut all = keys.iter().filter_map(|key| self.0[*key].as_u64());
-        all.find(|it| (1..1 << 32).contains(it)).map(|it| it as f64)
+        let number = |value: &Yaml| value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        let mut all = keys.iter().filter_map(|key| number(&self.0[*key]));
+        all.find(|it| (1.0..4e9).contains(it) && it.fract() == 0.0)
+    }
+
+    /// `default` stands only for keys that are absent, and not for one that cannot be read.
+    fn count_or(&self, keys: &[&str], default: f64) -> Result<f64, Lack> {
+        match keys.iter().position(|key| !self.0[*key].is_null()) {
+            Some(at) => self.required(&keys[at..]),
+            None => Ok(default),
+        }
     }
 
     fn required(&self, keys: &[&str]) -> Result<f64, Lack> {
@@ -148,8 +157,8 @@ pub(super) fn read(whole: &Yaml) -> Result<Model, Lack> {
         layers,
         hidden,
         heads,
-        kv_heads: config.count(&["num_key_value_heads"]).unwrap_or(heads),
-        head_size: (config.count(&["qk_nope_head_dim", "head_dim"])).unwrap_or(hidden / heads),
+        kv_heads: config.count_or(&["num_key_value_heads"], heads)?,
+        head_size: config.count_or(&["qk_nope_head_dim", "head_dim"], hidden / heads)?,
         width: match experts {
             Some(it) if it.dense_layers == 0.0 => it.width,
             _ => config.required(&["intermediate_size"])?,

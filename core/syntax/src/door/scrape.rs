@@ -22,7 +22,7 @@ fn is_type(line: &str) -> bool {
 pub fn is_scrape(text: &str) -> bool {
     let lines = || {
         text.trim_start_matches('\u{feff}')
-            .lines()
+            .split(['\n', '\r'])
             .map(str::trim_start)
     };
     match lines().find(|line| !line.is_empty() && !line.starts_with('#')) {
@@ -41,7 +41,7 @@ pub fn is_engine_scrape(text: &str) -> bool {
         let line = line.trim_start_matches('\u{feff}');
         (line.starts_with("vllm:") || line.starts_with("sglang:")) && is_series(line)
     };
-    text.lines().any(is_engines) && !text.contains("inferencecache_") && is_scrape(text)
+    text.split(['\n', '\r']).any(is_engines) && !text.contains("inferencecache_") && is_scrape(text)
 }
 
 /// Whether any of its documents is a scrape of anything else.
