@@ -165,3 +165,11 @@ fn a_log_that_is_near_a_baseline_puts_the_gateway_in_doubt() {
         "{help}"
     );
 }
+
+#[test]
+fn a_scrape_beside_a_workload_puts_the_traffic_in_doubt() {
+    let chat = cpol_traffic::Workload::Chat.trace(1);
+    let result = replay(&[SCRAPE], &chat);
+    let help = &said(&result.diagnostics, Code::FarFromMeasured).help;
+    assert!(help.contains("made up"), "{help}");
+}

@@ -3,6 +3,7 @@
 use cpol_sim::{Fate, Outcome, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::counted;
+use cpol_traffic::Format;
 
 use super::Runs;
 use crate::Plan;
@@ -144,6 +145,9 @@ impl Plan {
             / self.input_tokens(observation.requests);
         let doubt = match (measure, near) {
             _ if !are_far(measure, measured, replayed) => None,
+            _ if self.schedule.readings[0].format == Format::Synthetic => {
+                Some("Doubt the traffic, which is made up. Replay a log of this fleet.".to_owned())
+            }
             (Measure::PromptTokens, _) => Some(
                 "Doubt the trace: it is not like the \
                 traffic that this pod served."
