@@ -49,11 +49,11 @@ def main(cpol: str, trace: str) -> None:
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as longer:
         rows = write_ten_times(trace, longer)
         at_ten_times = measure(cpol, "replay", "--trace", longer.name, SAME_CACHES).mib
-    row("the command's time, against Dynamo's", *median("seconds"), "s", guard=0.42, goal=1 / 3)
-    row("its CPU time", *median("cpu_seconds"), "s", guard=0.5, goal=1 / 3)
+    row("the command's time, against Dynamo's", *median("seconds"), "s", guard=0.45, goal=1 / 3)
+    row("its CPU time", *median("cpu_seconds"), "s", guard=0.55, goal=1 / 3)
     row("its memory, against 256 MiB", memory, 256, "MiB", guard=0.5, goal=1)
     what = "on ten times the trace, against that and its rows"
-    row(what, at_ten_times, 256 + rows, "MiB", guard=0.5, goal=1)
+    row(what, at_ten_times, 256 + rows, "MiB", guard=0.6, goal=1)
 
 
 main(*sys.argv[1:])

@@ -63,9 +63,29 @@ pub(super) struct Model {
 /// A (tenant, model, scheme).
 #[derive(Clone, Default)]
 pub(super) struct Scope {
-    /// How many batches each serving replica has here, by name.
-    pub serving: BTreeMap<Arc<str>, u32>,
+    /// The names of the replicas that have a batch here.
+    pub serving: BTreeSet<Arc<str>>,
+    /// How many each has.
+    batches: HashMap<ReplicaId, u32>,
     partitions: Children,
+}
+
+impl Scope {
+    pub(super) fn add_batch(&mut self, replica: ReplicaId, name: &Arc<str>) {
+        *self.batches.entry(replica).or_insert_with(|| {
+            self.serving.insert(name.clone());
+            0
+        }) += 1;
+    }
+
+    pub(super) fn remove_batch(&mut self, replica: ReplicaId, name: &str) {
+        if let Some(batches @ 2..) = self.batches.get_mut(&replica) {
+            *batches -= 1;
+        } else {
+            self.batches.remove(&replica);
+            self.serving.remove(name);
+        }
+    }
 }
 
 /// In the order in which evictions break ties.

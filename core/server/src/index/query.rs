@@ -73,7 +73,7 @@ impl<H: BlockHash> Index<H> {
         place
             .scope
             .into_iter()
-            .flat_map(|id| self.catalog.scopes[id as usize].serving.keys())
+            .flat_map(|id| self.catalog.scopes[id as usize].serving.iter())
             .map(|name| &**name)
     }
 
@@ -81,7 +81,7 @@ impl<H: BlockHash> Index<H> {
         place.scope.is_some_and(|id| {
             self.catalog.scopes[id as usize]
                 .serving
-                .contains_key(self.replica_name(replica))
+                .contains(self.replica_name(replica))
         })
     }
 

@@ -212,12 +212,10 @@ impl<H: BlockHash> Index<H> {
             .remove(&(batch.seen, Expiring::Batch(entry.slot())));
         self.catalog.models[partition.model as usize].batches -= 1;
         let name = &self.catalog.replica_names[batch.replica.index()];
-        let serving = &mut self.catalog.scopes[partition.scope as usize].serving;
-        self.work += upkeep(batch.hashes.len(), self.totals.entries, name, serving.len());
-        match serving.get_mut(name) {
-            Some(batches @ 2..) => *batches -= 1,
-            _ => drop(serving.remove(name)),
-        }
+        let scope = &mut self.catalog.scopes[partition.scope as usize];
+        let serving = scope.serving.len();
+        self.work += upkeep(batch.hashes.len(), self.totals.entries, name, serving);
+        scope.remove_batch(batch.replica, name);
         self.batches.release(entry.slot());
     }
 }

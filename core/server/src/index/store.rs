@@ -192,14 +192,11 @@ impl<H: BlockHash> Index<H> {
             .by_age
             .insert((seen, Expiring::Batch(slot)));
         self.catalog.models[partition.model as usize].batches += 1;
-        let name = self.catalog.replica_names[replica.index()].clone();
-        let serving = self.catalog.scopes[partition.scope as usize].serving.len();
+        let name = &self.catalog.replica_names[replica.index()];
+        let scope = &mut self.catalog.scopes[partition.scope as usize];
         self.work += work::STORING_AN_ENTRY * length as u64
-            + upkeep(length, self.totals.entries, &name, serving);
-        *self.catalog.scopes[partition.scope as usize]
-            .serving
-            .entry(name)
-            .or_default() += 1;
+            + upkeep(length, self.totals.entries, name, scope.serving.len());
+        scope.add_batch(replica, name);
         self.totals.entries += length as u64;
 
         let mut new_prefixes = 0;
