@@ -51,6 +51,20 @@ impl Prompt {
         path.wrapping_add(block as u64)
     }
 
+    /// How many of its blocks a cache `has`, which never keeps one without those before it.
+    pub(crate) fn leading(&self, has: impl Fn(usize) -> bool) -> usize {
+        let (mut least, mut most) = (0, self.blocks);
+        while least < most {
+            let middle = least.midpoint(most);
+            if has(middle) {
+                least = middle + 1;
+            } else {
+                most = middle;
+            }
+        }
+        least
+    }
+
     fn own_id(&self) -> u64 {
         u64::MAX - self.request as u64
     }

@@ -65,14 +65,11 @@ impl Lru {
     }
 
     fn held(&self, prompt: &Prompt) -> usize {
-        for blocks in stretches(prompt, prompt.blocks) {
-            let touches = self.touches.get(&prompt.key(blocks.start));
-            let held = touches.map_or(0, |touches| touches.oldest.blocks as usize);
-            if held < blocks.len() {
-                return blocks.start + held;
-            }
-        }
-        prompt.blocks
+        prompt.leading(|block| {
+            let within = block % prompt.blocks_per_id;
+            let touches = self.touches.get(&prompt.key(block - within));
+            touches.is_some_and(|it| within < it.oldest.blocks as usize)
+        })
     }
 
     pub(super) fn store(&mut self, prompt: &Prompt, traffic: &dyn Traffic) {

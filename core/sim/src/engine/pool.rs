@@ -136,8 +136,15 @@ impl Pool {
         held
     }
 
+    /// Blocks are freed from last to first, so none outlasts those before it.
     pub(super) fn held(&self, prompt: &Prompt) -> usize {
-        self.walk(prompt, prompt.blocks, |_| {})
+        let held = prompt.leading(|block| {
+            let first = self.group_around(prompt, block).start;
+            let group = self.by_key.get(&prompt.key(first));
+            group.is_some_and(|it| self.groups[*it as usize].present & 1 << (block - first) != 0)
+        });
+        debug_assert_eq!(held, self.walk(prompt, prompt.blocks, |_| {}));
+        held
     }
 
     pub(super) fn find_hit(&self, prompt: &Prompt, most: usize, hit: &mut Vec<BlockId>) {
