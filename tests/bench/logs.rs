@@ -88,7 +88,7 @@ pub(crate) fn of_agents() {
         || seconds(|| replay(&large)),
         || seconds(|| replay(&small)),
     );
-    row(&what("time"), times, "s", IN_STEP, IN_STEP);
+    row(&what("time"), times, "s", 20.0, IN_STEP);
     let peaks = (peak_mib(replay, &large), peak_mib(replay, &small));
     row(&what("memory"), peaks, "MiB", 10.0, 10.0);
 }

@@ -20,9 +20,7 @@ pub(crate) fn marker(hash: u64) -> String {
 
 /// Each with its hash.
 pub(crate) fn markers(text: &str) -> impl Iterator<Item = (Range<usize>, u64)> {
-    // Far quicker than the search, and nearly every text has none.
-    let text = if text.contains(OPENING) { text } else { "" };
-    text.match_indices(OPENING).filter_map(move |(start, _)| {
+    memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(move |start| {
         let (digits, rest) = text[start + OPENING.len()..].split_at_checked(DIGITS)?;
         let end = text.len() - rest.strip_prefix(ENDING)?.len();
         Some((start..end, u64::from_str_radix(digits, 16).ok()?))

@@ -79,8 +79,10 @@ impl Splitter {
             self.push_between_braces(byte, sink)?;
             bytes = &bytes[1..];
         }
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
-            bytes = &bytes[piece.len()..];
+        while !bytes.is_empty() {
+            let end = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1);
+            let piece;
+            (piece, bytes) = bytes.split_at(end);
             self.make_room(piece.trim_ascii_end().len(), self.position())?;
             self.row.extend_from_slice(piece);
             if !piece.ends_with(b"\n") {

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use memchr::memmem;
 
 /// In bytes. A long message is cut at line breaks, so that one changed line costs no more.
 const SHORTEST_PIECE: usize = 512;
@@ -25,13 +26,14 @@ impl Bodies {
     /// `body` is compact JSON.
     pub(super) fn push(&mut self, body: &str) {
         let (mut places, mut start) = (Vec::new(), 0);
-        let objects = body.match_indices('{').map(|(at, _)| at);
-        let messages = objects.filter(|at| body[..*at].ends_with("\"},"));
+        let line_break = memmem::Finder::new("\\n");
+        let messages = memmem::find_iter(body.as_bytes(), "\"},{").map(|at| at + 3);
         for end in messages.chain([body.len()]) {
             while start < end {
                 let from = body.ceil_char_boundary(start + SHORTEST_PIECE).min(end);
                 let limit = body.ceil_char_boundary(start + LONGEST_PIECE).min(end);
-                let cut = body[from..limit].find("\\n").map_or(limit, |at| from + at);
+                let found = line_break.find(&body.as_bytes()[from..limit]);
+                let cut = found.map_or(limit, |at| from + at);
                 places.push(self.place(&body[start..cut]));
                 start = cut;
             }

@@ -2,6 +2,7 @@
 
 use cpol_prompt::request::PREVIOUS_RESPONSE;
 use cpol_prompt::{Fault, Json};
+use memchr::memmem;
 
 use super::layout::unpack;
 use crate::left_out::{Lack, Reason};
@@ -114,7 +115,8 @@ pub(super) fn whole(mut body: Json) -> Result<(Json, String), Lack> {
         body.get_mut(key).map(unpack);
     }
     let text = body.compact();
-    let Some((_, reason, help)) = MARKERS.iter().find(|(marker, ..)| text.contains(marker)) else {
+    let has = |marker: &str| memmem::find(text.as_bytes(), marker.as_bytes()).is_some();
+    let Some((_, reason, help)) = MARKERS.iter().find(|(marker, ..)| has(marker)) else {
         return Ok((body, text));
     };
     let message =
