@@ -29,10 +29,10 @@ impl Style<'_> {
         colon: ": ",
     };
 
-    fn break_line(self, depth: usize, out: &mut String) {
+    fn break_line(self, depth: usize, out: &mut Vec<u8>) {
         if let Some(indent) = self.indent {
-            out.push('\n');
-            out.extend(std::iter::repeat_n(indent, depth));
+            out.push(b'\n');
+            out.extend(indent.repeat(depth).as_bytes());
         }
     }
 }
@@ -47,47 +47,47 @@ impl Json {
     }
 
     pub fn print(&self, style: Style) -> String {
-        let mut out = String::new();
+        let mut out = Vec::new();
         self.write(style, 0, &mut out);
-        out
+        String::from_utf8(out).unwrap_or_default()
     }
 
-    fn write(&self, style: Style, depth: usize, out: &mut String) {
+    fn write(&self, style: Style, depth: usize, out: &mut Vec<u8>) {
         match self {
-            Self::Null => out.push_str("null"),
-            Self::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
-            Self::Int(number) => out.push_str(&number.to_string()),
-            Self::Float(number) => out.push_str(&float(*number)),
+            Self::Null => out.extend(b"null"),
+            Self::Bool(flag) => out.extend(flag.to_string().as_bytes()),
+            Self::Int(number) => out.extend(number.to_string().as_bytes()),
+            Self::Float(number) => out.extend(float(*number).as_bytes()),
             Self::Text(text) => quote(text, out),
             Self::List(items) => {
                 let mut items = items.iter().map(|item| (None, item));
-                enclose(['[', ']'], &mut items, style, depth, out);
+                enclose(*b"[]", &mut items, style, depth, out);
             }
             Self::Object(entries) => {
                 let mut entries = entries.iter().map(|(key, value)| (Some(&**key), value));
-                enclose(['{', '}'], &mut entries, style, depth, out);
+                enclose(*b"{}", &mut entries, style, depth, out);
             }
         }
     }
 }
 
 fn enclose(
-    [open, close]: [char; 2],
+    [open, close]: [u8; 2],
     items: &mut dyn Iterator<Item = (Option<&str>, &Json)>,
     style: Style,
     depth: usize,
-    out: &mut String,
+    out: &mut Vec<u8>,
 ) {
     out.push(open);
     let mut any = false;
     for (key, value) in items {
         if std::mem::replace(&mut any, true) {
-            out.push_str(style.comma);
+            out.extend(style.comma.as_bytes());
         }
         style.break_line(depth + 1, out);
         if let Some(key) = key {
             quote(key, out);
-            out.push_str(style.colon);
+            out.extend(style.colon.as_bytes());
         }
         value.write(style, depth + 1, out);
     }
@@ -97,8 +97,9 @@ fn enclose(
     out.push(close);
 }
 
-fn quote(text: &str, out: &mut String) {
-    out.extend(serde_json::to_string(text));
+fn quote(text: &str, out: &mut Vec<u8>) {
+    // A vector takes every write.
+    _ = serde_json::to_writer(out, text);
 }
 
 /// Rust's `Debug` turns to an exponent where Python does, but gives it no sign or second digit.
