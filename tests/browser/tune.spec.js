@@ -51,6 +51,11 @@ test("trials come in one by one, and Cancel keeps the best so far", async ({ pag
   await expect.poll(() => points(page).count(), { timeout: 60_000 }).toBeGreaterThan(2);
   await click(page, "Cancel");
   await expect(card(page)).toContainText(/neither confirmed nor drilled[^]*Best so far/);
+  // Which trial is the best depends on how many came before the click.
+  const times = (await page.locator("[data-trial]:not(.rough)").allTextContents()).flatMap((it) => /(\d+) ms,/.exec(it)?.[1] ?? []);
+  const best = `${Math.min(...times)} ms`;
+  await expect(page.locator(".trial .figure b")).toHaveText(best);
   await click(page, "Apply this policy");
-  expect(await downloaded(page)).toContain("affinityRouting: Disabled");
+  await click(page, "Run");
+  await expect(page.locator(".ttft b")).toHaveText(best);
 });
