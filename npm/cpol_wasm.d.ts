@@ -1,6 +1,6 @@
 // What core/wasm exports.
 import type { Picture } from "./index.js";
-import type { Checked, Diagnosis, Diff, Evaluation, FleetReport, Parted, Prompts, Replayed, SharedTrace, Swept, Tuned } from "./types.js";
+import type { Checked, Diagnosis, Diff, Evaluation, FleetReport, FleetSize, Parted, Prompts, Replayed, SharedTrace, Swept, Tuned } from "./types.js";
 
 export default function init(options?: { module_or_path: unknown }): Promise<unknown>;
 export function initSync(options: { module: Uint8Array }): unknown;
@@ -11,6 +11,7 @@ export function diff(old: Uint8Array, next: Uint8Array, scenario: Uint8Array, to
 export function replay(texts: Texts, trace: TraceInput): Replayed;
 export function sweep(texts: Texts, trace: TraceInput, field: string, values: string[]): Swept;
 export function tune(texts: Texts, trace: TraceInput, objective: string, keep: string[]): Tuned;
+export function size(texts: Texts, trace: TraceInput, maxTtft: string): FleetSize;
 export class Texts {
   add(name: string, bytes: Uint8Array): void;
   diagnose(): Diagnosis;
@@ -20,6 +21,7 @@ export class Texts {
 export class TraceInput {
   constructor(name: string, bytes: number, tokenizer: Tokenizer, reading: Reading);
   nextFile(name: string): void;
+  setOutlook(scale?: number, horizon?: string): void;
   addTenant(tenant: string, trace: TraceInput): void;
   push(piece: Uint8Array): boolean;
 }

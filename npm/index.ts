@@ -5,7 +5,7 @@ import type { LogOptions, TokenizerOption } from "./prompts.js";
 import { markReady } from "./ready.js";
 import { textOf, textsOf } from "./texts.js";
 import { type Aim, aimOf } from "./tune.js";
-import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, FleetReport, Input, Replayed, Swept, Tuned } from "./types.js";
+import type { Checked, Diagnosis, Diagnostic, Diff, Evaluation, FleetReport, FleetSize, Input, Replayed, Swept, Tuned } from "./types.js";
 
 export type { Export } from "./input.js";
 export { part, PromptReader, prompts, shareTrace, Tokenizer } from "./prompts.js";
@@ -28,6 +28,10 @@ export interface ReplayOptions extends LogOptions {
   excerpts?: boolean;
   /** Neighbours' traces, by tenant. Each is sent to a fleet of its own and to the same server. */
   tenantTraces?: Record<string, Input>;
+  /** So many times the users, each at the same pace. */
+  scale?: number;
+  /** How long pods and the server live between restarts, such as `"24h"`. Without it, `replay` has no settled figures, and the rest take `"168h"`. */
+  horizon?: string;
 }
 
 /** One file, or the files of one log. */
@@ -37,11 +41,16 @@ export type TraceFiles = Input | readonly Input[];
 export type FleetFiles = Export | readonly Export[];
 
 function withInputs<Result>(written: FleetFiles, files: TraceFiles, options: ReplayOptions, run: (texts: wasm.Texts, trace: wasm.TraceInput) => Result): Result {
-  const [texts, { tenantTraces = {}, tokenizer }] = [textsOf(written), options];
+  const { tenantTraces = {}, tokenizer, scale, horizon } = options;
+  if (typeof (scale ?? 1) !== "number" || typeof (horizon ?? "") !== "string") {
+    throw new TypeError(`scale is a number and horizon a string such as "24h", but they are ${typeOf(scale)} and ${typeOf(horizon)}.`);
+  }
+  const texts = textsOf(written);
   try {
     const reading = readingOf(options, texts);
     const trace = traceOf("trace", files, reading, tokenizer);
     for (const [tenant, neighbour] of Object.entries(tenantTraces)) trace.addTenant(tenant, traceOf(tenant, neighbour, reading.ofAnyModel(), tokenizer));
+    trace.setOutlook(scale, horizon);
     return run(texts, trace);
   } finally {
     texts.free();
@@ -110,8 +119,21 @@ export function sweep(text: FleetFiles, trace: TraceFiles, field: string, values
 /** What `tune` may be given besides its text and its trace. */
 export interface TuneOptions extends ReplayOptions, Aim {}
 
-/** Recommends a policy for this traffic, and drills it. It takes about a hundred replays, on this thread. */
+/** Recommends a policy that lasts on this traffic, and drills it. It takes a few hundred replays, on this thread. */
 export function tune(text: FleetFiles, trace: TraceFiles, options: TuneOptions = {}): Tuned {
   const aim = aimOf(options);
   return withInputs(text, trace, options, (...inputs) => wasm.tune(...inputs, ...aim));
+}
+
+/** What `size` is given besides its text and its trace. */
+export interface SizeOptions extends ReplayOptions {
+  /** The target for the 90th percentile of the time to first token, such as `"2.5s"`. */
+  maxTtft: string;
+}
+
+/** Finds the fewest replicas that meet the target once settled, under the policy and under each baseline. */
+export function size(text: FleetFiles, trace: TraceFiles, options: SizeOptions): FleetSize {
+  const maxTtft = (options as Partial<SizeOptions> | undefined)?.maxTtft;
+  if (typeof maxTtft !== "string") throw new TypeError(`size takes a target such as { maxTtft: "2.5s" }, but was given ${typeOf(maxTtft)}.`);
+  return withInputs(text, trace, options, (...inputs) => wasm.size(...inputs, maxTtft));
 }

@@ -48,6 +48,7 @@ Examples:
   cpol fleet deployment.yaml metrics.txt       which fleet would a replay have?
   cpol replay --trace trace.jsonl policy.yaml  does routing help real traffic?
   cpol tune --trace trace.jsonl policy.yaml    which policy would be faster?
+  cpol size --max-ttft 4s --trace trace.jsonl  how many replicas does it take?
   cpol diagnose a.prom b.prom cacheindex.yaml  why did the hit rate fall?
 
 Exit status: 0 fine, 1 an error in the input, a failed test or a missed target, \
@@ -77,6 +78,7 @@ enum Command {
     Replay(replay::Args),
     Sweep(sweep::Args),
     Tune(tune::Args),
+    Size(commands::size::Args),
     Diagnose(diagnose::Args),
     /// Print a JSON Schema of all four kinds, for editors
     #[command(after_help = "Example:\n  cpol schema > cpol.schema.json")]
@@ -101,7 +103,7 @@ fn main() -> ExitCode {
     let input = input::Input {
         namespace: options.namespace.unwrap_or_default(),
     };
-    let mut out = Output::new(format, options.strict);
+    let mut out = Output::new(format, options.strict, options.allow);
     let outcome = match command {
         Command::Check(args) => args.run(&input, &mut out),
         Command::Resolve(args) => args.run(&input, &mut out),
@@ -114,6 +116,7 @@ fn main() -> ExitCode {
         Command::Replay(args) => args.run(&input, &mut out),
         Command::Sweep(args) => args.run(&input, &mut out),
         Command::Tune(args) => args.run(&input, &mut out),
+        Command::Size(args) => args.run(&input, &mut out),
         Command::Diagnose(args) => args.run(&input, &mut out),
         Command::Schema => {
             out.data(cpol_core::schema());

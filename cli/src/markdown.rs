@@ -6,16 +6,10 @@ use cpol_core::Severity;
 use cpol_core::report::Diff;
 
 use crate::output::Output;
-use crate::safe_text::disarmed;
 use crate::words::{shown, tally};
 
-/// A code span, in which neither markup nor a mention acts.
 fn code(text: impl Display) -> String {
-    let text = disarmed(&text.to_string());
-    match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
-        0 if !text.is_empty() => format!("`{text}`"),
-        longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
-    }
+    cpol_syntax::markdown::code(&text.to_string())
 }
 
 fn table(out: &mut Output, heading: [&str; 4], rows: &[[String; 4]]) {

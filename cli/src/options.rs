@@ -1,7 +1,11 @@
 //! The flags that subcommands share.
 
 use clap::{ArgMatches, ValueEnum};
+use cpol_base::clock::Duration;
 use cpol_base::limits::PROMPT_TOKENS;
+use cpol_core::Code;
+use cpol_core::report::FindingCode;
+use cpol_syntax::words::nearest;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Format {
@@ -11,7 +15,7 @@ pub(crate) enum Format {
     Json,
     /// Workflow annotations on standard output, and the report on standard error
     Github,
-    /// For a pull request; only `diff` has it
+    /// For a pull request or a colleague; `diff`, `replay`, `tune` and `size` have it
     Markdown,
     /// A picture of one lookup, with no script; only `eval` has it
     Html,
@@ -29,9 +33,28 @@ pub(crate) struct Options {
     /// Fail on a warning too
     #[arg(long, global = true)]
     pub strict: bool,
+    /// A warning's code that --strict lets pass, such as index-at-cap. May be repeated
+    #[arg(long, global = true, value_name = "CODE", value_delimiter = ',', value_parser = code)]
+    pub allow: Vec<&'static str>,
     /// The namespace of the objects that name none
     #[arg(short, long, global = true, value_parser = namespace)]
     pub namespace: Option<String>,
+}
+
+fn code(text: &str) -> Result<&'static str, String> {
+    let known = || Code::NAMES.iter().chain(FindingCode::NAMES).copied();
+    known()
+        .find(|it| *it == text)
+        .ok_or_else(|| match nearest(text, known()) {
+            Some(known) => format!("did you mean {known}?"),
+            None => {
+                "write the code that a warning shows in brackets, such as index-at-cap".to_owned()
+            }
+        })
+}
+
+pub(crate) fn duration(text: &str) -> Result<std::time::Duration, &'static str> {
+    Duration::length(text).ok_or("write a duration with its unit, such as 800ms, 2.5s or 168h")
 }
 
 fn namespace(text: &str) -> Result<String, &'static str> {
@@ -52,8 +75,12 @@ impl Options {
             return Ok(format);
         };
         let is_csv = matches!(own.try_get_one("csv"), Ok(Some(true)));
-        if format == Format::Markdown && command != "diff" {
-            Err("only `cpol diff` has --format markdown")
+        if format == Format::Markdown && !["diff", "replay", "tune", "size"].contains(&command) {
+            Err("only `cpol diff`, `replay`, `tune` and `size` have --format markdown")
+        } else if format == Format::Markdown
+            && matches!(own.try_get_one("manifest"), Ok(Some(true)))
+        {
+            Err("--manifest excludes --format markdown, as each takes standard output")
         } else if format == Format::Html && command != "eval" {
             Err("only `cpol eval` has --format html")
         } else if format != Format::Html

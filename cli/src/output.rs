@@ -9,6 +9,7 @@ use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
 use cpol_core::{Diagnostic, Severity, Source};
 use cpol_input::helm::{Templates, name_templates};
+use cpol_syntax::markdown::Table;
 use cpol_syntax::words::counted;
 use unicode_width::UnicodeWidthStr;
 
@@ -48,6 +49,8 @@ pub(crate) struct Output {
     pub is_json: bool,
     pub format: Format,
     is_strict: bool,
+    /// The warnings that it lets pass.
+    allowed: Vec<&'static str>,
     /// A manifest's faults come again with every scenario that it is run against.
     seen: HashSet<(String, u32, u32, String)>,
     warnings: usize,
@@ -57,7 +60,7 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub(crate) fn new(format: Format, is_strict: bool) -> Self {
+    pub(crate) fn new(format: Format, is_strict: bool, allowed: Vec<&'static str>) -> Self {
         let stream: Box<dyn Write> = if format != Format::Text || !*IS_STYLED {
             Box::new(io::stdout())
         } else {
@@ -67,6 +70,7 @@ impl Output {
             is_json: format == Format::Json,
             format,
             is_strict,
+            allowed,
             seen: HashSet::new(),
             warnings: 0,
             skipped: Skipped::default(),
@@ -129,8 +133,8 @@ impl Output {
     }
 
     /// For what `--strict` fails on that is no diagnostic.
-    pub(crate) fn count_warnings(&mut self, count: usize) {
-        self.warnings += count;
+    pub(crate) fn count_warnings(&mut self, codes: impl Iterator<Item = &'static str>) {
+        self.warnings += codes.filter(|it| !self.allowed.contains(it)).count();
     }
 
     /// Whether `--strict` fails the run, for the warnings so far.
@@ -140,10 +144,12 @@ impl Output {
 
     /// Whether `--strict` passes these.
     pub(crate) fn tolerates(&self, diagnostics: &[Diagnostic]) -> bool {
-        !self.is_strict
-            || diagnostics
-                .iter()
-                .all(|it| it.severity != Severity::Warning)
+        !self.is_strict || !diagnostics.iter().any(|it| self.counts(it))
+    }
+
+    fn counts(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.severity == Severity::Warning
+            && !self.allowed.contains(&diagnostic.code.as_str())
     }
 
     /// Counts those that are new for `--strict`, and prints them unless they go into JSON.
@@ -152,10 +158,7 @@ impl Output {
         news.retain(|it| {
             (self.seen).insert((it.file.clone(), it.line, it.column, it.message.clone()))
         });
-        self.warnings += news
-            .iter()
-            .filter(|it| it.severity == Severity::Warning)
-            .count();
+        self.warnings += news.iter().filter(|it| self.counts(it)).count();
         if self.is_json {
             return;
         }
@@ -198,6 +201,52 @@ impl Output {
             human(self, &result);
         }
         *result.ok()
+    }
+
+    /// `write` is given the command line.
+    pub(crate) fn markdown(&mut self, write: impl FnOnce(&str) -> String) {
+        let arguments: Vec<_> = std::env::args_os()
+            .skip(1)
+            .map(|it| it.to_string_lossy().into_owned())
+            .collect();
+        let quoted = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();
+        self.data(write(&format!("cpol {quoted}")).trim_end());
+    }
+
+    pub(crate) fn section(&mut self, title: &str) {
+        self.line(format_args!("\n{}", paint(STRONG, title)));
+    }
+
+    /// Small print under a table.
+    pub(crate) fn remarks(&mut self, all: impl IntoIterator<Item = impl Display>) {
+        for remark in all {
+            self.line(format_args!("  {}", paint(FAINT, remark)));
+        }
+    }
+
+    /// Nothing, if it has no rows.
+    pub(crate) fn titled(&mut self, table: &Table) {
+        if !table.rows.is_empty() {
+            self.section(&table.title);
+            self.rows(table);
+        }
+    }
+
+    /// Without its title.
+    pub(crate) fn rows(&mut self, table: &Table) {
+        let styled = |style, cells: &Vec<String>| {
+            cells
+                .iter()
+                .map(|it| (style, it.replace('`', "")))
+                .collect()
+        };
+        let rows = table.rows.iter().map(|it| styled(PLAIN, it));
+        self.table(
+            &[styled(FAINT, &table.headings)]
+                .into_iter()
+                .chain(rows)
+                .collect::<Vec<Vec<_>>>(),
+        );
     }
 
     /// Indented columns, each as wide as its widest cell.

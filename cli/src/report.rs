@@ -2,8 +2,8 @@
 
 use cpol_core::Diagnostic;
 use cpol_core::report::{
-    Checked, Diagnosis, Evaluation, FleetReport, Prompts, Replayed, Resolved, SharedTrace, Swept,
-    Tuned,
+    Checked, Diagnosis, Evaluation, FleetReport, FleetSize, Prompts, Replayed, Resolved,
+    SharedTrace, Swept, Tuned,
 };
 use cpol_picture::Picture;
 use serde::Serialize;
@@ -35,6 +35,7 @@ reports!(
     Diagnosis,
     Evaluation,
     FleetReport,
+    FleetSize,
     Picture,
     Prompts,
     Replayed,

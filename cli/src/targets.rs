@@ -1,7 +1,10 @@
 //! The bounds that a replay is held to.
 
-use cpol_base::clock::Duration;
+use std::time::Duration;
+
 use cpol_core::report::Replayed;
+
+use crate::options::duration;
 
 #[derive(clap::Args)]
 pub(crate) struct Targets {
@@ -27,13 +30,6 @@ fn ratio(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches(['x', '×']).parse().ok();
     (number.filter(|number| (0.0..f64::INFINITY).contains(number)))
         .ok_or("write a ratio such as 1.5, where 1 is an even load")
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    (Duration::parse(text)
-        .ok()
-        .filter(|it| *it >= Duration::ZERO))
-    .ok_or("write a duration with its unit, such as 2.5s or 800ms")
 }
 
 impl Targets {

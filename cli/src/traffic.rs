@@ -34,6 +34,13 @@ pub(crate) struct Traffic {
     /// A neighbour's trace, sent as that tenant to a fleet of its own. May be repeated
     #[arg(long, value_name = "TENANT=FILE", value_parser = tenant_and_file)]
     tenant_trace: Vec<(String, PathBuf)>,
+    /// So many times the users, each at the same pace, such as 3 or 0.5
+    #[arg(long, value_name = "N", value_parser = scale)]
+    scale: Option<f64>,
+    /// How long pods and the server live between restarts, while the traffic goes on. Settled
+    /// figures are those at its end. Without it `replay` has none, and the others take 168h
+    #[arg(long, value_name = "DURATION", value_parser = crate::options::duration)]
+    horizon: Option<std::time::Duration>,
     #[command(flatten)]
     tokenizer: crate::tokenizer::Choice,
     #[command(flatten)]
@@ -45,10 +52,13 @@ pub(crate) struct Traffic {
     #[arg(long)]
     show_fleet: bool,
     /// Manifests, a Replay, and the fleet's Deployment, CacheBackend, config.json and /metrics;
-    /// with
-    /// none, every default. `-` is standard input
+    /// with none, every default. `-` is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+}
+
+fn scale(text: &str) -> Result<f64, &'static str> {
+    cpol_fleet::scale_in(text).ok_or("write a number above 0, such as 3 or 0.5")
 }
 
 fn tenant_and_file(text: &str) -> Result<(String, PathBuf), &'static str> {
@@ -100,7 +110,11 @@ impl Traffic {
             let neighbour = read_trace(std::slice::from_ref(path), &tokenizer, options)?;
             trace = trace.with_tenant(tenant, neighbour);
         }
-        Ok((sources, trace))
+        let trace = self.scale.into_iter().fold(trace, Trace::with_scale);
+        Ok((
+            sources,
+            self.horizon.into_iter().fold(trace, Trace::with_horizon),
+        ))
     }
 }
 

@@ -34,7 +34,7 @@ pub use cpol_server::lookup::{ReasonCode, Stage};
 pub use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 pub use cpol_syntax::source::Source;
 pub use cpol_traffic::{LogOptions, PromptReader, Trace, TraceReader};
-pub use cpol_tune::{TuneOptions, tune};
+pub use cpol_tune::{TuneOptions, size, tune};
 pub use prompts::{Tokenizer, share_trace};
 pub use scenarios::{check, diff, evaluate, test};
 
@@ -48,9 +48,10 @@ pub mod report {
         ResolvedValue, Response, ScoreFactors, Segment, StageResult, Stored, StoredObject, Tested,
     };
     pub use cpol_fleet::report::{
-        Analysis, Baseline, BaselineTotals, Comparison, Condition, Effect, EventMark, FleetReport,
-        FleetSource, FleetValue, Measure, Period, Replayed, ReplicaLoad, ResolvedFleet, Sizing,
-        Summary, SweepPoint, Swept, TenantAnalysis, TenantSummary, TraceFacts, Ttft, Verdict,
+        Analysis, Baseline, BaselineTotals, Cliff, CliffCause, Comparison, Condition, Drilled,
+        Effect, EventMark, FleetReport, FleetSource, FleetValue, Measure, Milestone, Period,
+        Replayed, ReplicaLoad, ResolvedFleet, Settled, Sizing, Summary, SweepPoint, Swept,
+        TenantAnalysis, TenantSummary, TraceFacts, Ttft, Verdict,
     };
     pub use cpol_input::kind::Kind;
     pub use cpol_input::policy::{Field, ValueSource};
@@ -68,7 +69,8 @@ pub mod report {
         LogChoices, LogFacts, LoggedModel, ModelRole, Parted, Prompts, SharedTrace, TokenCounts,
     };
     pub use cpol_tune::report::{
-        Advice, Confirmation, Cure, CureKind, Drill, DrillKind, Figures, Objective, Recommended,
-        TenantEffect, Trial, TrialValue, Tuned, TunedField, TunedPolicy,
+        Advice, Confirmation, Cure, CureKind, Cured, Drill, DrillKind, Figures, FleetSize,
+        Objective, Recommended, Replicas, SizePoint, SizedRouting, TenantEffect, Trial, TrialValue,
+        Tuned, TunedField, TunedPolicy,
     };
 }

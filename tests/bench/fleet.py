@@ -1,13 +1,13 @@
 """The whole command on the conversation trace with all its baselines: its time against NVIDIA
 Dynamo's replay, which is Rust behind a Python call, and its memory. `./dev bench fleet` runs it."""
 
-import json
+import os
 import pathlib
 import statistics
 import sys
 import tempfile
 
-from measuring import MIB, measure, row
+from measuring import MIB, measure, row, write_continued
 
 ROUNDS = 3
 SAME_CACHES = str(pathlib.Path(__file__).with_name("same-caches.yaml"))
@@ -21,21 +21,6 @@ dynamo._core.run_mocker_trace_replay(
 """
 
 
-def write_ten_times(trace, out):
-    """Ten hours, each with ids of its own. Returns the MiB that their rows may take."""
-    with open(trace, encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    ids = [id for row in rows for id in row["hash_ids"]]
-    hour, stride = rows[-1]["timestamp"] + 1, max(ids) + 1
-    for copy in range(10):
-        for row in rows:
-            moved = [id + copy * stride for id in row["hash_ids"]]
-            time = row["timestamp"] + copy * hour
-            print(json.dumps({**row, "timestamp": time, "hash_ids": moved}), file=out)
-    out.flush()
-    return 10 * (len(rows) * BYTES_PER_REQUEST + len(ids) * BYTES_PER_ID) / MIB
-
-
 def main(cpol: str, trace: str) -> None:
     ours, theirs = [], []
     for _ in range(ROUNDS):
@@ -47,13 +32,20 @@ def main(cpol: str, trace: str) -> None:
 
     memory = max(cost.mib for cost in ours)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as longer:
-        rows = write_ten_times(trace, longer)
+        rows = write_continued(trace, 10, longer)
         at_ten_times = measure(cpol, "replay", "--trace", longer.name, SAME_CACHES).mib
+    ids = sum(len(it["hash_ids"]) for it in rows)
+    for_rows = 10 * (len(rows) * BYTES_PER_REQUEST + ids * BYTES_PER_ID) / MIB
     row("the command's time, against Dynamo's", *median("seconds"), "s", guard=0.45, goal=1 / 3)
     row("its CPU time", *median("cpu_seconds"), "s", guard=0.55, goal=1 / 3)
     row("its memory, against 256 MiB", memory, 256, "MiB", guard=0.5, goal=1)
     what = "on ten times the trace, against that and its rows"
-    row(what, at_ten_times, 256 + rows, "MiB", guard=0.6, goal=1)
+    row(what, at_ten_times, 256 + for_rows, "MiB", guard=0.6, goal=1)
+    two_cores = {**os.environ, "RAYON_NUM_THREADS": "2"}
+    for study, goal in (["tune"], 25), (["size", "--max-ttft", "5s"], 12):
+        seconds = measure(cpol, *study, "--trace", trace, env=two_cores).seconds
+        what = f"`{study[0]}` with every default, against Dynamo's one replay"
+        row(what, seconds, median("seconds")[1], "s", guard=1.3 * goal, goal=goal)
 
 
 main(*sys.argv[1:])

@@ -1,6 +1,7 @@
 """What the benchmarks of the whole command share."""
 
 import collections
+import itertools
 import json
 import os
 import subprocess
@@ -26,3 +27,25 @@ def row(what: str, measured: float, against: float, unit: str, guard: float, goa
     """Prints a line for judge.js."""
     figures = {"measured": measured, "against": against, "unit": unit}
     print(json.dumps({"what": what, **figures, "guard": guard, "goal": goal}), flush=True)
+
+
+def write_continued(trace, hours: int, out) -> list[dict]:
+    """Copies of a Mooncake trace, with fresh ids but for those that last. Returns its own rows."""
+    with open(trace, encoding="utf-8") as lines:
+        rows = sorted(map(json.loads, lines), key=lambda it: it["timestamp"])
+    first, last = {}, {}
+    for it in rows:
+        for id in it["hash_ids"]:
+            first.setdefault(id, it["timestamp"])
+            last[id] = it["timestamp"]
+    start, stride = rows[0]["timestamp"], max(first) + 1
+    length = rows[-1]["timestamp"] - start
+    for copy in itertools.count():
+        for it in rows:
+            millis = it["timestamp"] - start + copy * (length + 1000)
+            if millis >= hours * 3_600_000:
+                out.flush()
+                return rows
+            lasts = lambda id: last[id] - first[id] > 0.8 * length
+            ids = [id if lasts(id) else id + copy * stride for id in it["hash_ids"]]
+            print(json.dumps({**it, "timestamp": millis, "hash_ids": ids}), file=out)

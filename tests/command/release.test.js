@@ -19,14 +19,15 @@ const READERS = {
   annotations: (text) => text.match(/^::\w+ file=[^,]+,line=\d+/gm),
 };
 
-/** The changelog's step for a replay that had no Replay. */
+/** The changelog's steps: for a replay that had no Replay, and for advice on the trace as it is. */
 const upgraded = (line) => (/^replay --json/.test(line) && !line.includes(".yaml") ? `${line} defaults.yaml` : line);
+const asItIs = (line) => (/^(tune|sweep) /.test(line) ? `${line} --horizon 0` : line);
 
 for (const { line, stdin, status, ...printed } of jsonLines(pinned(RELEASE, "command.jsonl"))) {
   test(`cpol ${line}`, () => {
     const [cwd, input] = [join(root, "tests/release", RELEASE, "inputs"), stdin && pinned(RELEASE, `inputs/${stdin}`)];
     const run = (words) => spawnSync(join(root, "target/release/cpol"), words.split(" "), { cwd, input, encoding: "utf8" });
-    const ran = run(line);
+    const ran = run(asItIs(line));
     assert.equal(ran.status, status, ran.stderr);
     for (const [format, released] of Object.entries(printed)) {
       let now = READERS[format](ran.stdout);

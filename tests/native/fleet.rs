@@ -381,7 +381,7 @@ fn a_sweep_sets_each_value_beside_round_robin() {
     assert!(
         sweep_csv(&swept)
             .lines()
-            .all(|line| line.split(',').count() == 14)
+            .all(|line| line.split(',').count() == 16)
     );
 }
 

@@ -33,6 +33,7 @@ fn difference(released: &Value, now: &Value, path: &str) -> Option<String> {
             };
             difference(&rows(old), &rows(new), path)
         }
+        (Value::Number(_), Value::Number(_)) if key == Some("replays") => None,
         // JavaScript writes 1.0 as 1.
         (Value::Number(old), Value::Number(new)) if old.as_f64() == new.as_f64() => None,
         _ => (released != now).then(|| format!("{path} was {released}, and is {now}")),
@@ -101,6 +102,7 @@ impl Case {
         let (text, file) = (|key| self.text(key), |key| self.source(key));
         let sources = || [file("text")];
         let block_size = || self.line["blockSize"].as_u64().unwrap() as usize;
+        let as_it_is = || self.trace().with_horizon(std::time::Duration::ZERO);
         let quiet = &mut |_| {};
         match &*text("function") {
             "check" => json!(cpol_core::check(&sources())),
@@ -111,12 +113,12 @@ impl Case {
             "replay" => json!(cpol_core::replay(&sources(), &self.trace(), quiet)),
             "sweep" => {
                 let values: Vec<_> = self.list("values").map(str::to_owned).collect();
-                let (trace, field) = (self.trace(), text("field"));
+                let (trace, field) = (as_it_is(), text("field"));
                 json!(cpol_core::sweep(&sources(), &trace, &field, &values, quiet))
             }
             "tune" => json!(cpol_core::tune(
                 &sources(),
-                &self.trace(),
+                &as_it_is(),
                 &self.aim(),
                 quiet
             )),

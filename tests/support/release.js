@@ -26,6 +26,8 @@ export function assertKept(released, now, path = "", key = "") {
     for (const [name, value] of Object.entries(released)) assertKept(value, now[name], `${path}.${name}`, name);
   } else if (key === "trace" && typeof released === "string") {
     assertKept(jsonLines(released), jsonLines(now), path);
+  } else if (key === "replays") {
+    assert.equal(typeof now, "number", `${path} is gone`);
   } else if (typeof released !== "string" || typeof now !== "string" || !SENTENCES.includes(key)) {
     assert.equal(now, released, `${path} was ${released}, and is ${now}`);
   }

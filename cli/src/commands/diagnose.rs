@@ -35,7 +35,7 @@ impl Args {
         }
         let sources = input.sources(&self.files)?;
         let diagnosis = cpol_core::diagnose(&sources);
-        out.count_warnings(diagnosis.findings.len());
+        out.count_warnings(diagnosis.findings.iter().map(|it| it.code.as_str()));
         let mut printed = Ok(());
         let is_ok = out.present(diagnosis, &sources, |out, diagnosis| match &self.print {
             _ if !diagnosis.ok => {}

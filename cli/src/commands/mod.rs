@@ -7,6 +7,7 @@ pub(crate) mod fleet;
 pub(crate) mod prompts;
 pub(crate) mod replay;
 pub(crate) mod resolve;
+pub(crate) mod size;
 pub(crate) mod sweep;
 pub(crate) mod test;
 pub(crate) mod trace;

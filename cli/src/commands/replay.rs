@@ -1,14 +1,16 @@
 use std::collections::BTreeMap;
 
 use cpol_core::report::{
-    Analysis, Comparison, Condition, ReplicaLoad, Summary, TenantAnalysis, TenantSummary,
+    Analysis, Comparison, Condition, ReplicaLoad, Settled, Summary, TenantAnalysis, TenantSummary,
 };
 use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
+use cpol_tune::{markdown, tables};
 
 use super::eval::index_line;
 use crate::input::Input;
-use crate::output::{FAINT, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::options::Format;
+use crate::output::{Outcome, Output, PLAIN, heading, paint, plain};
 use crate::progress::{ALL_CORES, with_progress};
 use crate::targets::Targets;
 use crate::traffic::Traffic;
@@ -22,8 +24,8 @@ const WIDEST_LOAD: usize = 30;
 #[command(
     after_help = "Examples:\n  cpol replay --trace conversation.jsonl policy.yaml\n  cpol replay \
          --trace chat.jsonl.gz --tenant-trace batch=batch.jsonl policies.yaml\n  cpol replay \
-         --workload chat --csv > timeline.csv\n  cpol replay --workload chat --min-reuse 20% \
-         --max-ttft 2s policy.yaml"
+         --workload chat --csv > timeline.csv\n  cpol replay --workload chat --horizon 168h \
+         --drills --min-reuse 20% --max-ttft 2s policy.yaml"
 )]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -31,6 +33,12 @@ pub(crate) struct Args {
     /// Print the timeline as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+    /// Replay each of the five mishaps that `cpol tune` drills too, and hold the targets in each
+    #[arg(long, conflicts_with = "csv")]
+    drills: bool,
+    /// Print only the flags of a gate that this replay passes with a tenth to spare
+    #[arg(long, conflicts_with_all = ["json", "csv", "format"])]
+    suggest_targets: bool,
     #[command(flatten)]
     targets: Targets,
 }
@@ -38,11 +46,18 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
         let (sources, trace) = self.traffic.read(input)?;
-        let mut result =
-            with_progress(|tell| cpol_fleet::replay_spread(&sources, &trace, ALL_CORES, tell));
+        let mut result = with_progress(|tell| {
+            cpol_fleet::replay_spread((&sources, &trace), self.drills, ALL_CORES, tell)
+        });
         self.targets.judge(&mut result);
         Ok(out.present(result, &sources, |out, result| {
             match result.summary.as_ref().zip(result.analysis.as_ref()) {
+                _ if out.format == Format::Markdown => {
+                    out.markdown(|command| markdown::of_replay(result, command));
+                }
+                Some(_) if self.suggest_targets => {
+                    out.data(cpol_fleet::suggested_targets(result).unwrap_or_default())
+                }
                 Some((_, analysis)) if self.csv => {
                     out.line(cpol_fleet::timeline_csv(analysis).trim_end());
                 }
@@ -57,7 +72,11 @@ impl Args {
                         ..
                     } = analysis;
                     (self.traffic).introduce(out, traces, assumptions, fleet.as_ref());
+                    if let Some(settled) = &result.settled {
+                        print_settled(out, settled);
+                    }
                     print(out, summary, analysis);
+                    out.titled(&tables::replayed_drills(&result.drills));
                     crate::parting::print_breakers(out, &result.breakers);
                     crate::parting::print_bodies(out, &result.breakers);
                 }
@@ -67,15 +86,26 @@ impl Args {
     }
 }
 
-fn section(out: &mut Output, title: &str) {
-    out.line(format_args!("\n{}", paint(STRONG, title)));
+fn print_settled(out: &mut Output, settled: &Settled) {
+    let course = tables::course(&[("this policy", &settled.course)]);
+    if course.rows.is_empty() {
+        return out.section(&settled.stretch);
+    }
+    out.section(&settled.verdict.summary);
+    out.rows(&tables::beside_baselines(
+        "",
+        (settled.reuse, settled.ttft_micros),
+        &settled.baselines,
+    ));
+    out.remarks([&settled.stretch]);
+    out.titled(&course);
 }
 
 fn print(out: &mut Output, summary: &Summary, analysis: &Analysis) {
-    section(out, &analysis.verdict.summary);
+    out.section(&analysis.verdict.summary);
     print_totals(out, summary, analysis);
     if !analysis.measured.is_empty() {
-        section(out, "beside what was measured");
+        out.section("beside what was measured");
         let rows = analysis.measured.iter().map(|it| plain(it.cells()));
         out.table(
             &[heading(&Comparison::HEADINGS)]
@@ -85,7 +115,7 @@ fn print(out: &mut Output, summary: &Summary, analysis: &Analysis) {
         );
     }
     if !analysis.tenants.is_empty() {
-        section(out, "each tenant");
+        out.section("each tenant");
         print_tenants(out, &analysis.tenants);
     }
     print_counts(
@@ -100,17 +130,14 @@ fn print(out: &mut Output, summary: &Summary, analysis: &Analysis) {
             counted(analysis.gone_hints, "hint")
         ));
     }
-    section(
-        out,
-        &format!(
-            "load by replica (the busiest has {:.2}× the mean)",
-            analysis.imbalance
-        ),
-    );
+    out.section(&format!(
+        "load by replica (the busiest has {:.2}× the mean)",
+        analysis.imbalance
+    ));
     print_replicas(out, &analysis.replicas);
     out.line(format_args!("  {}", paint(PLAIN, &analysis.balance)));
     if !analysis.events.is_empty() {
-        section(out, "events");
+        out.section("events");
         let events = analysis
             .events
             .iter()
@@ -187,9 +214,7 @@ fn print_totals(out: &mut Output, summary: &Summary, analysis: &Analysis) {
         counted(summary.requests, "request"),
         counted(summary.input_tokens, "prompt token")
     ));
-    if let Some(caveat) = &analysis.time_caveat {
-        out.line(format_args!("  {}", paint(FAINT, caveat)));
-    }
+    out.remarks(&analysis.time_caveat);
 }
 
 fn print_tenants(out: &mut Output, tenants: &[TenantAnalysis]) {
@@ -204,7 +229,7 @@ fn print_tenants(out: &mut Output, tenants: &[TenantAnalysis]) {
 
 fn print_counts(out: &mut Output, title: &str, counts: &BTreeMap<String, u64>, total: u64) {
     if !counts.is_empty() {
-        section(out, title);
+        out.section(title);
         let row = |(name, count): (&String, &u64)| {
             plain([
                 name.clone(),

@@ -3,7 +3,7 @@ use cpol_fleet::{Sweep, percent, time, values_in};
 use cpol_syntax::words::grouped;
 
 use crate::input::Input;
-use crate::output::{FAINT, Outcome, Output, STRONG, heading, paint, plain};
+use crate::output::{Outcome, Output, heading, plain};
 use crate::study::on_all_cores;
 use crate::traffic::Traffic;
 
@@ -48,8 +48,9 @@ impl Args {
 
 fn print(out: &mut Output, field: &str, swept: &Swept) {
     if let Some(verdict) = &swept.verdict {
-        out.line(format_args!("\n{}", paint(STRONG, &verdict.summary)));
+        out.section(&verdict.summary);
     }
+    print_settled(out, field, swept);
     let times =
         |ttft: Option<Ttft>| ttft.map_or(Vec::new(), |ttft| plain([ttft.mean, ttft.p99].map(time)));
     let mut rows = vec![heading(&[
@@ -95,8 +96,20 @@ fn print(out: &mut Output, field: &str, swept: &Swept) {
         rows.push(row);
     }
     out.table(&rows);
-    if let Some(caveat) = &swept.time_caveat {
-        out.line(format_args!("  {}", paint(FAINT, caveat)));
+    out.remarks(&swept.time_caveat);
+}
+
+fn print_settled(out: &mut Output, field: &str, swept: &Swept) {
+    let table = cpol_tune::tables::settled_values(field, swept);
+    if !table.rows.is_empty() {
+        out.rows(&table);
+        out.remarks(
+            swept
+                .points
+                .first()
+                .and_then(|it| Some(&it.settled.as_ref()?.stretch)),
+        );
+        out.section("On the trace as it is");
     }
 }
 

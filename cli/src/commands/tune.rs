@@ -1,16 +1,16 @@
 use cpol_core::TuneOptions;
 use cpol_core::report::{Objective, Recommended, Tuned};
-use cpol_fleet::{percent, time};
-use cpol_syntax::words::{capitalised, counted};
-use cpol_tune::{Tuning, pair, pair_units, share_of};
+use cpol_syntax::words::counted;
+use cpol_tune::{Tuning, markdown, share_of, tables};
 
 use crate::input::Input;
-use crate::output::{BAD, FAINT, GOOD, Outcome, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::options::Format;
+use crate::output::{FAINT, Outcome, Output, PLAIN, paint};
 use crate::safe_text::disarmed;
 use crate::study::on_all_cores;
 use crate::traffic::Traffic;
 
-/// Recommend a policy for this traffic, and try to break it
+/// Recommend a policy that lasts on this traffic, and try to break it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cpol tune --trace conversation.jsonl policy.yaml fleet.yaml
@@ -39,6 +39,9 @@ impl Args {
         let tuned = on_all_cores(&Tuning::prepare(&sources, &trace, &options));
         Ok(
             out.present(tuned, &sources, |out, tuned| match &tuned.recommended {
+                _ if out.format == Format::Markdown => {
+                    out.markdown(|command| markdown::of_tuning(tuned, command));
+                }
                 Some(recommended) if self.manifest => out.data(manifest(recommended)),
                 Some(recommended) => {
                     let assumptions = tuned.assumptions.as_deref().unwrap_or_default();
@@ -63,121 +66,52 @@ fn manifest(recommended: &Recommended) -> String {
     lines.join("\n")
 }
 
-fn title(out: &mut Output, words: &str) {
-    out.line(format_args!("\n{}", paint(STRONG, words)));
-}
-
 fn print(out: &mut Output, tuned: &Tuned, recommended: &Recommended) {
-    title(out, tuned.conclusion.as_deref().unwrap_or_default());
-    totals(out, tuned, recommended);
-    if !recommended.changes.is_empty() {
-        changes(out, tuned.objective, recommended);
-    }
-    drills(out, tuned);
-    neighbours(out, tuned);
-    cures(out, tuned);
-    if !recommended.changes.is_empty() {
-        title(out, "The manifest");
-        out.line(manifest(recommended));
-    }
-}
-
-fn totals(out: &mut Output, tuned: &Tuned, recommended: &Recommended) {
-    let mut rows = vec![heading(&["", "reuse", "first token: mean", "p90", "p99"])];
-    let current = tuned
-        .current
-        .iter()
-        .map(|it| ("current", it.reuse, it.ttft_micros));
-    let baselines = (tuned.baselines.iter()).map(|it| {
-        (
-            it.routing.words(),
-            cpol_fleet::reuse(&it.totals),
-            it.totals.ttft_micros,
-        )
-    });
-    let others = current.chain(baselines);
-    let own = ("recommended", recommended.reuse, recommended.ttft_micros);
-    let own = (!recommended.changes.is_empty()).then_some(own);
-    for (name, reuse, ttft) in own.into_iter().chain(others) {
-        let mut row = plain([name.to_owned(), percent(reuse)]);
-        row.extend(plain([ttft.mean, ttft.p90, ttft.p99].map(time)));
-        rows.push(row);
-    }
-    out.table(&rows);
+    out.section(tuned.conclusion.as_deref().unwrap_or_default());
+    out.rows(&tables::before_and_after(tuned));
     let effort = format!(
         "{} took {}.",
         counted(tuned.trials.len(), "trial"),
         counted(tuned.replays, "replay")
     );
-    let confirmation = tuned.confirmation.as_ref().map(|it| &it.summary);
-    for remark in confirmation
-        .into_iter()
-        .chain([&effort])
-        .chain(&tuned.time_caveat)
-    {
-        out.line(format_args!("  {}", paint(FAINT, remark)));
+    let confirmation = tuned.confirmation.iter().map(|it| &it.summary);
+    out.remarks(
+        tuned
+            .stretch
+            .iter()
+            .chain(confirmation)
+            .chain([&effort])
+            .chain(&tuned.time_caveat),
+    );
+    out.titled(&tables::course(&tables::courses(tuned)));
+    out.titled(&tables::drills(tuned));
+    out.titled(&tables::neighbours(tuned));
+    out.titled(&tables::cures(tuned));
+    if let Some(cured) = &tuned.cured {
+        let title = format!(
+            "The policy to deploy with {}: {}",
+            cured.setting, cured.value
+        );
+        changes(out, &title, tuned.objective, &cured.recommended);
     }
+    changes(
+        out,
+        "The policy to deploy on the fleet as it is",
+        tuned.objective,
+        recommended,
+    );
 }
 
-fn changes(out: &mut Output, objective: Objective, recommended: &Recommended) {
-    title(out, "What each field gives");
+fn changes(out: &mut Output, title: &str, objective: Objective, recommended: &Recommended) {
+    if recommended.changes.is_empty() {
+        return;
+    }
+    out.section(title);
     for change in &recommended.changes {
         let share = share_of(objective, change);
         let setting = format!("  {}: {} → {}  ", change.field, change.from, change.to);
         out.styled(&[(PLAIN, &setting), (FAINT, &share)]);
         out.line(format_args!("    {}", paint(PLAIN, &change.why)));
     }
-}
-
-fn drills(out: &mut Output, tuned: &Tuned) {
-    title(out, "Drills");
-    let names = [
-        pair_units(tuned.objective),
-        "current",
-        "recommended",
-        "round-robin",
-    ];
-    let mut rows = vec![heading(&names)];
-    for drill in &tuned.drills {
-        let all = [drill.current, drill.recommended, drill.round_robin];
-        let mut row = plain([capitalised(&drill.label)]);
-        row.extend(plain(all.map(|it| pair(tuned.objective, it))));
-        row.extend(drill.failed.then(|| (BAD, "failed".to_owned())));
-        rows.push(row);
-    }
-    out.table(&rows);
-}
-
-fn neighbours(out: &mut Output, tuned: &Tuned) {
-    let mut rows = vec![heading(&[
-        pair_units(tuned.objective),
-        "current",
-        "recommended",
-    ])];
-    for it in &tuned.tenants {
-        let [before, after] = [it.current, it.recommended].map(|it| pair(tuned.objective, it));
-        rows.push(plain([it.tenant.clone(), before, after]));
-    }
-    if rows.len() > 1 {
-        title(out, "Other tenants");
-        out.table(&rows);
-    }
-}
-
-fn cures(out: &mut Output, tuned: &Tuned) {
-    let mut rows = vec![heading(&[
-        pair_units(tuned.objective),
-        "current",
-        "recommended",
-    ])];
-    for it in &tuned.cures {
-        let [before, after] = [it.current, it.recommended].map(|it| pair(tuned.objective, it));
-        let mut row = plain([format!("{}: {}", it.setting, it.value), before, after]);
-        row.extend(it.helps.then(|| (GOOD, "helps".to_owned())));
-        rows.push(row);
-    }
-    if rows.len() > 1 {
-        title(out, "Outside the policy, and not in the manifest");
-        out.table(&rows);
-    }
+    out.line(format_args!("\n{}", manifest(recommended)));
 }

@@ -31,6 +31,12 @@ impl Duration {
         Self(millis.saturating_mul(Self::MILLISECOND.0))
     }
 
+    /// As [`Self::parse`], for one that cannot be negative, as the standard library has it.
+    pub fn length(text: &str) -> Option<std::time::Duration> {
+        let nanos = Self::parse(text.trim()).ok()?.0;
+        Some(std::time::Duration::from_nanos(nanos.try_into().ok()?))
+    }
+
     /// Accepts what `time.ParseDuration` accepts, and rounds fractions as it does.
     pub fn parse(text: &str) -> Result<Self, DurationError> {
         let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);

@@ -32,6 +32,9 @@ pub const REPLAY_MICROS: i64 = 5_522_428_800_000_000;
 pub const REPLAY_BLOCKS: u64 = 1_000_000_000;
 pub const REPLAY_STEPS: u64 = 2_000_000_000;
 pub const REPLAY_ENTRIES: u64 = 40_000_000;
+pub const SCALED_REQUESTS: u64 = 10_000_000;
+/// A year.
+pub const HORIZON_HOURS: u64 = 8_760;
 pub const CACHED_BLOCKS: u64 = 40_000_000;
 /// Blocks handled. Preemption makes engines do them again, and a request that waits is looked over
 /// at each step.

@@ -60,7 +60,7 @@ pub fn sweep_csv(swept: &Swept) -> String {
     let times = "meanTtftMicros,p99TtftMicros,roundRobinMeanTtftMicros,roundRobinP99TtftMicros";
     let mut lines = vec![format!(
         "{field},reuse,imbalance,peakEntries,loaded,roundRobinReuse,effect,{times},{}\n",
-        "idleReplicas,overloadedReplicas,goneHints"
+        "idleReplicas,overloadedReplicas,goneHints,settledReuse,settledMeanTtftMicros"
     )];
     for point in &swept.points {
         let times = [point.ttft_micros, swept.round_robin_ttft_micros];
@@ -74,7 +74,7 @@ pub fn sweep_csv(swept: &Swept) -> String {
         ];
         let cells: Vec<String> = times.chain(counts.map(Some)).map(cell).collect();
         lines.push(format!(
-            "{},{:.6},{:.4},{},{:.6},{:.6},{},{}\n",
+            "{},{:.6},{:.4},{},{:.6},{:.6},{},{},{:.6},{}\n",
             point.value,
             point.reuse,
             point.imbalance,
@@ -83,6 +83,8 @@ pub fn sweep_csv(swept: &Swept) -> String {
             swept.round_robin_reuse.unwrap_or(0.0),
             point.verdict.effect,
             cells.join(","),
+            point.settled.as_ref().map_or(0.0, |it| it.reuse),
+            cell(point.settled.as_ref().map(|it| it.ttft_micros.mean)),
         ));
     }
     lines.concat()

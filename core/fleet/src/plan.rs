@@ -3,10 +3,12 @@
 use std::sync::OnceLock;
 
 use cpol_hardware::Setup;
+use cpol_hardware::report::FleetValue;
 use cpol_input::policy::PolicySpec;
+use cpol_input::replay::FleetField;
 use cpol_input::store::PolicyRef;
 use cpol_server::{Policy, Rules};
-use cpol_sim::{Baseline, Outcome, Roster, Simulation, Steering, Traffic};
+use cpol_sim::{Baseline, Outcome, Roster, Shortcut, Simulation, Steering, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic};
 use cpol_traffic::{PrefixSet, Schedule, Terms, Trace};
 
@@ -26,6 +28,11 @@ pub struct Plan {
     /// For each of them, as [`Self::policy`] is.
     pub(crate) policies: Vec<Option<PolicyRef>>,
     pub(crate) roster: Roster,
+    /// How long pods and the server live between restarts.
+    pub horizon_micros: i64,
+    /// These two are set once the traffic has been continued: see `horizon.rs`.
+    pub(crate) shortcut: Shortcut,
+    pub(crate) stride: usize,
     pub(crate) ideal_blocks: OnceLock<Vec<u32>>,
     pub(crate) salt: u64,
     pub(crate) anchors: Anchors,
@@ -39,7 +46,32 @@ impl Plan {
             fleet: &self.setup.fleet,
             gateway: &self.setup.gateway,
             roster: &self.roster,
+            shortcut: &self.shortcut,
             salt: self.salt,
+        }
+    }
+
+    pub fn fleet_value(&self, field: FleetField) -> Option<&FleetValue> {
+        (self.setup.resolved.values.iter()).find(|it| it.field == field.as_str())
+    }
+
+    /// `None` if the traffic is as it was recorded.
+    pub(crate) fn scale(&self) -> Option<f64> {
+        let scale = cpol_traffic::outlook(&self.trace).scale;
+        scale.filter(|it| it.total_cmp(&1.0).is_ne())
+    }
+
+    pub(crate) fn apply_scale(&mut self) {
+        if let Some(factor) = self.scale() {
+            self.schedule.scale(factor);
+        }
+    }
+
+    /// When its last request comes, on the server's clock.
+    pub(crate) fn end_micros(&self) -> i64 {
+        match self.shortcut.period_micros {
+            0 => self.sim().duration_micros(),
+            _ => self.horizon_micros,
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use cpol_hardware::{Beside, Setup};
 use cpol_input::program::Program;
 use cpol_input::replay::Site;
-use cpol_sim::{Roster, Traffic};
+use cpol_sim::{Roster, Shortcut, Traffic};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Layer, Problems, Severity, no_errors};
 use cpol_syntax::source::{Source, Sources};
 use cpol_syntax::words::{counted, grouped};
@@ -13,7 +13,7 @@ use cpol_traffic::{Schedule, Trace};
 
 use crate::anchors::Anchors;
 use crate::plan::{Plan, terms};
-use crate::{budget, roster};
+use crate::{budget, horizon, roster};
 
 pub(crate) fn beside(trace: &Trace) -> Beside<'_> {
     let hints = cpol_traffic::hints(trace);
@@ -37,12 +37,21 @@ impl Plan {
         let plan = schedule
             .filter(|_| no_errors(&of_text))
             .and_then(|schedule| {
+                let horizon = horizon::admit(cpol_traffic::outlook(trace), schedule.count());
+                let horizon = horizon.map_err(|error| diagnostics.push(*error)).ok()?;
                 // Only the trace can say which policies govern nothing.
                 of_text.retain(|found| found.code != Code::UnusedPolicy);
                 program.scenario = None;
                 program.warn_of_policies_outside(&schedule.tenants, &mut problems);
                 let roster = roster::of(&setup, &schedule.tenants, &mut problems)?;
-                let plan = Self::new(&program, setup, (trace, schedule), roster, &sources);
+                let mut plan = Self::new(
+                    &program,
+                    setup,
+                    (trace, schedule, horizon),
+                    roster,
+                    &sources,
+                );
+                plan.apply_scale();
                 plan.review(&program, &mut problems);
                 diagnostics.extend(plan.refusals());
                 diagnostics.extend(budget::admit(&plan).err().map(|error| *error));
@@ -57,7 +66,7 @@ impl Plan {
     fn new(
         program: &Program,
         setup: Setup,
-        (trace, schedule): (&Trace, Schedule),
+        (trace, schedule, horizon_micros): (&Trace, Schedule, i64),
         roster: Roster,
         sources: &Sources,
     ) -> Self {
@@ -86,6 +95,9 @@ impl Plan {
                 .map(|tenant| program.governing_policy(store, tenant))
                 .collect(),
             ideal_blocks: OnceLock::new(),
+            horizon_micros,
+            shortcut: Shortcut::default(),
+            stride: 1,
             salt: 0,
             anchors: Anchors {
                 replicas: anchor(&setup.sites.replicas),

@@ -4,8 +4,11 @@ use cpol_base::limits;
 use cpol_hardware::Setup;
 use cpol_input::replay::{Event, Site};
 use cpol_sim::{Action, Misfit, Roster, replica_name};
-use cpol_syntax::diagnostic::{Code, Problem, Problems};
+use cpol_syntax::diagnostic::{Code, Layer, Problem, Problems};
 use cpol_syntax::words::{counted, grouped, one_of, quoted};
+
+use crate::anchors::said_at;
+use crate::{Plan, Stopped};
 
 /// As they run, which is as the roster's changes are.
 pub(crate) fn in_order(setup: &Setup) -> Vec<&Event> {
@@ -69,4 +72,18 @@ fn tenant_of(event: &Event, setup: &Setup, tenants: &[String]) -> Result<Option<
         site.problem(Code::InvalidValue, message, help)
     })?;
     Ok(is_for_a_fleet.then_some(tenant))
+}
+
+impl Plan {
+    /// After a change to its replicas or its events.
+    pub(crate) fn redo_roster(&mut self) -> Result<(), Stopped> {
+        let problems = &mut Problems::new(Layer::Resolution);
+        self.roster = of(&self.setup, &self.schedule.tenants, problems).ok_or_else(|| {
+            let message = "more replicas would pass the limit on their number".to_owned();
+            let help = "Model a part of the fleet.";
+            Box::new(said_at(&self.anchors.replicas, Code::Limit, message, help))
+        })?;
+        self.anchors.events = vec![self.anchors.replicas.clone(); self.roster.changes.len()];
+        Ok(())
+    }
 }

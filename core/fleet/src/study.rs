@@ -11,6 +11,7 @@ use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::{nearest, one_of, quoted};
 use serde::{Deserialize, Serialize};
 
+use crate::report::DrillKind;
 use crate::{Digest, Plan, Stopped, Variation};
 
 /// For all the replays that run at once.
@@ -30,11 +31,14 @@ pub enum Routed {
     Baseline(Baseline),
 }
 
-impl Experiment {
-    pub fn of_baseline(baseline: Baseline) -> Self {
-        Self {
-            routed: Routed::Baseline(baseline),
-            variation: Variation::NONE,
+impl Routed {
+    /// The policy that was given.
+    pub const AS_GIVEN: Self = Self::Policy(Vec::new());
+
+    pub fn under(self, variation: Variation) -> Experiment {
+        Experiment {
+            routed: self,
+            variation,
         }
     }
 }
@@ -50,6 +54,8 @@ pub struct Batch {
     pub shares: Range<f64>,
     /// How many may run at once, for the sake of memory.
     pub at_once: usize,
+    /// A rough answer, in a sentence, from the replays before them.
+    pub so_far: Option<String>,
 }
 
 impl Batch {
@@ -110,16 +116,27 @@ pub trait Study: Sync {
 
 impl Plan {
     pub fn measure(&self, experiment: &Experiment, progress: &mut dyn FnMut(f64)) -> Measured {
-        let plan = self.varied(experiment.variation)?;
-        let outcome = match &experiment.routed {
+        let Experiment { routed, variation } = experiment;
+        let mut plan = self.varied(*variation)?;
+        let mut outcome = match routed {
             Routed::Policy(changes) => {
                 let read = |(field, text): &(Field, String)| Setting::read(*field, text);
                 let settings: Vec<Setting> = changes.iter().filter_map(read).collect();
                 plan.run(&plan.spec.with(&settings).resolve(), progress)
             }
             Routed::Baseline(baseline) => plan.baseline(*baseline, progress),
-        };
-        Ok(plan.digest(&outcome?))
+        }?;
+        plan.add_skipped_waits(&mut outcome);
+        if variation.coarseness > 1 {
+            let cap = self.setup.settings.max_entries;
+            plan.to_mut().setup.settings.max_entries = cap;
+            outcome.magnify(variation.coarseness as u64, cap);
+        }
+        let mut digest = plan.digest(&outcome);
+        if variation.drill == Some(DrillKind::ColdStart) {
+            digest.remember_a_bad_start();
+        }
+        Ok(digest)
     }
 
     /// How many of its replays fit in memory together. Two always do.
@@ -127,26 +144,36 @@ impl Plan {
         (MEMORY_BYTES / self.run_bytes()).max(2) as usize
     }
 
+    /// An error if the Replay's tenant has no request that is served.
+    pub fn own_requests(&self) -> Result<(), Stopped> {
+        let own = self.own_tenant();
+        if self.sim().served().any(|(_, it)| Some(it.tenant) == own) {
+            return Ok(());
+        }
+        let message = format!(
+            "the trace has no request of the tenant {}, which is to be judged",
+            quoted(&self.setup.tenant)
+        );
+        let help = format!(
+            "Give the Replay a `tenantId` such as {}.",
+            one_of(self.schedule.tenants.iter().take(12).map(String::as_str))
+        );
+        Err(Box::new(refusal(Code::InvalidValue, message, help)))
+    }
+
     /// That of the Replay's tenant. An error if it can have none, or has no traffic.
     pub fn policy_to_vary(&self) -> Result<&PolicyRef, Stopped> {
-        let tenant = quoted(&self.setup.tenant);
-        let (code, message, help) = match (&self.policy, self.own_tenant()) {
-            (Some(policy), Some(_)) => return Ok(policy),
-            (None, _) => (
+        let policy = self.policy.as_ref().ok_or_else(|| {
+            let tenant = quoted(&self.setup.tenant);
+            let message =
+                format!("no policy can govern the tenant {tenant}, which is not a valid namespace");
+            Box::new(refusal(
                 Code::InvalidName,
-                format!("no policy can govern the tenant {tenant}, which is not a valid namespace"),
+                message,
                 "Give the Replay another `tenantId`.".to_owned(),
-            ),
-            (_, None) => (
-                Code::InvalidValue,
-                format!("the trace has no request of the tenant {tenant}, whose policy is varied"),
-                format!(
-                    "Give the Replay a `tenantId` such as {}.",
-                    one_of(self.schedule.tenants.iter().take(12).map(String::as_str))
-                ),
-            ),
-        };
-        Err(Box::new(refusal(code, message, help)))
+            ))
+        })?;
+        self.own_requests().map(|()| policy)
     }
 }
 

@@ -1,17 +1,19 @@
 //! The same replay under several values of one policy field.
 
-use std::cmp::Reverse;
-
 use cpol_input::policy::{Field, FieldExt, Setting};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Problem};
 use cpol_syntax::source::{Source, Span};
 use cpol_syntax::words::{grouped, quoted};
 use cpol_traffic::Trace;
 
+use crate::analysis::verdict::Stretch;
 use crate::analysis::words::{listed, reuse};
-use crate::report::{BaselineTotals, SweepPoint, Swept, TenantSummary, Verdict};
+use crate::report::{BaselineTotals, Settled, SweepPoint, Swept, Verdict};
 use crate::study::{Batch, Experiment, Finished, Routed, Step, Study, field_named, refusal};
 use crate::{Digest, Plan, Stopped, Variation};
+
+/// Values that differ by less are not told apart.
+const ALIKE: f64 = 1.01;
 
 /// Replays `trace` once for each of `values` of the policy field `field`, or for its usual values
 /// if there are none. `progress` hears the share that is done.
@@ -53,64 +55,67 @@ impl Sweep {
         }
     }
 
-    /// The baselines are the last, since they are the quickest.
+    /// The values and then the baselines, on the trace as it is and, if it goes on, settled.
     fn experiments(&self, plan: &Plan) -> Vec<Experiment> {
-        let experiment = |it: &Setting| Experiment {
-            routed: Routed::Policy(vec![(it.field(), it.value().to_string())]),
-            variation: Variation::NONE,
+        let policy = |it: &Setting| Routed::Policy(vec![(it.field(), it.value().to_string())]);
+        let under = |variation| {
+            let baselines = plan.baselines().into_iter().map(Routed::Baseline);
+            (self.settings.iter().map(policy).chain(baselines)).map(move |it| it.under(variation))
         };
-        let baselines = plan.baselines().into_iter().map(Experiment::of_baseline);
-        self.settings
-            .iter()
-            .map(experiment)
-            .chain(baselines)
+        let settled = plan
+            .goes_on()
+            .then(|| plan.rough_and_settled(&plan.profile())[1]);
+        [Variation::NONE]
+            .into_iter()
+            .chain(settled)
+            .flat_map(under)
             .collect()
     }
 
     fn finish(&self, plan: &Plan, all: &[&Digest]) -> Swept {
-        let (runs, others) = all.split_at(self.settings.len());
-        let baselines = || plan.baselines().into_iter().zip(others);
-        let summaries: Vec<_> = baselines()
+        let each = self.settings.len() + plan.baselines().len();
+        let (runs, others) = all[..each].split_at(self.settings.len());
+        let (settled_runs, settled_others) = all[all.len() - each..].split_at(self.settings.len());
+        let summaries: Vec<_> = (plan.baselines().into_iter().zip(others))
             .map(|(it, run)| (it, run.summary.clone()))
             .collect();
-        let baseline = others[0];
+        let (baseline, rivals) = (others[0], plan.rivals(others));
         let round_robin = baseline.summary.totals();
-        let tenant = Some(&*plan.setup.tenant)
-            .filter(|_| baseline.summary.tenants.is_some() && baseline.own.requests > 0);
-        let judged = |run: &Digest| tenant.map_or(run.summary.totals(), |_| run.own);
-        let rivals: Vec<_> = baselines()
-            .map(|(it, run)| BaselineTotals::new(it, judged(run)))
-            .collect();
-        let trial = |(setting, run): (&Setting, &&Digest)| {
-            let summary = &run.summary;
+        let trial = |(at, setting): (usize, &Setting)| {
+            let (run, settled) = (runs[at], settled_runs[at]);
+            let (summary, cliff) = (&run.summary, run.cliff.as_ref());
             let point = SweepPoint {
                 value: setting.value(),
                 reuse: summary.share(summary.reused_tokens),
                 loaded: summary.share(summary.loaded_tokens.unwrap_or(0)),
                 ttft_micros: summary.ttft_micros,
-                verdict: plan.verdict(tenant, &judged(run), &rivals),
+                verdict: plan.verdict(
+                    plan.judged_tenant(run),
+                    &Plan::judged(run),
+                    &rivals,
+                    Stretch::Trace(cliff),
+                ),
                 imbalance: run.imbalance,
                 idle: run.idle.clone(),
                 overloaded: run.overloaded.clone(),
                 gone_hints: run.gone_hints,
                 peak_entries: summary.peak_entries,
-                tenants: plan.tenants(summary, &summaries),
+                settled: Some(plan.settled(settled, settled_others)),
+                tenants: plan.tenants(summary, &summaries, cliff),
             };
-            (point, run.warnings(baseline))
+            (point, settled.warnings(settled_others[0]))
         };
-        let trials: Vec<_> = self.settings.iter().zip(runs).map(trial).collect();
+        let trials: Vec<_> = self.settings.iter().enumerate().map(trial).collect();
         let mut swept = self.swept.clone();
         swept.diagnostics.extend(merged_warnings(&trials));
+        swept.diagnostics.extend(plan.short_trace());
         swept
             .diagnostics
             .sort_by_key(|diagnostic| diagnostic.severity);
         let points: Vec<SweepPoint> = trials.into_iter().map(|(point, _)| point).collect();
         Swept {
             ok: true,
-            verdict: best(
-                &points,
-                &runs.iter().map(|run| judged(run)).collect::<Vec<_>>(),
-            ),
+            verdict: best(&points),
             points,
             round_robin_reuse: Some(reuse(&round_robin)),
             round_robin_ttft_micros: baseline.summary.ttft_micros,
@@ -143,6 +148,7 @@ impl Study for Sweep {
                 experiments: self.experiments(plan),
                 shares: 0.0..1.0,
                 at_once: plan.at_once(),
+                so_far: None,
             }),
             Ok(runs) => Step::Done(self.finish(plan, runs)),
             Err(error) => {
@@ -154,14 +160,25 @@ impl Study for Sweep {
     }
 }
 
-/// The verdict of the first point with the shortest mean time, or else with the most reuse.
-fn best(points: &[SweepPoint], totals: &[TenantSummary]) -> Option<Verdict> {
-    let rank = |totals: &TenantSummary| (totals.ttft_micros.mean, Reverse(totals.reused_tokens));
-    let (best, its) = points.iter().zip(totals).min_by_key(|(_, it)| rank(it))?;
-    let opening = if points.len() > 1 && totals.iter().all(|it| rank(it) == rank(its)) {
+/// The verdict of the first point that settles to the shortest mean time, or else the most reuse.
+fn best(points: &[SweepPoint]) -> Option<Verdict> {
+    let all = || {
+        points
+            .iter()
+            .filter_map(|it| Some((&it.value, it.settled.as_ref()?)))
+    };
+    let order = |a: &Settled, b: &Settled| {
+        (a.ttft_micros.mean.cmp(&b.ttft_micros.mean)).then(b.reuse.total_cmp(&a.reuse))
+    };
+    let (value, best) = all().min_by(|a, b| order(a.1, b.1))?;
+    let is_alike = |it: &Settled| {
+        it.ttft_micros.mean as f64 <= ALIKE * best.ttft_micros.mean as f64
+            && (it.reuse - best.reuse).abs() < ALIKE - 1.0
+    };
+    let opening = if points.len() > 1 && all().all(|(_, it)| is_alike(it)) {
         "Every value does the same".to_owned()
     } else {
-        format!("Of these, {} does best", best.value)
+        format!("Of these, {value} does best")
     };
     Some(Verdict {
         summary: format!("{opening}. {}", best.verdict.summary),

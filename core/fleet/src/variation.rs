@@ -1,58 +1,95 @@
-//! A plan under other conditions: other luck, coarser blocks, a mishap or another deployment.
+//! A plan under other conditions: traffic that goes on, other luck, coarser blocks, a mishap or
+//! another deployment.
 
 use std::borrow::Cow;
 
-use cpol_base::clock::Duration;
-use cpol_input::replay::Event;
+use cpol_hardware::report::FleetSource;
+use cpol_input::replay::FleetField;
 use cpol_server::hash::hash_pair;
-use cpol_sim::{Action, Fallback, Traffic};
-use cpol_syntax::diagnostic::{Code, Layer, Problems, Severity};
+use cpol_sim::{Fallback, Traffic};
+use cpol_syntax::diagnostic::Severity;
 use cpol_traffic::{Format, Schedule};
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::words::span_of;
-use crate::anchors::said_at;
 use crate::plan::terms;
-use crate::{Plan, Stopped, budget, roster};
+use crate::report::DrillKind;
+use crate::{Plan, Stopped, budget};
 
 /// Requests trade places only with the next few, and never across more time than this.
 const SHUFFLED_REQUESTS: i64 = 4;
 const SHUFFLED_MICROS: i64 = 1_000_000;
 
-/// One thing that is not as the Replay has it. An event comes a third of the way through.
+/// One thing that is deployed otherwise than the Replay has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Twist {
-    NoWarmup,
-    /// By half, and by one replica at least.
-    ScaleOut,
-    /// The lowest-numbered live replica, which wins ties and so is often the busiest.
-    ReplacePod,
-    RestartServer,
-    /// The same requests and events in two thirds of the time.
-    MoreTraffic,
     ReportReuse,
     MaxInFlight(u64),
     LeastLoaded,
     /// So many times as large, under the same cap.
     LargerBlocks(usize),
+    /// So many, from first to last, whose steps take so many hundredths of their time.
+    Replicas {
+        count: usize,
+        pace: u64,
+    },
+}
+
+/// What a replay is to find out, and how closely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Detail {
+    /// What the trace as it is gives.
+    Trace,
+    /// What the fleet settles to, well enough to steer a search.
+    Rough,
+    /// The same, well enough to report.
+    Settled,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Variation {
-    /// 0 is the trace as it is. Any other renames its ids, and lets close requests trade places.
-    pub luck: u32,
+    pub detail: Detail,
     /// Blocks are so many times as large, and the cap and the quotas so many times smaller. That
     /// is a sketch of the plan, and as many times quicker.
     pub coarseness: usize,
-    pub twist: Option<Twist>,
+    /// Any but 0 renames the trace's ids, and lets close requests trade places.
+    pub luck: u32,
+    /// In the order in which they were added.
+    pub twists: [Option<Twist>; 2],
+    pub drill: Option<DrillKind>,
 }
 
 impl Variation {
     pub const NONE: Self = Self {
-        luck: 0,
+        detail: Detail::Trace,
         coarseness: 1,
-        twist: None,
+        luck: 0,
+        twists: [None; 2],
+        drill: None,
     };
+
+    pub fn with_luck(self, luck: u32) -> Self {
+        Self { luck, ..self }
+    }
+
+    pub fn with_twist(self, twist: Twist) -> Self {
+        Self {
+            twists: self.twists[0].map_or([Some(twist), None], |first| [Some(first), Some(twist)]),
+            // Those blocks are as large as any can be.
+            coarseness: if matches!(twist, Twist::LargerBlocks(_)) {
+                1
+            } else {
+                self.coarseness
+            },
+            ..self
+        }
+    }
+
+    pub fn with_drill(self, kind: DrillKind) -> Self {
+        Self {
+            drill: Some(kind),
+            ..self
+        }
+    }
 }
 
 impl Plan {
@@ -62,19 +99,31 @@ impl Plan {
         }
         let mut plan = self.clone();
         plan.ideal_blocks.take();
-        let larger = match variation.twist {
-            Some(Twist::LargerBlocks(factor)) => factor,
-            _ => 1,
-        };
+        let twists = || variation.twists.into_iter().flatten();
+        let larger = twists().fold(1, |so_far, twist| match twist {
+            Twist::LargerBlocks(factor) => factor,
+            _ => so_far,
+        });
         plan.enlarge_blocks(variation.coarseness * larger)?;
         plan.shrink_limits(variation.coarseness);
         if variation.luck > 0 {
             plan.shuffle(variation.luck);
         }
-        if let Some(twist) = variation.twist {
+        for twist in twists() {
             plan.twist(twist)?;
         }
+        if let Some(kind) = variation.drill {
+            plan.prepare_drill(kind)?;
+        }
         budget::admit(&plan)?;
+        if variation.detail != Detail::Trace && self.goes_on() {
+            plan.go_on(variation.detail);
+        }
+        match variation.drill {
+            Some(DrillKind::ColdStart) => plan.start_from_a_trickle(),
+            Some(DrillKind::MoreTraffic) => plan.hurry(),
+            _ => {}
+        }
         Ok(Cow::Owned(plan))
     }
 
@@ -89,6 +138,7 @@ impl Plan {
         let (schedule, found) = Schedule::new(&self.trace, &terms(&self.setup));
         let error = found.into_iter().find(|it| it.severity == Severity::Error);
         self.schedule = schedule.ok_or_else(|| error.unwrap_or(self.anchors.replicas.clone()))?;
+        self.apply_scale();
         Ok(())
     }
 
@@ -115,80 +165,23 @@ impl Plan {
 
     fn twist(&mut self, twist: Twist) -> Result<(), Stopped> {
         match twist {
-            Twist::NoWarmup => self.setup.gateway.warmup = 0,
-            Twist::ScaleOut => {
-                let live = self.live_at_the_event().len();
-                self.add_event(Action::ScaleTo(live + live.div_ceil(2)))?;
-            }
-            Twist::ReplacePod => self.add_event(Action::Replace(self.live_at_the_event()[0]))?,
-            Twist::RestartServer => self.add_event(Action::RestartServer)?,
-            Twist::MoreTraffic => {
-                let sooner = |micros: i64| micros - micros / 3;
-                let times = (0..self.schedule.count())
-                    .map(|at| (at, sooner(self.schedule.request(at).micros)));
-                self.schedule = self.schedule.retimed(times);
-                for change in &mut self.roster.changes {
-                    change.micros = sooner(change.micros);
-                }
-            }
             Twist::ReportReuse => self.setup.fleet.report_reuse = true,
             Twist::MaxInFlight(most) => self.setup.gateway.max_in_flight = most,
             Twist::LeastLoaded => self.setup.gateway.fallback = Fallback::LeastLoaded,
             // That comes before all else, since it may read the trace again.
             Twist::LargerBlocks(_) => {}
-        }
-        Ok(())
-    }
-
-    /// A third of the way through the requests of the Replay's tenant.
-    pub(crate) fn event_micros(&self) -> i64 {
-        let own = self.own_tenant();
-        let times = || {
-            let of_own = self.sim().served().filter(|(_, it)| Some(it.tenant) == own);
-            of_own.map(|(_, request)| request.micros)
-        };
-        let micros = times().nth(times().count() / 3).unwrap_or(0);
-        // As results show it, so that a Replay can repeat the event.
-        span_of(micros).0 / 1_000
-    }
-
-    /// The numbers of that tenant's replicas then, in order. There is always one.
-    pub(crate) fn live_at_the_event(&self) -> Vec<usize> {
-        let (own, micros) = (self.own_tenant(), self.event_micros());
-        let mut live: Vec<usize> = (0..self.setup.fleet.replicas).collect();
-        for change in &self.roster.changes {
-            if change.tenant == own && change.micros <= micros {
-                live.retain(|replica| !change.stopping.contains(replica));
-                live.extend(&change.starting);
+            Twist::Replicas { count, pace } => {
+                if (self.fleet_value(FleetField::Warmup))
+                    .is_none_or(|it| it.source == FleetSource::Default)
+                {
+                    self.setup.gateway.warmup = count as u64;
+                }
+                self.setup.fleet.replicas = count;
+                self.setup.fleet.step = self.setup.fleet.step.at_pace(pace);
+                self.setup.events.clear();
+                self.redo_roster()?;
             }
         }
-        live.sort_unstable();
-        live
-    }
-
-    /// The Replay's later events go if they name a replica that this one takes away.
-    fn add_event(&mut self, action: Action) -> Result<(), Stopped> {
-        let micros = self.event_micros();
-        self.setup.events.push(Event {
-            at: Duration(micros.saturating_mul(1_000)),
-            action,
-            action_site: self.setup.sites.replicas.clone(),
-            tenant: None,
-        });
-        let roster = |plan: &Self| {
-            let problems = &mut Problems::new(Layer::Resolution);
-            roster::of(&plan.setup, &plan.schedule.tenants, problems)
-        };
-        let roster = roster(self).or_else(|| {
-            self.setup.events.retain(|it| it.at.0 / 1_000 <= micros);
-            roster(self)
-        });
-        self.roster = roster.ok_or_else(|| {
-            let message = "more replicas would pass the limit on their number".to_owned();
-            let help = "Model a part of the fleet.";
-            Box::new(said_at(&self.anchors.replicas, Code::Limit, message, help))
-        })?;
-        self.anchors.events = vec![self.anchors.replicas.clone(); self.roster.changes.len()];
         Ok(())
     }
 }

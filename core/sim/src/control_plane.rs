@@ -1,7 +1,7 @@
 //! What the engines talk to: the server, each tenant's gateway and shared tier, and the record of
 //! the run.
 
-use cpol_base::clock::Instant;
+use cpol_base::clock::{Duration, Instant};
 use cpol_base::limits;
 use cpol_server::Server;
 use cpol_server::hash::BlockHash;
@@ -12,8 +12,10 @@ use cpol_server::message::{
 };
 
 use crate::engine::Lru;
+use crate::first_block::Sighting;
 use crate::judge::Best;
 use crate::router::Router;
+use crate::skip::Skipper;
 use crate::{
     Baseline, Outcome, Overrun, Pod, Probe, Prompt, Routing, Simulation, Steering, replica_number,
 };
@@ -30,13 +32,17 @@ pub(crate) struct ControlPlane<'a, P: Probe> {
     baseline: Option<Baseline>,
     probe: &'a mut P,
     routers: Vec<Router>,
+    /// On the engines' clock. The server's is ahead by the copies that were skipped.
     micros: i64,
+    skipped_micros: i64,
+    skipper: Option<Skipper<P::Hash>>,
+    restarts: u32,
     work: u64,
     /// The block size, as often as the longest chain so far needs it.
     counts: Vec<i32>,
 }
 
-fn keys(sim: Simulation<'_>, tenant: usize) -> Keys<'_> {
+pub(crate) fn keys(sim: Simulation<'_>, tenant: usize) -> Keys<'_> {
     Keys {
         tenant: &sim.traffic.tenants()[tenant],
         model: "model",
@@ -70,6 +76,9 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
             probe,
             routers: vec![Router::default(); sim.traffic.tenants().len()],
             micros: 0,
+            skipped_micros: 0,
+            skipper: None,
+            restarts: 0,
             work: 0,
             counts: Vec::new(),
         }
@@ -77,6 +86,16 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
 
     pub(crate) fn finish(mut self) -> Result<Outcome, Overrun> {
         self.note_index();
+        if let Some((server, skipper)) = self.server.as_ref().zip(self.skipper.as_ref()) {
+            let (mut totals, unlisted) = (server.index.totals(), skipper.unlisted_at(server.now()));
+            (totals.entries, totals.prefixes) =
+                (totals.entries + unlisted, totals.prefixes + unlisted);
+            (self.outcome).note_index(
+                totals,
+                self.micros + self.skipped_micros,
+                server.settings.max_entries,
+            );
+        }
         self.overrun.map_or(Ok(self.outcome), Err)
     }
 
@@ -100,17 +119,30 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
     pub(crate) fn advance_to(&mut self, micros: i64) {
         if let Some(server) = self.server.as_mut().filter(|_| micros > self.micros) {
             self.micros = micros;
-            let instant = Instant(server.start.0 + i128::from(micros) * 1_000);
+            let instant =
+                Instant(server.start.0 + i128::from(micros + self.skipped_micros) * 1_000);
             let journal = self.probe.journal(self.latest_request, server);
             server.advance_to(instant, journal);
         }
     }
 
+    pub(crate) fn skip(&mut self, copies: i64) {
+        if let Some(server) = &mut self.server {
+            let skipper = self.skipper.get_or_insert_with(|| Skipper::new(self.sim));
+            skipper.skip(self.sim, server, copies);
+        }
+        self.skipped_micros += copies * self.sim.shortcut.period_micros;
+        self.note_index();
+    }
+
     pub(crate) fn note_index(&mut self) {
         if let Some(server) = &self.server {
             let totals = server.index.totals();
-            self.outcome
-                .note_index(totals, self.micros, server.settings.max_entries);
+            self.outcome.note_index(
+                totals,
+                self.micros + self.skipped_micros,
+                server.settings.max_entries,
+            );
             if totals.entries > limits::REPLAY_ENTRIES {
                 self.overrun = Some(Overrun::Entries);
             }
@@ -150,6 +182,17 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
         let chain = prompt.chain(sim.salt);
         let lookup = lookup(sim, tenant, &chain, &self.counts);
         self.probe.before_lookup(prompt.request, server, &lookup);
+        if let Some(first) = chain.first() {
+            let sighting = Sighting {
+                request: prompt.request,
+                restarts: self.restarts,
+                ..sighting(server, lookup.keys, first)
+            };
+            let block = self.outcome.first_blocks[tenant]
+                .entry(prompt.key(0))
+                .or_default();
+            block.note(sighting, routing.holdings.iter().any(|it| it.on_gpu > 0));
+        }
         let mut best = Best::among(&routing.holdings, |place| {
             (server.index).replica_id(&sim.roster.names[endpoints[place].replica])
         });
@@ -289,12 +332,31 @@ impl<'a, P: Probe> ControlPlane<'a, P> {
 
     /// The index loses its entries and stats, as if every replica that ever ran had cleared them.
     pub(crate) fn restart_server(&mut self) {
+        self.restarts += 1;
         for tenant in 0..self.outcome.replicas.len() {
             for replica in 0..self.outcome.replicas[tenant].len() {
                 self.announce((tenant, replica), EventType::AllCleared, &[]);
                 self.spend(1);
             }
         }
+    }
+}
+
+fn sighting<H: BlockHash>(server: &Server<H>, keys: Keys, block: &H) -> Sighting {
+    let (index, ttl) = (&server.index, server.policy(keys.tenant).ttl);
+    let micros = |duration: Duration| duration.0 / 1_000;
+    let partition = index.locate(keys).partition;
+    let entries = partition
+        .into_iter()
+        .flat_map(|it| index.holders(it, block));
+    let newest = entries.map(|entry| index.batch(entry).seen).max();
+    Sighting {
+        micros: micros(server.now() - server.start),
+        reported_micros: (newest.filter(|seen| server.now() - *seen < ttl))
+            .map(|seen| micros(seen - server.start)),
+        ttl_micros: micros(ttl),
+        evictions: index.totals().evictions,
+        ..Sighting::default()
     }
 }
 

@@ -11,6 +11,7 @@
 mod control_plane;
 mod engine;
 mod engines;
+mod first_block;
 mod judge;
 mod outcome;
 mod probe;
@@ -19,8 +20,10 @@ mod roster;
 mod router;
 mod run;
 mod simulation;
+mod skip;
 mod step;
 
+pub use first_block::{FirstBlock, Gone, Lost};
 pub use judge::{Holding, Loss};
 pub use outcome::{Fate, Outcome, Overrun, PeriodLog, Pod, ReplicaLog, Routing};
 pub use probe::Probe;
@@ -29,4 +32,5 @@ pub use roster::{Action, Change, Misfit, Roster, replica_name, replica_number};
 pub use router::{Baseline, Endpoint, Fallback, Gateway};
 pub use run::Steering;
 pub use simulation::{Fleet, Mode, Request, STATS_MICROS, Simulation, Traffic};
+pub use skip::{Shortcut, Skip};
 pub use step::StepCost;

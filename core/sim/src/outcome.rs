@@ -4,10 +4,13 @@ use cpol_server::Rules;
 use cpol_server::index::IndexTotals;
 use cpol_server::lookup::ReasonCode;
 
-use crate::{Endpoint, Holding, Loss, Simulation};
+use hashbrown::HashMap;
+
+use crate::{Endpoint, FirstBlock, Holding, Loss, Simulation};
 
 const PERIODS: usize = 60;
 const MIB: u64 = 1 << 20;
+const IDLE_HEAP: u64 = 50 * MIB;
 
 /// A tenant's place in the schedule, and a replica's number in its fleet.
 pub type Pod = (usize, usize);
@@ -92,18 +95,21 @@ pub struct Outcome {
     pub peak_entries: u64,
     peak_heap_bytes: u64,
     pub cap_reached_micros: Option<i64>,
+    /// By tenant, and then by a key of the block.
+    pub first_blocks: Vec<HashMap<u64, FirstBlock>>,
 }
 
 impl Outcome {
     pub(crate) fn new(sim: Simulation, rules: Vec<Rules>) -> Self {
-        let seconds = sim.duration_micros() as f64 / 1e6;
+        let start = sim.traffic.request(sim.shortcut.first_counted).micros as f64 / 1e6;
+        let seconds = sim.duration_micros() as f64 / 1e6 - start;
         let periods = if seconds > 0.0 {
             sim.served().take(PERIODS).count()
         } else {
             1
         };
         let period = |number| PeriodLog {
-            end_seconds: seconds * number as f64 / periods as f64,
+            end_seconds: start + seconds * number as f64 / periods as f64,
             ..PeriodLog::default()
         };
         Self {
@@ -111,6 +117,7 @@ impl Outcome {
             rules,
             periods: (1..=periods).map(period).collect(),
             replicas: vec![Vec::new(); sim.traffic.tenants().len()],
+            first_blocks: vec![HashMap::new(); sim.traffic.tenants().len()],
             decoded: vec![(0, 0); sim.traffic.tenants().len()],
             ..Self::default()
         }
@@ -125,6 +132,16 @@ impl Outcome {
         let end = self.periods[self.current].end_seconds;
         (end < arrival as f64 / 1e6 && self.current + 1 < self.periods.len())
             .then(|| ((end * 1e6).ceil() as i64 - 1).min(arrival))
+    }
+
+    /// Forgets the routings so far, which all fell in the first period.
+    pub(crate) fn start_counting(&mut self, first_request: usize) {
+        let period = self.period();
+        (period.first_request, period.codes, period.gone_hints) =
+            (first_request, Default::default(), 0);
+        for log in self.replicas.iter_mut().flatten() {
+            (log.routed[0], log.peak_unfinished[0], log.even_share) = (0, None, 0.0);
+        }
     }
 
     pub(crate) fn next_period(&mut self, first_request: usize) {
@@ -175,10 +192,28 @@ impl Outcome {
     pub(crate) fn note_index(&mut self, index: IndexTotals, micros: i64, max_entries: u64) {
         self.period().index = index;
         self.peak_entries = self.peak_entries.max(index.entries);
-        let heap_bytes = 50 * MIB + 500 * index.prefixes + 50 * (index.entries - index.prefixes);
+        let heap_bytes = IDLE_HEAP + 500 * index.prefixes + 50 * (index.entries - index.prefixes);
         self.peak_heap_bytes = self.peak_heap_bytes.max(heap_bytes);
         if index.evictions.cap > 0 || (index.entries > 0 && index.entries == max_entries) {
             self.cap_reached_micros.get_or_insert(micros);
+        }
+    }
+
+    /// Takes the index's figures from blocks that were so many times too large to the real ones.
+    pub fn magnify(&mut self, factor: u64, max_entries: u64) {
+        let most = if max_entries == 0 {
+            u64::MAX
+        } else {
+            max_entries
+        };
+        let magnified = |entries: u64| (entries * factor).min(most);
+        self.peak_entries = magnified(self.peak_entries);
+        self.peak_heap_bytes += self.peak_heap_bytes.saturating_sub(IDLE_HEAP) * (factor - 1);
+        for PeriodLog { index, .. } in &mut self.periods {
+            (index.entries, index.prefixes) = (magnified(index.entries), magnified(index.prefixes));
+            index.evictions.ttl *= factor;
+            index.evictions.cap *= factor;
+            index.evictions.quota *= factor;
         }
     }
 

@@ -11,6 +11,8 @@ pub struct Prompt {
     pub blocks: usize,
     /// Those, and the ones that its answer fills, if a later prompt shows that.
     pub known_blocks: usize,
+    /// The leading ones that every copy of the trace has.
+    pub lasting_blocks: usize,
     pub blocks_per_id: usize,
     pub ids: Vec<u64>,
     /// Whether each id is the content hash of one block, as in a log.
@@ -33,6 +35,7 @@ impl Prompt {
             request,
             blocks,
             known_blocks: blocks,
+            lasting_blocks: 0,
             blocks_per_id: per_id,
             ids,
             has_real_blocks: false,

@@ -33,7 +33,17 @@ fn feed<P: Probe>(plane: &mut ControlPlane<P>, progress: &mut dyn FnMut(f64)) {
     let sim = plane.sim;
     let mut engines = Engines::new(sim, plane.has_server());
     open_period(&engines, plane);
-    for (at, request) in sim.served() {
+    let (shortcut, first_counted) = (sim.shortcut, sim.served().next().map(|(at, _)| at));
+    let mut skips = shortcut.skips.iter().peekable();
+    for (at, request) in sim.served_among(0..sim.traffic.count()) {
+        if let Some(skip) = skips.next_if(|it| at >= it.after * shortcut.requests_in_a_copy) {
+            engines.advance_to(request.micros - 1, plane);
+            plane.skip(skip.copies);
+        }
+        if Some(at) == first_counted && shortcut.first_counted > 0 {
+            plane.outcome.start_counting(at);
+            open_period(&engines, plane);
+        }
         while let Some(last_moment) = plane.outcome.period_ending_before(request.micros) {
             engines.advance_to(last_moment, plane);
             plane.note_index();

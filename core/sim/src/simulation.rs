@@ -1,9 +1,11 @@
 //! What is simulated.
 
+use std::ops::Range;
+
 use cpol_base::named_enum;
 use cpol_server::Settings;
 
-use crate::{Gateway, Prompt, Roster, StepCost};
+use crate::{Gateway, Prompt, Roster, Shortcut, StepCost};
 
 /// How often each replica reports its load.
 pub const STATS_MICROS: i64 = 10_000_000;
@@ -66,6 +68,7 @@ pub struct Simulation<'a> {
     pub fleet: &'a Fleet,
     pub gateway: &'a Gateway,
     pub roster: &'a Roster,
+    pub shortcut: &'a Shortcut,
     /// Mixed into each block's content, which is as good as renaming the trace's ids.
     pub salt: u64,
 }
@@ -91,9 +94,16 @@ impl Simulation<'_> {
         row.input_tokens > 0 && tokens <= self.longest_request()
     }
 
-    /// The requests that are not refused, with their numbers.
+    /// The requests that are measured and not refused, with their numbers.
     pub fn served(self) -> impl DoubleEndedIterator<Item = (usize, Request)> {
-        let served = (0..self.traffic.count()).filter(move |at| self.is_served(*at));
+        self.served_among(self.shortcut.first_counted..self.traffic.count())
+    }
+
+    pub fn served_among(
+        self,
+        requests: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = (usize, Request)> {
+        let served = requests.filter(move |at| self.is_served(*at));
         served.map(move |at| (at, self.traffic.request(at)))
     }
 

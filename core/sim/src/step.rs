@@ -36,6 +36,25 @@ pub struct StepCost {
 }
 
 impl StepCost {
+    /// Steps that take so many hundredths of this one's time.
+    pub fn at_pace(self, percent: u64) -> Self {
+        let slower = |rate: u64| rate.saturating_mul(100).div_ceil(percent);
+        Self {
+            fixed_micros: self.fixed_micros.saturating_mul(percent) / 100,
+            tokens_per_second: slower(self.tokens_per_second),
+            load_tokens_per_second: slower(self.load_tokens_per_second),
+            context_tokens_per_second: slower(self.context_tokens_per_second),
+            pairs_per_second: slower(self.pairs_per_second),
+        }
+    }
+
+    /// Of a prompt on an idle engine that has its first `reused` tokens, taken as one step.
+    pub fn prefill_micros(&self, input: u64, reused: u64) -> u64 {
+        let mut work = Work::default();
+        work.grow(input, reused, input - reused);
+        self.micros(work)
+    }
+
     /// Never 0, so that a step ends after it starts.
     pub(crate) fn micros(&self, work: Work) -> u64 {
         let parts = [

@@ -112,6 +112,8 @@ named_enum! {
         SmallTier = "small-tier",
         MostlyWarmup = "mostly-warmup",
         FarFromMeasured = "far-from-measured",
+        ShortTrace = "short-trace",
+        TargetOutOfReach = "target-out-of-reach",
     }
 }
 

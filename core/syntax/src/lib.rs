@@ -11,6 +11,7 @@ pub mod diagnostic;
 pub mod document;
 pub mod door;
 pub mod lexer;
+pub mod markdown;
 pub mod shape;
 pub mod source;
 pub mod splice;

@@ -43,6 +43,6 @@ pub use prompt_reader::PromptReader;
 pub use reader::{TraceReader, trace_reader};
 pub use schedule::Schedule;
 pub use screen::{breakers, choices};
-pub use trace::{Format, Hints, Trace, for_model_of, hints};
+pub use trace::{Format, Hints, Outlook, Trace, for_model_of, hints, outlook};
 pub use units::{Origin, Reading, Terms};
 pub use workload::Workload;

@@ -1,6 +1,7 @@
 //! What trace files say, in compact rows.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cpol_base::{limits, named_enum};
 use cpol_prompt::Tokenizer;
@@ -173,6 +174,18 @@ pub struct Trace {
     pub(crate) parts: Vec<Part>,
     /// The name of its tokenizer, and the `config.json` that came with that.
     model: Option<(String, Arc<str>)>,
+    outlook: Outlook,
+}
+
+/// How traffic is to be taken further than it was recorded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outlook {
+    pub scale: Option<f64>,
+    pub horizon: Option<Duration>,
+}
+
+pub fn outlook(trace: &Trace) -> Outlook {
+    trace.outlook
 }
 
 /// What traffic says of its fleet.
@@ -215,7 +228,7 @@ impl Trace {
         };
         Self {
             parts: vec![part],
-            model: None,
+            ..Self::default()
         }
     }
 
@@ -225,6 +238,20 @@ impl Trace {
             .iter()
             .map(|part| part.recording.rows.len())
             .sum()
+    }
+
+    /// So many times the users, at the same pace each: shifted copies are laid over each other, or
+    /// whole conversations are left out. It holds for neighbours too.
+    pub fn with_scale(mut self, factor: f64) -> Self {
+        self.outlook.scale = Some(factor);
+        self
+    }
+
+    /// How long pods and the server live between restarts, while this traffic goes on. Settled
+    /// figures are those at its end. Without one, a replay has none, and the rest take 168 hours.
+    pub fn with_horizon(mut self, horizon: Duration) -> Self {
+        self.outlook.horizon = Some(horizon);
+        self
     }
 
     /// Adds a neighbour's traffic: every request of `trace`, sent as `tenant` to a fleet of its

@@ -1,7 +1,6 @@
 //! The entry points.
 
-use cpol_fleet::report::BaselineTotals;
-use cpol_fleet::study::{Batch, Experiment, Finished, Step, Study, field_named};
+use cpol_fleet::study::{Finished, Step, Study, field_named};
 use cpol_fleet::{Plan, Stopped};
 use cpol_syntax::diagnostic::Diagnostic;
 use cpol_syntax::source::Source;
@@ -11,7 +10,7 @@ use crate::manifest::Manifest;
 use crate::report::{Objective, Tuned};
 use crate::space::Space;
 use crate::trials;
-use crate::tuner::{BASELINES_SHARE, Tuner};
+use crate::tuner::Tuner;
 
 /// What [`tune`] aims for, and what it leaves alone. By default that is the lowest mean time to
 /// first token, and nothing.
@@ -34,8 +33,9 @@ impl TuneOptions {
     }
 }
 
-/// Searches for a better policy for the Replay's tenant, confirms it and drills it. That takes
-/// about a hundred replays, on this thread. `progress` hears roughly the share that is done.
+/// Searches for the policy under which the Replay's tenant settles best, confirms it and drills it.
+/// That takes a few hundred replays, on this thread. `progress` hears roughly the share that is
+/// done.
 pub fn tune(
     sources: &[Source],
     trace: &Trace,
@@ -100,29 +100,17 @@ impl Study for Tuning {
         let Some((plan, space, manifest)) = &self.ready else {
             return Step::Done(self.tuned.clone());
         };
-        let baselines = plan.baselines();
-        if finished.is_empty() {
-            return Step::Run(Batch {
-                experiments: baselines.into_iter().map(Experiment::of_baseline).collect(),
-                shares: 0.0..BASELINES_SHARE,
-                at_once: plan.at_once(),
-            });
-        }
-        let totals = |(baseline, (_, run)): (&_, &Finished)| {
-            Some(BaselineTotals::new(*baseline, run.as_ref().ok()?.own))
-        };
         let mut tuner = Tuner::new(plan, space, self.tuned.objective, finished);
-        let decision = match tuner.decide() {
-            Ok(decision) => decision,
+        let findings = match tuner.find() {
+            Ok(findings) => findings,
             Err(batch) => return Step::Run(*batch),
         };
         let tuned = Tuned {
             trials: trials(finished.iter().map(|(it, run)| (it, run))),
-            replays: (finished.len() + 1 - baselines.len()) as u64,
-            baselines: baselines.iter().zip(finished).filter_map(totals).collect(),
+            replays: finished.len() as u64,
             ..self.tuned.clone()
         };
-        let report = decision.and_then(|decision| tuner.report(decision, manifest, tuned));
+        let report = findings.and_then(|findings| tuner.report(findings, manifest, tuned));
         Step::Done(report.unwrap_or_else(|error| self.failed(*error)))
     }
 }

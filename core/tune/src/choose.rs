@@ -4,22 +4,22 @@ use cpol_fleet::Variation;
 
 use crate::space::Axis::{Eviction, Ttl};
 use crate::space::Point;
-use crate::tuner::{EXACT, Pending, Tuner, with_luck};
+use crate::tuner::{Pending, Tuner};
 
 /// The best of many single runs is partly the luckiest, so finalists get these too.
 const LUCKS: [u32; 3] = [0, 1, 2];
+const FIRST_NEW_LUCK: u32 = 50;
 const FINALISTS: usize = 4;
 /// One run that is further than this behind the best is not worth two more.
 const IN_THE_RUNNING: f64 = 1.04;
-/// The user will replay the trace as it is, so there the choice must be this near the best.
+/// In the figures that are reported, the choice must be this near the best.
 const NEAR_THE_BEST: f64 = 1.02;
-/// What a smaller change may give up: of the objective, and of the gain.
-const MOST_GIVEN_UP: f64 = 0.015;
-const MOST_GAIN_GIVEN_UP: f64 = 0.15;
+/// A change that gains less is not worth making.
+const SLIGHT_GAIN: f64 = 1.015;
 
 impl Tuner<'_> {
     pub(crate) fn lucks(&self) -> [Variation; LUCKS.len()] {
-        LUCKS.map(|luck| with_luck(self.quick, luck))
+        LUCKS.map(|luck| self.quick.with_luck(luck))
     }
 
     pub(crate) fn run_for_score(&mut self, points: &[Point]) -> Pending<()> {
@@ -33,11 +33,33 @@ impl Tuner<'_> {
     }
 
     pub(crate) fn choose(&mut self) -> Pending<Point> {
+        let mut point = self.best_finalist()?;
+        // The best of many owes something to luck, so each field must earn its place on new runs.
+        loop {
+            let space = self.space;
+            let backs: Vec<_> = space
+                .changed(point)
+                .map(|it| Some(space.put_back(point, it)))
+                .collect();
+            let gains = self.compare(point, &backs, self.quick.with_luck(FIRST_NEW_LUCK))?;
+            let slight = backs
+                .into_iter()
+                .flatten()
+                .zip(gains)
+                .filter(|(_, it)| !it.is_real);
+            match slight.min_by(|a, b| a.1.gain.total_cmp(&b.1.gain)) {
+                Some((back, _)) => point = back,
+                None => return Ok(point),
+            }
+        }
+    }
+
+    fn best_finalist(&mut self) -> Pending<Point> {
         let mut finalists = self.finalists();
         finalists.push(self.space.current);
         self.run_for_score(&finalists)?;
         let sketched = self.prune(self.quick)?;
-        if self.quick == EXACT {
+        if self.quick == self.fine {
             return Ok(sketched);
         }
         self.work_towards(0.5);
@@ -46,8 +68,8 @@ impl Tuner<'_> {
         scored.sort_by(|a, b| self.score(*a).total_cmp(&self.score(*b)));
         scored.truncate(FINALISTS - 1);
         scored.push(sketched);
-        self.run_points(&scored, &[EXACT])?;
-        self.prune(EXACT)
+        self.run_points(&scored, &[self.fine])?;
+        self.prune(self.fine)
     }
 
     /// Of policies that route every request alike, the first.
@@ -100,7 +122,7 @@ impl Tuner<'_> {
     }
 
     fn pick(&self, variation: Variation) -> Point {
-        let reach = if variation == EXACT {
+        let reach = if variation == self.fine {
             NEAR_THE_BEST
         } else {
             IN_THE_RUNNING
@@ -111,9 +133,7 @@ impl Tuner<'_> {
         near.sort_by(|a, b| self.score(*a).total_cmp(&self.score(*b)));
         let current = self.space.current;
         let best = near.first().map_or(f64::INFINITY, |it| self.score(*it));
-        let gain = (self.score(current) - best).max(0.0);
-        let limit = best + (MOST_GIVEN_UP * best).min(MOST_GAIN_GIVEN_UP * gain);
-        near.retain(|it| self.score(*it) <= limit);
+        near.retain(|it| self.score(*it) <= SLIGHT_GAIN * best);
         let smallest = near.into_iter().min_by_key(|it| self.space.distance(*it));
         smallest.unwrap_or(current)
     }

@@ -3,14 +3,14 @@
 use cpol_fleet::Variation;
 
 use crate::space::Point;
-use crate::tuner::{EXACT, Pending, Routing, Tuner, with_luck};
+use crate::tuner::{Pending, Routing, Tuner};
 
 const FIRST_UNSEEN_LUCK: u32 = 100;
 const FEW_RUNS: u32 = 3;
 const MANY_RUNS: u32 = 8;
 /// A gain of this much in each of a few runs needs no more.
 const PLAIN_GAIN: f64 = 0.08;
-/// A smaller one is not worth a deployment, unless the trace as it is shows a clear one.
+/// A smaller one is not worth a deployment.
 const TELLING_GAIN: f64 = 0.02;
 pub(crate) const CLEAR_GAIN: f64 = 0.03;
 /// In standard errors.
@@ -24,9 +24,8 @@ pub(crate) struct Comparison {
     pub is_real: bool,
 }
 
-fn unseen(runs: u32) -> Vec<Variation> {
-    let luck = |run| with_luck(EXACT, FIRST_UNSEEN_LUCK + run);
-    (0..runs).map(luck).collect()
+fn lucks(first: Variation, runs: u32) -> impl Iterator<Item = Variation> {
+    (0..runs).map(move |run| first.with_luck(first.luck + run))
 }
 
 fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
@@ -50,43 +49,57 @@ impl Tuner<'_> {
         }
     }
 
-    fn gains(&self, point: Point, other: Routing, runs: u32) -> Vec<f64> {
-        let gain = |variation| self.gain(point, other, variation);
-        unseen(runs).into_iter().map(gain).collect()
+    fn gains(&self, point: Point, other: Routing, first: Variation, runs: u32) -> Vec<f64> {
+        lucks(first, runs)
+            .map(|it| self.gain(point, other, it))
+            .collect()
     }
 
-    /// Against the current policy, and against round-robin.
-    pub(crate) fn confirm(&mut self, point: Point) -> Pending<[Comparison; 2]> {
-        let others = [Some(self.space.current), None];
-        let all = [Some(point), others[0], others[1]];
-        self.run_all(&all, &unseen(FEW_RUNS))?;
-        let runs = others.map(|other| {
-            let gains = self.gains(point, other, FEW_RUNS);
-            let is_plain = gains.iter().all(|gain| *gain > PLAIN_GAIN)
-                || gains.iter().all(|gain| *gain < -PLAIN_GAIN)
-                || gains.iter().all(|gain| *gain == 0.0);
-            (other, if is_plain { FEW_RUNS } else { MANY_RUNS })
-        });
+    /// Against each of the others, on a few runs from this luck on, or more if that leaves a doubt.
+    pub(crate) fn compare(
+        &mut self,
+        point: Point,
+        others: &[Routing],
+        first: Variation,
+    ) -> Pending<Vec<Comparison>> {
         let both = |(other, runs): (Routing, u32)| {
-            (unseen(runs).into_iter()).flat_map(move |it| [(Some(point), it), (other, it)])
+            lucks(first, runs).flat_map(move |it| [(Some(point), it), (other, it)])
         };
-        self.run(runs.into_iter().flat_map(both))?;
-        Ok(runs.map(|(other, runs)| {
-            let (gain, deviation) = mean_and_deviation(&self.gains(point, other, runs));
-            let as_it_is = self.gain(point, other, EXACT);
-            let is_telling = gain >= TELLING_GAIN || as_it_is >= CLEAR_GAIN;
-            let is_beyond_luck = gain > BEYOND_LUCK * deviation / f64::from(runs).sqrt();
+        self.run(others.iter().map(|it| (*it, FEW_RUNS)).flat_map(both))?;
+        let enough = |other: &Routing| {
+            let gains = self.gains(point, *other, first, FEW_RUNS);
+            let is_plain = gains.iter().all(|gain| *gain > PLAIN_GAIN)
+                || gains.iter().all(|gain| *gain < TELLING_GAIN);
+            (*other, if is_plain { FEW_RUNS } else { MANY_RUNS })
+        };
+        let runs: Vec<_> = others.iter().map(enough).collect();
+        self.run(runs.iter().copied().flat_map(both))?;
+        let comparison = |(other, runs): (Routing, u32)| {
+            let (gain, deviation) = mean_and_deviation(&self.gains(point, other, first, runs));
             Comparison {
                 runs,
                 gain,
-                is_real: is_telling && is_beyond_luck && as_it_is > 0.0,
+                is_real: gain >= TELLING_GAIN
+                    && gain > BEYOND_LUCK * deviation / f64::from(runs).sqrt(),
             }
+        };
+        Ok(runs.into_iter().map(comparison).collect())
+    }
+
+    /// Against the current policy, and against round-robin. The run that is reported must agree.
+    pub(crate) fn confirm(&mut self, point: Point) -> Pending<[Comparison; 2]> {
+        let others = [Some(self.space.current), None];
+        self.run_all(&[Some(point), others[0], others[1]], &[self.fine])?;
+        let all = self.compare(point, &others, self.fine.with_luck(FIRST_UNSEEN_LUCK))?;
+        Ok([0, 1].map(|at| Comparison {
+            is_real: all[at].is_real && self.gain(point, others[at], self.fine) > 0.0,
+            ..all[at]
         }))
     }
 
-    /// How its cost varies over the exact runs that it has had, as a share.
+    /// How its cost varies over the fine runs that it has had, as a share.
     pub(crate) fn noise(&self, point: Point) -> f64 {
-        let all = unseen(MANY_RUNS).into_iter().chain([EXACT]);
+        let all = lucks(self.fine.with_luck(FIRST_UNSEEN_LUCK), MANY_RUNS).chain([self.fine]);
         let costs = all.map(|variation| self.cost(Some(point), variation));
         let costs: Vec<f64> = costs.filter(|cost| cost.is_finite()).collect();
         let (mean, deviation) = mean_and_deviation(&costs);

@@ -1,17 +1,14 @@
 //! Tries to break a policy, and looks for a near-equal one that holds.
 
-use cpol_fleet::{Twist, Variation, span};
+use cpol_fleet::{MUCH_WORSE, Variation};
 
 use crate::report::{Drill, DrillKind, Figures};
 use crate::score::{cost, judged_by, reading};
 use crate::space::Point;
-use crate::tuner::{EXACT, Pending, Routing, Tuner, with_luck, with_twist};
+use crate::tuner::{Pending, Routing, Tuner};
 
-pub(crate) const MUCH_WORSE: f64 = 1.15;
-/// What holding in a drill may cost on an ordinary day.
+/// What holding in a drill may cost on an ordinary day, beyond the noise.
 const NEAR_EQUAL: f64 = 1.03;
-/// A sketch cannot tell that so finely.
-const ROUGHLY_EQUAL: f64 = 1.05;
 const MOST_RIVALS: usize = 12;
 const MOST_VETTED: usize = 3;
 
@@ -24,19 +21,11 @@ pub(crate) struct Safeguard {
     pub drill: DrillKind,
 }
 
-pub(crate) fn drilled(variation: Variation, kind: DrillKind) -> Variation {
-    let twist = match kind {
-        DrillKind::ColdStart => Twist::NoWarmup,
-        DrillKind::ScaleOut => Twist::ScaleOut,
-        DrillKind::ReplacedPod => Twist::ReplacePod,
-        DrillKind::ServerRestart => Twist::RestartServer,
-        DrillKind::MoreTraffic => Twist::MoreTraffic,
-    };
-    with_twist(variation, twist)
-}
-
 fn each(variation: Variation, kinds: &[DrillKind]) -> Vec<Variation> {
-    kinds.iter().map(|kind| drilled(variation, *kind)).collect()
+    kinds
+        .iter()
+        .map(|kind| variation.with_drill(*kind))
+        .collect()
 }
 
 impl Tuner<'_> {
@@ -54,18 +43,19 @@ impl Tuner<'_> {
 
     fn fails(&self, point: Point, kind: DrillKind) -> bool {
         let others = [Some(self.space.current), None];
-        (others.iter()).any(|other| self.against(point, *other, drilled(EXACT, kind)) > MUCH_WORSE)
+        (others.iter())
+            .any(|other| self.against(point, *other, self.fine.with_drill(kind)) > MUCH_WORSE)
     }
 
     /// Whether the drill takes away much of its lead over round-robin, or it fails outright.
     fn suffers(&self, point: Point, kind: DrillKind) -> bool {
-        let in_the_drill = self.against(point, None, drilled(EXACT, kind));
-        in_the_drill > MUCH_WORSE * self.against(point, None, EXACT) || self.fails(point, kind)
+        let in_the_drill = self.against(point, None, self.fine.with_drill(kind));
+        in_the_drill > MUCH_WORSE * self.against(point, None, self.fine) || self.fails(point, kind)
     }
 
     pub(crate) fn run_drills(&mut self, point: Point) -> Pending<()> {
         let all = [Some(point), Some(self.space.current), None];
-        self.run_all(&all, &each(EXACT, DrillKind::ALL))
+        self.run_all(&all, &each(self.fine, DrillKind::ALL))
     }
 
     /// Near-equal policies. Those that route alike on an ordinary day may not in a drill.
@@ -74,15 +64,7 @@ impl Tuner<'_> {
         let mut steps = vec![space.guarded(fragile)];
         steps.extend(space.steps(fragile));
         self.run_points(&steps, &[quick])?;
-        let reach = if quick == EXACT {
-            NEAR_EQUAL
-        } else {
-            ROUGHLY_EQUAL
-        };
-        let limit = reach
-            * self
-                .least_cost(quick)
-                .max(self.cost(Some(fragile), quick) / reach);
+        let limit = (NEAR_EQUAL + 2.0 * self.noise(fragile)) * self.cost(Some(fragile), quick);
         let mut all = self.ranked(quick);
         all.retain(|it| *it != fragile && self.cost(Some(*it), quick) <= limit);
         all.sort_by_key(|it| (*it != steps[0], *it != space.current, !steps.contains(it)));
@@ -112,7 +94,7 @@ impl Tuner<'_> {
         let most = rivals.iter().map(|it| total(*it)).fold(0.0, f64::max);
         rivals.sort_by_key(|it| (total(*it) * MUCH_WORSE < most, self.space.distance(*it)));
         for point in rivals.into_iter().take(MOST_VETTED) {
-            let lead_in = |kind: &DrillKind| lead(self, point, &drilled(quick, *kind));
+            let lead_in = |kind: &DrillKind| lead(self, point, &quick.with_drill(*kind));
             let drill = weak
                 .iter()
                 .copied()
@@ -140,26 +122,22 @@ impl Tuner<'_> {
         }: Safeguard,
     ) -> Pending<bool> {
         let (again, all) = (
-            with_luck(drilled(self.quick, drill), 1),
+            self.quick.with_drill(drill).with_luck(1),
             each(self.quick, DrillKind::ALL),
         );
         self.run_for_score(&[point, fragile])?;
         self.run_points(&[point, fragile], &[&all[..], &[again]].concat())?;
-        if self.score(point) > NEAR_EQUAL * self.score(fragile)
+        let near_equal = NEAR_EQUAL + self.noise(fragile);
+        if self.score(point) > near_equal * self.score(fragile)
             || self.against(fragile, Some(point), again) <= MUCH_WORSE
             || (all.iter()).any(|it| self.against(point, Some(fragile), *it) > MUCH_WORSE)
         {
             return Ok(false);
         }
-        let in_the_drill = drilled(EXACT, drill);
-        self.run_points(&[point], &[EXACT, in_the_drill])?;
-        // A policy that is kept may itself be behind the luckiest trial.
-        let best = if fragile == self.space.current {
-            self.cost(Some(fragile), EXACT)
-        } else {
-            self.least_cost(EXACT)
-        };
-        Ok(self.cost(Some(point), EXACT) <= NEAR_EQUAL * best
+        let in_the_drill = self.fine.with_drill(drill);
+        self.run_points(&[point], &[self.fine, in_the_drill])?;
+        Ok(self.cost(Some(point), self.fine)
+            <= (near_equal + self.noise(fragile)) * self.cost(Some(fragile), self.fine)
             && self.against(fragile, Some(point), in_the_drill) > MUCH_WORSE)
     }
 
@@ -170,7 +148,7 @@ impl Tuner<'_> {
         if point == current || self.confirm(point)?[0].is_real {
             return Ok(Some(safeguard));
         }
-        if self.against(current, Some(point), drilled(EXACT, drill)) > MUCH_WORSE {
+        if self.against(current, Some(point), self.fine.with_drill(drill)) > MUCH_WORSE {
             return Ok(Some(Safeguard {
                 fragile: current,
                 ..safeguard
@@ -185,33 +163,16 @@ impl Tuner<'_> {
 
     /// The time that a drill is judged by.
     pub(crate) fn read_in(&self, point: Point, kind: DrillKind) -> String {
-        let figures = self.figures(Some(point), drilled(EXACT, kind));
+        let figures = self.figures(Some(point), self.fine.with_drill(kind));
         figures.map_or(String::new(), |it| reading(judged_by(self.objective), it))
-    }
-
-    pub(crate) fn label(&self, kind: DrillKind) -> String {
-        let (micros, live) = self.space.profile.event;
-        let at = span(micros);
-        match kind {
-            DrillKind::ColdStart => "a cold start with no warm-up".to_owned(),
-            DrillKind::ScaleOut => {
-                format!(
-                    "a scale-out from {live} to {} at {at}",
-                    live + live.div_ceil(2)
-                )
-            }
-            DrillKind::ReplacedPod => format!("a pod replaced at {at}"),
-            DrillKind::ServerRestart => format!("a restart of the server at {at}"),
-            DrillKind::MoreTraffic => "half as much traffic again".to_owned(),
-        }
     }
 
     /// `None` if one of its runs passed a limit.
     pub(crate) fn drill(&self, point: Point, kind: DrillKind) -> Option<Drill> {
-        let of = |routing| self.figures(routing, drilled(EXACT, kind));
+        let of = |routing| self.figures(routing, self.fine.with_drill(kind));
         Some(Drill {
             kind,
-            label: self.label(kind),
+            label: self.plan.drill_label(kind),
             current: of(Some(self.space.current))?,
             recommended: of(Some(point))?,
             round_robin: of(None)?,

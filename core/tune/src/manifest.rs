@@ -40,6 +40,27 @@ impl Manifest {
         })
     }
 
+    /// From the policy as it was given to `changed`.
+    pub(crate) fn diff_to(&self, changed: &str) -> Result<String, Stopped> {
+        let before = self.with(&[])?;
+        if before == changed {
+            return Ok(String::new());
+        }
+        let [before, after] = [&*before, changed].map(|it| it.lines().collect::<Vec<_>>());
+        let line = |it| match it {
+            diff::Result::Left(line) => format!("-{line}\n"),
+            diff::Result::Right(line) => format!("+{line}\n"),
+            diff::Result::Both(line, _) => format!(" {line}\n"),
+        };
+        // A new policy has no lines from before.
+        let before = if self.text.is_empty() {
+            &[]
+        } else {
+            &before[..]
+        };
+        Ok(diff::slice(before, &after).into_iter().map(line).collect())
+    }
+
     /// An error if the cluster would refuse it.
     pub(crate) fn with(&self, changes: &[(Field, Value)]) -> Result<String, Stopped> {
         let refused = |code, reason: &str, help: &str| {

@@ -5,15 +5,12 @@ use cpol_fleet::{Digest, percent, reuse, time};
 use cpol_server::lookup::Stage;
 use cpol_syntax::words::{counted, grouped};
 
-use crate::drills::{Safeguard, drilled};
+use crate::drills::Safeguard;
 use crate::report::TunedField;
 use crate::score::{judged_by, measure};
 use crate::space::Axis::{self, Affinity, Eviction, Floor, Matched, Prefix, Ttl};
 use crate::space::Point;
-use crate::tuner::{EXACT, Pending, Tuner};
-
-/// A field that adds less than this over several runs may be there by luck.
-const TELLING_LOSS: f64 = 1.005;
+use crate::tuner::{Pending, Tuner};
 
 /// Requests whose best replica the index had lost or let go stale.
 fn forgotten(run: &Digest) -> u64 {
@@ -107,7 +104,7 @@ fn effects(without: &Digest, with: &Digest) -> String {
 impl Tuner<'_> {
     fn why(&self, point: Point, axis: Axis) -> String {
         let back = self.space.put_back(point, axis);
-        let [without, with] = [back, point].map(|it| self.digest(Some(it), EXACT));
+        let [without, with] = [back, point].map(|it| self.digest(Some(it), self.fine));
         let Some((without, with)) = without.zip(with) else {
             return "Without it, the replay passes one of cpol's limits.".to_owned();
         };
@@ -116,9 +113,7 @@ impl Tuner<'_> {
             mechanism(axis, is_raised, without, with),
             effects(without, with),
         );
-        if self.score(back) < TELLING_LOSS * self.score(point) {
-            format!("{cause}, though on other runs that gains next to nothing.")
-        } else if effects.is_empty() {
+        if effects.is_empty() {
             format!("{cause}.")
         } else {
             format!("{cause}; {effects}.")
@@ -133,12 +128,12 @@ impl Tuner<'_> {
             drill,
         }: Safeguard,
     ) -> Option<String> {
-        let digest = |it| self.digest(Some(it), drilled(EXACT, drill));
+        let digest = |it| self.digest(Some(it), self.fine.with_drill(drill));
         let (without, with, by) = (digest(fragile)?, digest(point)?, judged_by(self.objective));
         let effects = effects(without, with);
         Some(format!(
             "It is there for {}, where the {} is {}, not {}{}{effects}.",
-            self.label(drill),
+            self.plan.drill_label(drill),
             measure(by),
             self.read_in(point, drill),
             self.read_in(fragile, drill),
@@ -155,14 +150,9 @@ impl Tuner<'_> {
         let backs: Vec<Point> = (space.changed(point))
             .map(|axis| space.put_back(point, axis))
             .collect();
-        self.run_points(&backs, &[EXACT, self.quick])?;
-        // A loss that one run shows plainly needs no others.
-        let ours = self.cost(Some(point), EXACT);
-        let mut close = backs.clone();
-        close.retain(|it| self.cost(Some(*it), EXACT) < 1.05 * ours);
-        self.run_for_score(&close)?;
-
-        let loss = |back: &Point| (self.cost(Some(*back), EXACT) - ours).clamp(0.0, 1e6 * ours);
+        self.run_points(&backs, &[self.fine])?;
+        let ours = self.cost(Some(point), self.fine);
+        let loss = |back: &Point| (self.cost(Some(*back), self.fine) - ours).clamp(0.0, 1e6 * ours);
         let total: f64 = backs.iter().map(loss).sum();
         let field = |(axis, back): (Axis, &Point)| {
             let guard = safeguard.filter(|it| it.fragile.rung(axis) != point.rung(axis));
@@ -172,7 +162,7 @@ impl Tuner<'_> {
                 field: axis.field(),
                 from: space.value(space.current, axis),
                 to: space.value(point, axis),
-                without: self.figures(Some(*back), EXACT),
+                without: self.figures(Some(*back), self.fine),
                 share: if total > 0.0 { loss(back) / total } else { 0.0 },
                 drill: guard.map(|it| it.drill),
                 why: (guard.and_then(|it| self.why_for_a_drill(it)))

@@ -1,7 +1,11 @@
-//! A tuning's results. Reuse and times outside a `summary` are those of the Replay's tenant.
+//! The results of a tuning and of a sizing. Reuse and times outside a `summary` are those of the
+//! Replay's tenant, once the fleet has settled.
 
 use cpol_base::{named_enum, results};
-use cpol_fleet::report::{BaselineTotals, ResolvedFleet, Summary, TraceFacts, Ttft};
+pub use cpol_fleet::report::DrillKind;
+use cpol_fleet::report::{
+    Baseline, BaselineTotals, Cliff, Milestone, ResolvedFleet, Summary, TraceFacts, Ttft,
+};
 use cpol_input::policy::Field;
 use cpol_syntax::Value;
 use cpol_syntax::diagnostic::Diagnostic;
@@ -34,19 +38,6 @@ named_enum! {
 }
 
 named_enum! {
-    /// A mishap that a policy is put through.
-    #[non_exhaustive]
-    #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-    DrillKind {
-        ColdStart = "coldStart",
-        ScaleOut = "scaleOut",
-        ReplacedPod = "replacedPod",
-        ServerRestart = "serverRestart",
-        MoreTraffic = "moreTraffic",
-    }
-}
-
-named_enum! {
     /// A setting of the Replay, by its path.
     #[non_exhaustive]
     #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -72,6 +63,16 @@ results! {
         pub advice: Option<Advice>,
         /// The same in words, with the gain and with round-robin's figure.
         pub conclusion: Option<String>,
+        /// Which stretch of the traffic the figures are of, in words.
+        #[serde(default)]
+        pub stretch: Option<String>,
+        /// False if some policy gains from matches at first, and none that was tried still does
+        /// at the horizon.
+        #[serde(default)]
+        pub lasts: Option<bool>,
+        /// If none lasts: the change outside the policy with which one does.
+        #[serde(default)]
+        pub cured: Option<Cured>,
         /// The policy that was given.
         pub current: Option<TunedPolicy>,
         /// The same fleet under round-robin.
@@ -119,7 +120,10 @@ results! {
         pub reuse: f64,
         /// From a request's arrival to its first token.
         pub ttft_micros: Ttft,
-        /// As a replay gives it.
+        /// The way there from an empty index.
+        #[serde(default)]
+        pub course: Vec<Milestone>,
+        /// Of the trace as it is, as a replay gives it.
         pub summary: Summary,
     }
 
@@ -127,14 +131,39 @@ results! {
     pub struct Recommended {
         /// The CachePolicy that was given, with its comments and metadata, and with the changes.
         pub manifest: String,
+        /// Its lines, each after `+`, `-` or a space. Empty if there is no change.
+        #[serde(default)]
+        pub diff: String,
         /// The largest share first.
         pub changes: Vec<TunedField>,
         /// Reused tokens over input tokens.
         pub reuse: f64,
         /// From a request's arrival to its first token.
         pub ttft_micros: Ttft,
-        /// As a replay of the manifest gives it.
+        /// The way there from an empty index.
+        #[serde(default)]
+        pub course: Vec<Milestone>,
+        /// Why its matches stop, if they do or will.
+        #[serde(default)]
+        pub cliff: Option<Cliff>,
+        /// Of the trace as it is, as a replay of the manifest gives it.
         pub summary: Summary,
+    }
+
+    /// A change to the engines, the gateway or the server, with the best policy under it.
+    pub struct Cured {
+        /// What to set in a Replay.
+        pub setting: CureKind,
+        /// Its value.
+        pub value: Value,
+        /// What it takes to deploy.
+        pub deployment: String,
+        /// The policy to deploy with it.
+        pub recommended: Recommended,
+        /// What each other change outside the policy would give on top of it.
+        pub further: Vec<Cure>,
+        /// As for the fleet without it, but all with it.
+        pub drills: Vec<Drill>,
     }
 
     /// One field of the recommendation.
@@ -177,7 +206,7 @@ results! {
         pub reuse: f64,
         /// From a request's arrival to its first token.
         pub ttft_micros: Ttft,
-        /// Whether it was only replayed with coarser blocks, which is quicker and less exact.
+        /// Whether it only had a sketch of a replay, which is quicker and less exact.
         pub rough: bool,
     }
 
@@ -189,7 +218,7 @@ results! {
         pub value: Value,
     }
 
-    /// The whole trace again, with one mishap.
+    /// The settled fleet, with one mishap.
     pub struct Drill {
         /// Which.
         pub kind: DrillKind,
@@ -213,11 +242,15 @@ results! {
         pub value: Value,
         /// What that means for the deployment.
         pub label: String,
+        /// What it takes to deploy.
+        #[serde(default)]
+        pub deployment: String,
         /// The current policy with it.
         pub current: Figures,
         /// The recommended one with it.
         pub recommended: Figures,
-        /// Whether that beats the recommended one alone, by more than the noise.
+        /// Whether that, or the best policy with it, beats the recommended one alone, by more than
+        /// the noise.
         pub helps: bool,
     }
 
@@ -229,5 +262,75 @@ results! {
         pub current: Figures,
         /// Beside the recommended one.
         pub recommended: Figures,
+    }
+}
+
+results! {
+    /// How many replicas a target takes. After an error there are only diagnostics.
+    #[derive(Default)]
+    pub struct FleetSize {
+        /// False if any diagnostic is an error. A target that no number meets is a warning.
+        pub ok: bool,
+        /// Errors first.
+        pub diagnostics: Vec<Diagnostic>,
+        /// The target, for the 90th percentile of the time to first token.
+        pub max_ttft_micros: u64,
+        /// The fewest that meet it, once settled.
+        pub replicas: Replicas,
+        /// The same in words.
+        pub conclusion: Option<String>,
+        /// Against the baseline that takes the fewest; below 0 if routing costs GPUs. Absent if
+        /// either misses the target, or if the fleet does not say how many a replica has.
+        pub gpus_saved: Option<i64>,
+        /// The policy, and then each baseline.
+        pub routings: Vec<SizedRouting>,
+        /// Which stretch of the traffic the figures are of, in words.
+        pub stretch: Option<String>,
+        /// The fleet as it was given, in one short line.
+        pub assumptions: Option<String>,
+        /// Each of its settings, with where that came from.
+        pub fleet: Option<ResolvedFleet>,
+        /// How far the times can be trusted. Say it wherever one is shown.
+        pub time_caveat: Option<String>,
+        /// How each file or workload was read.
+        pub traces: Vec<TraceFacts>,
+    }
+
+    /// For each way of routing. Absent where no number will do.
+    #[derive(Copy, Default, Eq)]
+    pub struct Replicas {
+        /// Under the policy.
+        pub policy: Option<usize>,
+        /// With no server, in turn.
+        pub round_robin: Option<usize>,
+        /// With no server, to the one with the fewest unfinished requests.
+        pub least_loaded: Option<usize>,
+    }
+
+    /// What one way of routing takes.
+    pub struct SizedRouting {
+        /// Absent for the policy.
+        pub baseline: Option<Baseline>,
+        /// The fewest that meet the target. Absent, as the next two are, if no number does.
+        pub replicas: Option<usize>,
+        /// The same if steps take a fifth less time, which is about their error.
+        pub least: Option<usize>,
+        /// The same if they take a fifth more.
+        pub most: Option<usize>,
+        /// Each number that was tried, the lowest first.
+        pub points: Vec<SizePoint>,
+    }
+
+    /// One number of replicas.
+    #[derive(Copy)]
+    pub struct SizePoint {
+        /// How many.
+        pub replicas: usize,
+        /// Reused tokens over input tokens.
+        pub reuse: f64,
+        /// From a request's arrival to its first token.
+        pub ttft_micros: Ttft,
+        /// Whether it only had a sketch of a replay, which is quicker and less exact.
+        pub rough: bool,
     }
 }

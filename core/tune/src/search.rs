@@ -71,6 +71,19 @@ impl Space {
         corners
     }
 
+    /// The policy that does well most often, where matches last.
+    pub(crate) fn likely(&self) -> Point {
+        let point = FILTERS.into_iter().fold(self.current, |point, axis| {
+            point.with(axis, self.default_rung(axis))
+        });
+        self.guarded(
+            point
+                .with(Affinity, 0)
+                .with(Eviction, 0)
+                .with(Ttl, self.default_rung(Ttl)),
+        )
+    }
+
     /// As near to round-robin as a policy comes.
     fn without_hints(&self) -> Point {
         let point = self.current.with(Affinity, 0);

@@ -40,7 +40,9 @@ pub fn tuned_fields() -> impl Iterator<Item = Field> {
     Axis::VARIANTS.iter().map(|axis| axis.field())
 }
 
-const TTL_MINUTES: [u64; 13] = [1, 2, 5, 10, 20, 30, 60, 120, 240, 480, 1_440, 4_320, 10_080];
+const TTL_MINUTES: [u64; 16] = [
+    1, 2, 5, 10, 20, 30, 60, 120, 240, 480, 1_440, 4_320, 10_080, 43_200, 259_200, 1_051_200,
+];
 const MOST_TOKENS: u64 = 1 << 30;
 
 /// A rung on each field's ladder.
@@ -84,11 +86,12 @@ fn size(policy: &Policy, axis: Axis) -> f64 {
     }
 }
 
-/// From a thirtieth of the trace to the first that outlasts it twice over, since age counts
-/// against a score long before it expires an entry.
+/// From a thirtieth of the trace to the first that outlasts the horizon twice over, since age
+/// counts against a score long before it expires an entry.
 fn ttls(profile: &Profile) -> Vec<Rung> {
     let minutes = profile.duration_micros as f64 / 60e6;
-    let last = TTL_MINUTES.partition_point(|ttl| (*ttl as f64) < 2.0 * minutes);
+    let last = TTL_MINUTES
+        .partition_point(|ttl| (*ttl as f64) < 2.0 * profile.judged_micros as f64 / 60e6);
     let rung = |ttl: &u64| Rung {
         size: 60.0 * *ttl as f64,
         text: match ttl {

@@ -1,26 +1,15 @@
 //! One pass through the procedure: it asks for replays, and reads those that it has asked for.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use cpol_fleet::report::Baseline;
+use cpol_fleet::report::{Baseline, DrillKind};
 use cpol_fleet::study::{Batch, Experiment, Finished, Measured, Routed};
 use cpol_fleet::{Digest, Plan, Twist, Variation};
 
 use crate::report::{Figures, Objective};
-use crate::score::{cost, figures};
+use crate::score::{cost, figures, measure, reading};
 use crate::space::{Point, Space};
-
-/// A sketch keeps at least these, so that it still behaves as the plan does. It also keeps a
-/// block for the usual shared prefix, on whose entries all matches hang.
-const LEAST_BLOCKS: u64 = 100_000;
-const LEAST_BLOCKS_IN_A_PROMPT: u64 = 8;
-const LEAST_BLOCKS_IN_A_CACHE: u64 = 64;
-const LEAST_ENTRIES: u64 = 500;
-/// With less, a sketch saves too little to pay for checking it.
-const LEAST_COARSENESS: usize = 4;
-
-/// Of the work, which they are the start of.
-pub(crate) const BASELINES_SHARE: f64 = 0.005;
 
 /// The procedure stops at the first replays that have not been run.
 pub(crate) type Pending<T> = Result<T, Box<Batch>>;
@@ -28,44 +17,23 @@ pub(crate) type Pending<T> = Result<T, Box<Batch>>;
 /// A policy, or round-robin.
 pub(crate) type Routing = Option<Point>;
 
-pub(crate) const EXACT: Variation = Variation::NONE;
-
-pub(crate) fn with_luck(variation: Variation, luck: u32) -> Variation {
-    Variation { luck, ..variation }
-}
-
-pub(crate) fn with_twist(variation: Variation, twist: Twist) -> Variation {
-    Variation {
-        twist: Some(twist),
-        ..variation
-    }
-}
-
+#[derive(Clone)]
 pub(crate) struct Tuner<'a> {
     pub plan: &'a Plan,
     pub space: &'a Space,
     pub objective: Objective,
-    /// What the search replays. It is exact if the plan is small, or its blocks cannot grow.
+    /// What the search replays, and what is reported. They are the same if the plan is small.
     pub quick: Variation,
-    /// Each policy that has met it, in that order.
+    pub fine: Variation,
+    /// Each policy that has met the quick one, in that order.
     pub tried: Vec<Point>,
     finished: HashMap<&'a Experiment, &'a Measured>,
     /// Only what this pass has asked for, so that it takes the same turns as the earlier ones.
     asked: HashMap<(Routing, Variation), &'a Measured>,
+    /// Its part of all the work.
+    shares: Range<f64>,
     share: f64,
     stage_end: f64,
-}
-
-/// The largest factor for the server's blocks that the trace's ids allow, and that `fits`.
-pub(crate) fn largest_factor(plan: &Plan, space: &Space, fits: impl Fn(u64, u64) -> bool) -> usize {
-    let (per_id, block) = (space.profile.blocks_per_id, plan.setup.settings.block_size);
-    let is_fit = |factor: &usize| {
-        let tokens = (factor * block) as u64;
-        per_id.is_multiple_of(*factor)
-            && tokens * LEAST_BLOCKS_IN_A_CACHE <= plan.setup.fleet.cache_tokens
-            && fits(*factor as u64, tokens)
-    };
-    (1..=per_id.min(1 << 16)).rfind(is_fit).unwrap_or(1)
 }
 
 impl<'a> Tuner<'a> {
@@ -75,32 +43,43 @@ impl<'a> Tuner<'a> {
         objective: Objective,
         finished: &'a [Finished],
     ) -> Self {
-        let profile = &space.profile;
-        let factor = largest_factor(plan, space, |factor, tokens| {
-            profile.blocks / factor >= LEAST_BLOCKS
-                && tokens * LEAST_BLOCKS_IN_A_PROMPT <= profile.median_prompt
-                && (profile.usual_match == 0 || tokens <= profile.usual_match)
-                && (profile.least_limit).is_none_or(|most| most / factor >= LEAST_ENTRIES)
-        });
+        let [quick, fine] = plan.rough_and_settled(&space.profile);
         Self {
             plan,
             space,
             objective,
-            quick: Variation {
-                coarseness: if factor < LEAST_COARSENESS { 1 } else { factor },
-                ..EXACT
-            },
+            quick,
+            fine,
             tried: Vec::new(),
             finished: finished.iter().map(|(it, run)| (it, run)).collect(),
             asked: HashMap::new(),
-            share: BASELINES_SHARE,
-            stage_end: BASELINES_SHARE,
+            shares: 0.0..1.0,
+            share: 0.0,
+            stage_end: 0.0,
         }
     }
 
-    /// Begins a stage, which ends when this share of the work is done.
+    /// One that starts afresh, for the fleet with this change.
+    pub(crate) fn under(&self, twist: Twist) -> Self {
+        Self {
+            quick: self.quick.with_twist(twist),
+            fine: self.fine.with_twist(twist),
+            tried: Vec::new(),
+            asked: HashMap::new(),
+            ..self.clone()
+        }
+    }
+
+    /// The stages that follow make up this part of all the work.
+    pub(crate) fn work_within(&mut self, shares: Range<f64>) {
+        (self.share, self.stage_end) = (shares.start, shares.start);
+        self.shares = shares;
+    }
+
+    /// Begins a stage, which ends when this share of that part is done.
     pub(crate) fn work_towards(&mut self, share: f64) {
-        self.share = std::mem::replace(&mut self.stage_end, share);
+        let Range { start, end } = self.shares;
+        self.share = std::mem::replace(&mut self.stage_end, start + (end - start) * share);
     }
 
     /// Asks for each routing under each variation.
@@ -140,20 +119,55 @@ impl<'a> Tuner<'a> {
             }
             return Ok(());
         }
+        Err(self.batch(experiments, shares).into())
+    }
+
+    /// Those that the search has no use for, such as the other baselines.
+    pub(crate) fn run_others(
+        &self,
+        mut experiments: Vec<Experiment>,
+    ) -> Pending<Vec<&'a Measured>> {
+        let all: Option<_> = experiments
+            .iter()
+            .map(|it| self.finished.get(it).copied())
+            .collect();
+        all.ok_or_else(|| {
+            experiments.retain(|it| !self.finished.contains_key(it));
+            self.batch(experiments, self.share..self.stage_end).into()
+        })
+    }
+
+    fn batch(&self, mut experiments: Vec<Experiment>, shares: Range<f64>) -> Batch {
         // The slowest first, so that no core waits long for the last.
         experiments.sort_by_key(|it| {
-            let has_larger_blocks = matches!(it.variation.twist, Some(Twist::LargerBlocks(_)));
             (
                 it.variation.coarseness,
-                has_larger_blocks,
                 matches!(it.routed, Routed::Baseline(_)),
             )
         });
-        Err(Box::new(Batch {
+        Batch {
             experiments,
             shares,
             at_once: self.plan.at_once(),
-        }))
+            so_far: self.so_far(),
+        }
+    }
+
+    fn so_far(&self) -> Option<String> {
+        let read = |routing| Some(reading(self.objective, self.figures(routing, self.quick)?));
+        let under = if self.quick.twists[0].is_some() {
+            "No policy lasts by itself, so a change outside it is being tried. With that, roughly"
+        } else {
+            "Roughly"
+        };
+        Some(format!(
+            "{under}, the best policy so far has a {} of {}, against {} for yours and {} for \
+             round-robin.",
+            measure(self.objective),
+            read(Some(*self.ranked(self.quick).first()?))?,
+            read(Some(self.space.current))?,
+            read(None)?,
+        ))
     }
 
     pub(crate) fn measured(&self, routing: Routing, variation: Variation) -> Option<&'a Measured> {
@@ -195,11 +209,18 @@ impl<'a> Tuner<'a> {
     }
 }
 
-/// Round-robin asks no server, so neither a warm-up nor a restart of the server touches it.
-fn essence((routing, variation): (Routing, Variation)) -> (Routing, Variation) {
-    let is_idle = |twist: &Twist| {
-        routing.is_none() && matches!(twist, Twist::NoWarmup | Twist::RestartServer)
-    };
-    let twist = variation.twist.filter(|twist| !is_idle(twist));
-    (routing, Variation { twist, ..variation })
+/// Round-robin asks no server and has no fallback, so much does not touch it.
+fn essence((routing, mut variation): (Routing, Variation)) -> (Routing, Variation) {
+    if routing.is_none() {
+        variation
+            .drill
+            .take_if(|it| *it == DrillKind::ServerRestart);
+        let larger = variation
+            .twists
+            .into_iter()
+            .flatten()
+            .find(|it| matches!(it, Twist::LargerBlocks(_)));
+        variation.twists = [larger, None];
+    }
+    (routing, variation)
 }

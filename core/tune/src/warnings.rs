@@ -1,10 +1,9 @@
 //! What to know before deploying the recommendation.
 
-use cpol_fleet::{Digest, listed, percent, time};
+use cpol_fleet::{Digest, MUCH_WORSE, listed, percent, time};
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{grouped, quoted};
 
-use crate::drills::MUCH_WORSE;
 use crate::report::{Drill, DrillKind, TenantEffect};
 use crate::score::{cost, figures, judged_by, measure, reading};
 use crate::tuner::Tuner;
@@ -38,7 +37,8 @@ impl Tuner<'_> {
         warning
     }
 
-    pub(crate) fn failed_drill(&self, drill: &Drill) -> Option<Diagnostic> {
+    /// `subject` is such as `the recommended policy`.
+    pub(crate) fn failed_drill(&self, subject: &str, drill: &Drill) -> Option<Diagnostic> {
         let by = judged_by(self.objective);
         let is_beaten_by_current =
             cost(by, drill.recommended) > MUCH_WORSE * cost(by, drill.current);
@@ -48,7 +48,7 @@ impl Tuner<'_> {
             ("round-robin's", drill.round_robin)
         };
         let message = format!(
-            "with {}, the recommended policy's {} is {} against {whose} {}",
+            "with {}, {subject}'s {} is {} against {whose} {}",
             drill.label,
             measure(by),
             reading(by, drill.recommended),
@@ -68,7 +68,7 @@ impl Tuner<'_> {
     pub(crate) fn missing_drill(&self, kind: DrillKind) -> Diagnostic {
         let message = format!(
             "{} passes one of cpol's limits, so it is untested",
-            self.label(kind)
+            self.plan.drill_label(kind)
         );
         let help = "Replay a shorter stretch of the trace, or a part of the fleet.";
         self.warning(Code::FailedDrill, message, help)

@@ -11,3 +11,12 @@ pub(crate) fn to_js(result: &impl Serialize) -> Result<JsValue, JsValue> {
 pub(crate) fn source(bytes: &[u8]) -> [Source; 1] {
     [Source::from_bytes("", bytes)]
 }
+
+pub(crate) fn duration(name: &str, text: &str) -> Result<std::time::Duration, JsValue> {
+    cpol_base::clock::Duration::length(text).ok_or_else(|| {
+        let message = format!(
+            "{name} is a duration with its unit, such as \"2.5s\" or \"168h\", not \"{text}\"."
+        );
+        js_sys::TypeError::new(&message).into()
+    })
+}

@@ -6,6 +6,8 @@ pub mod prompts;
 pub mod texts;
 pub mod tune;
 
+use std::time::Duration;
+
 use cpol_core::report::Lookup;
 use cpol_core::{Source, Trace, TraceReader};
 use js_sys::{Array, JSON, Reflect};
@@ -74,6 +76,8 @@ pub fn diff(
 pub struct TraceInput {
     reader: TraceReader,
     neighbours: Vec<(String, Trace)>,
+    scale: Option<f64>,
+    horizon: Option<Duration>,
 }
 
 #[wasm_bindgen]
@@ -93,6 +97,8 @@ impl TraceInput {
         Self {
             reader,
             neighbours: Vec::new(),
+            scale: None,
+            horizon: None,
         }
     }
 
@@ -110,9 +116,24 @@ impl TraceInput {
         self.neighbours.push((tenant, trace.finish()));
     }
 
+    #[wasm_bindgen(js_name = setOutlook)]
+    pub fn set_outlook(
+        &mut self,
+        scale: Option<f64>,
+        horizon: Option<String>,
+    ) -> Result<(), JsValue> {
+        self.scale = scale;
+        self.horizon = horizon
+            .map(|it| convert::duration("horizon", &it))
+            .transpose()?;
+        Ok(())
+    }
+
     fn finish(self) -> Trace {
         let add = |all: Trace, (tenant, trace): (String, Trace)| all.with_tenant(&tenant, trace);
-        self.neighbours.into_iter().fold(self.reader.finish(), add)
+        let trace = self.neighbours.into_iter().fold(self.reader.finish(), add);
+        let trace = self.scale.into_iter().fold(trace, Trace::with_scale);
+        self.horizon.into_iter().fold(trace, Trace::with_horizon)
     }
 }
 

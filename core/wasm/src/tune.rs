@@ -1,11 +1,11 @@
-//! `tune`, for JavaScript.
+//! `tune` and `size`, for JavaScript.
 
 use cpol_core::TuneOptions;
 use cpol_core::report::Objective;
 use wasm_bindgen::prelude::*;
 
 use crate::TraceInput;
-use crate::convert::to_js;
+use crate::convert::{duration, to_js};
 use crate::texts::Texts;
 
 #[wasm_bindgen]
@@ -31,6 +31,17 @@ pub fn tune(
         &texts.0,
         &trace.finish(),
         &options,
+        &mut |_| {},
+    ))
+}
+
+#[wasm_bindgen]
+pub fn size(texts: &Texts, trace: TraceInput, max_ttft: &str) -> Result<JsValue, JsValue> {
+    let max_ttft = duration("maxTtft", max_ttft)?;
+    to_js(&cpol_core::size(
+        &texts.0,
+        &trace.finish(),
+        max_ttft,
         &mut |_| {},
     ))
 }

@@ -135,6 +135,7 @@ fn typescript() -> String {
     types.visit::<cpol_core::report::Parted>();
     types.visit::<cpol_core::report::SharedTrace>();
     types.visit::<cpol_core::report::Tuned>();
+    types.visit::<cpol_core::report::FleetSize>();
     let lines = types
         .all
         .values()

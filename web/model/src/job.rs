@@ -8,8 +8,8 @@ use cpol_session::cards::{Bands, Inputs};
 use cpol_session::{Query, View};
 use cpol_syntax::source::Source;
 use cpol_traffic::Trace;
-use cpol_tune::report::{Objective, Tuned};
-use cpol_tune::{TuneOptions, Tuning};
+use cpol_tune::report::{FleetSize, Objective, Tuned};
+use cpol_tune::{Sizing, TuneOptions, Tuning};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -165,6 +165,26 @@ impl Subject for TuneJob {
         let options = TuneOptions::default().objective(self.objective);
         let options = (self.kept.iter()).fold(options, |all, field| all.keep(field.as_str()));
         Tuning::prepare(&sources(&self.text), trace, &options).next(finished)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SizeJob {
+    pub text: String,
+    pub traffic: Mix,
+    pub max_ttft: std::time::Duration,
+}
+
+impl Subject for SizeJob {
+    const WORKER: Worker = Worker::Sizings(0);
+    type Report = FleetSize;
+
+    fn input(&self) -> (&str, &Mix) {
+        (&self.text, &self.traffic)
+    }
+
+    fn next(&self, trace: &Trace, finished: &[Finished]) -> Step<FleetSize> {
+        Sizing::prepare(&sources(&self.text), trace, self.max_ttft).next(finished)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::evaluator::Evaluator;
 use crate::job::Worker;
 use crate::keeping::Document;
 use crate::pasting::requests_among;
-use crate::replay::{self, NeighbourChange, Replay};
+use crate::replay::{self, NeighbourChange, OutlookChange, Replay};
 use crate::requests::holds_prompts;
 use crate::tokenizers::Tokenizers;
 use crate::{Browser, Contents, Copied, Draft, DraftId, Example, File, Origin, Sample, Traffic};
@@ -63,6 +63,7 @@ pub enum Message {
     UseTraffic(Traffic),
     ReadLog(replay::LogChoice),
     Neighbour(NeighbourChange),
+    Outlook(OutlookChange),
     Pasted(String),
     /// Two request bodies of the replayed log, as JSON, with their times in RFC 3339 if the
     /// template writes those.
@@ -185,6 +186,16 @@ impl Model {
                     .change_neighbour(change, &mut self.session.query.viewpoint.neighbours);
                 self.settle();
             }
+            Message::Outlook(change) => {
+                if self
+                    .replay
+                    .change_outlook(&change, &mut self.session.query.viewpoint.outlook)
+                {
+                    self.settle();
+                    self.replay
+                        .update(replay::Message::Run, &self.session, browser);
+                }
+            }
             Message::Cluster(message) => self.update_cluster(message),
             Message::Show(screen) => self.show(screen),
             Message::Tab(tab) => {
@@ -264,6 +275,7 @@ impl Model {
             Worker::Replays => self.replay.receive_run(reply, browser),
             Worker::Sweeps(number) => self.replay.receive_sweep(number, reply, browser),
             Worker::Tunings(number) => self.replay.receive_tuning(number, reply, browser),
+            Worker::Sizings(number) => self.replay.receive_sizing(number, reply, browser),
             Worker::Tokenizers => self.receive_check(reply),
             Worker::Requests => self.replay.receive_request(reply, browser),
             Worker::Shares => self.replay.receive_share(reply, browser),

@@ -58,6 +58,7 @@ impl Model {
             is_replay,
             traffic,
             neighbours,
+            outlook,
             ..
         } = self.session.query.viewpoint.clone();
         Viewpoint {
@@ -65,6 +66,7 @@ impl Model {
             is_replay,
             traffic,
             neighbours,
+            outlook,
             ..Viewpoint::default()
         }
     }

@@ -63,6 +63,7 @@ struct Work<S> {
     results: Vec<Option<Measured>>,
     /// The share that those batches make up.
     share: f64,
+    so_far: Option<String>,
 }
 
 pub(crate) struct Pool<S> {
@@ -85,6 +86,11 @@ impl<S: Subject> Pool<S> {
         let running: f64 = self.workers.iter().filter_map(Remote::progress).sum();
         let done = work.results.iter().flatten().count() as f64 + running;
         Some((work.batch.as_ref()).map_or(work.share, |batch| batch.share_at(done)))
+    }
+
+    /// The latest rough answer.
+    pub(crate) fn so_far(&self) -> Option<String> {
+        self.work.as_ref()?.so_far.clone()
     }
 
     /// The replays that have ended so far.
@@ -112,6 +118,7 @@ impl<S: Subject> Pool<S> {
             batch: None,
             results: Vec::new(),
             share: 0.0,
+            so_far: None,
         });
         self.hand_out(browser);
     }
@@ -170,7 +177,10 @@ impl<S: Subject> Pool<S> {
         let work = self.work.as_mut()?;
         match ended.map(|(_, answer)| answer) {
             Ok(Answer::Ran(at, measured)) => work.results[at] = Some(*measured),
-            Ok(Answer::Next(Step::Run(batch))) => work.batch = Some(batch),
+            Ok(Answer::Next(Step::Run(batch))) => {
+                work.so_far = batch.so_far.clone().or(work.so_far.take());
+                work.batch = Some(batch);
+            }
             Ok(Answer::Next(Step::Done(report))) => {
                 return Some(Ok((self.close(browser)?, report)));
             }

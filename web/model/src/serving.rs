@@ -3,7 +3,8 @@
 use cpol_traffic::{LogOptions, Trace};
 
 use crate::job::{
-    BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SweepJob, TuneJob, ViewJob, Worker, sources,
+    BandsJob, Job, JobId, ReplayJob, Reply, RequestJob, SizeJob, SweepJob, TuneJob, ViewJob,
+    Worker, sources,
 };
 use crate::pool::StudyJob;
 use crate::tokenizers::{CheckJob, Kit, Loaded, Scope, Toolbox};
@@ -54,6 +55,12 @@ impl Traces {
             Ok(trace)
         };
         let own = trace(&mix.own)?;
+        let horizon = mix
+            .outlook
+            .horizon
+            .map(|it| std::time::Duration::from_nanos(it.0.max(0).cast_unsigned()));
+        let own = mix.outlook.scale.into_iter().fold(own, Trace::with_scale);
+        let own = horizon.into_iter().fold(own, Trace::with_horizon);
         (mix.neighbours.iter()).try_fold(own, |all, (tenant, traffic)| {
             Ok(all.with_tenant(tenant, trace(traffic)?))
         })
@@ -68,6 +75,7 @@ impl WorkerState {
             Worker::Replays => self.run::<ReplayJob>(job, scope),
             Worker::Sweeps(_) => self.run::<StudyJob<SweepJob>>(job, scope),
             Worker::Tunings(_) => self.run::<StudyJob<TuneJob>>(job, scope),
+            Worker::Sizings(_) => self.run::<StudyJob<SizeJob>>(job, scope),
             Worker::Requests => self.run::<RequestJob>(job, scope),
             Worker::Shares => self.run::<crate::replay::ShareJob>(job, scope),
             Worker::Tokenizers => self.run::<CheckJob>(job, scope),

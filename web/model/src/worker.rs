@@ -13,6 +13,7 @@ pub enum Worker {
     Diagnoses,
     Sweeps(usize),
     Tunings(usize),
+    Sizings(usize),
 }
 
 impl Worker {
@@ -26,12 +27,14 @@ impl Worker {
         ("diagnoses", Self::Diagnoses),
         ("sweeps", Self::Sweeps(0)),
         ("tunings", Self::Tunings(0)),
+        ("sizings", Self::Sizings(0)),
     ];
 
     pub(crate) fn numbered(self, number: usize) -> Self {
         match self {
             Self::Sweeps(_) => Self::Sweeps(number),
             Self::Tunings(_) => Self::Tunings(number),
+            Self::Sizings(_) => Self::Sizings(number),
             single => single,
         }
     }

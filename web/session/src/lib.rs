@@ -21,7 +21,7 @@ mod view;
 pub use axis::Axis;
 pub use borrow::Borrowed;
 pub use cpol_input::edit::manifest;
-pub use query::{LaneWindow, Neighbour, Query, TrafficName, Viewpoint};
+pub use query::{LaneWindow, Neighbour, Outlook, Query, TrafficName, Viewpoint};
 pub use session::{Action, Changed, Notice, Reveal, Session, Tab};
 pub use undo::DocumentId;
 pub use view::{

@@ -12,7 +12,7 @@ use cpol_base::limits;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::Serialize;
 
-use crate::{Neighbour, Viewpoint};
+use crate::{Neighbour, Outlook, Viewpoint};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -68,6 +68,7 @@ impl Link {
             is_replay,
             traffic,
             neighbours,
+            outlook,
             ..
         } = &self.viewpoint;
         let number = |number: usize| Plain(number.to_string());
@@ -85,6 +86,8 @@ impl Link {
             ),
             ("view", is_replay.then(|| Plain("replay".to_owned()))),
             ("workload", workload.map(|it| Plain(it.into()))),
+            ("scale", outlook.scale.map(|it| Plain(it.to_string()))),
+            ("horizon", outlook.horizon.map(|it| Plain(it.to_string()))),
             ("namespace", namespace.clone().map(ToPack)),
             (
                 "scenario",
@@ -147,6 +150,24 @@ impl Link {
                 neighbours: neighbours
                     .map(|(_, data)| unpack_neighbour(data))
                     .collect::<Result<_, _>>()?,
+                outlook: Outlook {
+                    scale: value("scale")
+                        .map(|it| {
+                            it.parse()
+                                .ok()
+                                .filter(|it: &f64| it.is_normal())
+                                .ok_or(DAMAGED)
+                        })
+                        .transpose()?,
+                    horizon: value("horizon")
+                        .map(|it| {
+                            Duration::parse(it)
+                                .ok()
+                                .filter(|it| *it >= Duration::ZERO)
+                                .ok_or(DAMAGED)
+                        })
+                        .transpose()?,
+                },
             };
             Ok(Self { content, viewpoint })
         }))

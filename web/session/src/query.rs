@@ -28,6 +28,23 @@ pub struct Viewpoint {
     /// What is replayed, if not the usual workload.
     pub traffic: Option<TrafficName>,
     pub neighbours: Vec<Neighbour>,
+    #[serde(skip_serializing_if = "Outlook::is_plain")]
+    pub outlook: Outlook,
+}
+
+/// How the traffic is taken further than it was recorded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outlook {
+    pub scale: Option<f64>,
+    #[serde(rename = "horizonNanos")]
+    pub horizon: Option<Duration>,
+}
+
+impl Outlook {
+    fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// Links and drafts store it as a workload's name, or as `file:` and a trace's.

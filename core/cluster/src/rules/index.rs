@@ -78,9 +78,10 @@ pub(super) fn at_cap(cluster: &Cluster) -> Option<Found<'_>> {
             signs.join(", and ")
         ),
         evidence,
-        help: "The cap is a constant of the server, and a longer TTL does nothing past it. Set \
-               `eviction: LFU` so that entries in use stay, give a large tenant a quota, or keep \
-               fewer entries with larger blocks or the `EventsOnly` mode."
+        help: "The cap is a constant of the server, and a longer TTL does nothing past it. \
+            `eviction: LFU` only postpones the loss, until entries that were used once fill the \
+            index. Have reused blocks reported with `kv_cache_report_mode: full`, give a large \
+            tenant a quota, or keep fewer entries with larger blocks or the `EventsOnly` mode."
             .to_owned(),
         caveat: "Whose entries go: all tenants share the cap, and its evictions have no tenant \
                  label. A server that was rebuilt may have another cap.",

@@ -66,8 +66,9 @@ pub(super) fn ttl_cliff(cluster: &Cluster) -> Option<Found<'_>> {
         ],
         help: format!(
             "Reuse does not renew an entry, so a shared first block expires while it is hottest. \
-             Raise `evictionTTL`, which {} for {}. On a vLLM after 0.25.1, the gateway can send \
-             `vllm_xargs: {{kv_cache_report_mode: full}}` to have reused blocks reported.",
+             What lasts is to have reused blocks reported: on a vLLM after 0.25.1, the gateway \
+             sends `vllm_xargs: {{kv_cache_report_mode: full}}`. A longer `evictionTTL`, which {} \
+             for {}, only postpones the cliff, unless the pods restart sooner.",
             match cluster.store.policies_in(tenant).next() {
                 Some(_) => format!("is {}", cluster.store.rules_of(tenant).policy.ttl),
                 None => format!(

@@ -42,6 +42,11 @@ pub(super) fn cost(setting: &Setting) -> &'static str {
     }
 }
 
+pub(super) const TTL_POSTPONES: &str = "The entry then scores near 0, and any longer TTL only \
+     postpones its expiry. It lasts if the gateway asks vLLM for `kv_cache_report_mode: full`.";
+pub(super) const LFU_POSTPONES: &str = "That only postpones the loss, until entries that were used \
+     once fill the index or the TTL passes.";
+
 /// What to do about a miss, short of a policy value.
 pub(super) fn for_cause(cause: MissCause, is_serving: bool, eviction: Eviction) -> &'static str {
     match cause {
@@ -57,8 +62,8 @@ pub(super) fn for_cause(cause: MissCause, is_serving: bool, eviction: Eviction) 
         }
         MissCause::Cap if eviction == Eviction::Lru => {
             "The cap is a constant of the server, shared by all tenants. LFU spares only entries \
-             that have matched. Make room with a CacheTenant quota or a shorter `evictionTTL`, \
-             at the cost of other matches."
+             that have matched, and only until those fill the index. Make room with a CacheTenant \
+             quota or a shorter `evictionTTL`, at the cost of other matches."
         }
         MissCause::Cap => {
             "The cap is a constant of the server, shared by all tenants. Make room with a \

@@ -137,7 +137,7 @@ pub(super) fn for_miss(
         && inquiry.steps == Steps::OfScenario;
     let fix = match (ttl, reach) {
         (Some(ttl), _) => Fix::set(Setting::ttl(ttl), ttl_caveat(inquiry, replica)),
-        _ if might_be_spared => Fix::set(Setting::Eviction(Eviction::Lfu), ""),
+        _ if might_be_spared => Fix::set(Setting::Eviction(Eviction::Lfu), advice::LFU_POSTPONES),
         (_, Reach::OtherMatching) => {
             Fix::set(Setting::EnableChainMatching(!policy.chain_matching), "")
         }
@@ -161,7 +161,7 @@ fn ttl_caveat(inquiry: &Inquiry, replica: ReplicaId) -> Cow<'static, str> {
              it is gone, dropping it is right."
         )
         .into(),
-        None => "The entry then scores near 0; a much longer TTL makes it count.".into(),
+        None => advice::TTL_POSTPONES.into(),
     }
 }
 

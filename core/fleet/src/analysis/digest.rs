@@ -1,4 +1,5 @@
-//! One run added up, small enough to keep by the hundred and to send between workers.
+//! What is measured of one run, added up: small enough to keep by the hundred and to send between
+//! workers.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use super::load::labels;
 use crate::Plan;
-use crate::report::{Condition, Sizing, Summary, TenantSummary};
+use crate::report::{Cliff, Condition, Milestone, Sizing, Summary, TenantSummary};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
     pub summary: Summary,
     /// Of the Replay's tenant.
     pub own: TenantSummary,
+    /// Its figures on the way there, which end with those.
+    pub course: Vec<Milestone>,
+    pub cliff: Option<Cliff>,
     pub causes: Causes,
     pub imbalance: f64,
     pub idle: Vec<String>,
@@ -51,6 +55,8 @@ impl Plan {
         Digest {
             summary: self.summary(outcome),
             own: self.totals(outcome, requests.iter().copied()),
+            course: self.course(outcome),
+            cliff: self.cliff(outcome),
             causes: own.map_or_else(Causes::default, |own| causes(outcome, own, &requests)),
             imbalance: self.imbalance(outcome),
             idle: labels(&loads, Condition::Idle),

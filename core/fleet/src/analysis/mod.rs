@@ -1,5 +1,6 @@
 //! Turns a run and its baselines into results.
 
+mod cliff;
 pub(crate) mod digest;
 mod load;
 mod measured;
@@ -12,8 +13,11 @@ use std::cmp::Reverse;
 
 use cpol_sim::{Baseline, Outcome, Traffic};
 
+use self::verdict::Stretch;
 use crate::Plan;
-use crate::report::{Analysis, BaselineTotals, EventMark, Period, Sizing, Summary, TenantAnalysis};
+use crate::report::{
+    Analysis, BaselineTotals, Cliff, EventMark, Period, Sizing, Summary, TenantAnalysis,
+};
 
 /// One trace under the policy, and under each baseline.
 pub(crate) struct Runs {
@@ -43,18 +47,23 @@ impl Plan {
             label: self.describe_change(change),
             at_seconds: change.micros as f64 / 1e6,
         };
-        let tenants = self.tenants(&self.summary(outcome), &summaries);
+        let cliff = self.cliff(outcome);
+        let tenants = self.tenants(&self.summary(outcome), &summaries, cliff.as_ref());
         let own = tenants.iter().find(|it| it.tenant == self.setup.tenant);
         Analysis {
             verdict: own.map_or_else(
-                || self.verdict(None, &routed, &baselines),
+                || self.verdict(None, &routed, &baselines, Stretch::Trace(cliff.as_ref())),
                 |own| own.verdict.clone(),
             ),
+            cliff,
             tenant: own.map(|own| own.tenant.clone()),
             assumptions: self.assumptions(),
             fleet: Some(self.setup.resolved.clone()),
             time_caveat: Some(self.time_caveat()),
-            measured: self.comparisons(runs),
+            // What was measured was other traffic.
+            measured: self
+                .scale()
+                .map_or_else(|| self.comparisons(runs), |_| Vec::new()),
             baselines,
             traces: self.trace_facts(),
             round_robin_reused_tokens: round_robin.reused_tokens,
@@ -139,10 +148,12 @@ impl Plan {
         }
     }
 
+    /// `cliff` is that of the Replay's own.
     pub(crate) fn tenants(
         &self,
         routed: &Summary,
         baselines: &[(Baseline, Summary)],
+        cliff: Option<&Cliff>,
     ) -> Vec<TenantAnalysis> {
         let of_tenant = |(name, requests): (&String, Vec<usize>)| {
             let of = |summary: &Summary| summary.tenants.as_ref()?.get(name).copied();
@@ -154,7 +165,12 @@ impl Plan {
             );
             Some(TenantAnalysis {
                 tenant: name.clone(),
-                verdict: self.verdict(Some(name), &routed, &baselines),
+                verdict: self.verdict(
+                    Some(name),
+                    &routed,
+                    &baselines,
+                    Stretch::Trace(cliff.filter(|_| *name == self.setup.tenant)),
+                ),
                 routed,
                 round_robin: baselines.first()?.totals,
                 baselines,

@@ -52,7 +52,7 @@ pub(super) fn lost_at<'a>(fates: impl Iterator<Item = &'a Fate>) -> BTreeMap<Str
 }
 
 impl Plan {
-    pub(super) fn totals(
+    pub(crate) fn totals(
         &self,
         outcome: &Outcome,
         requests: impl Iterator<Item = usize>,
@@ -100,6 +100,7 @@ impl Plan {
             .replicas
             .iter()
             .flat_map(|logs| logs.iter().zip(&self.roster.names))
+            .filter(|(log, _)| log.peak_unfinished.iter().any(Option::is_some))
         {
             *routings.entry(name.clone()).or_default() +=
                 log.routed.iter().copied().map(u64::from).sum::<u64>();
@@ -114,7 +115,9 @@ impl Plan {
         };
         Summary {
             requests: totals.requests,
-            refused: Some(self.schedule.count() as u64 - totals.requests),
+            refused: Some(
+                (self.schedule.count() - self.shortcut.first_counted) as u64 - totals.requests,
+            ),
             input_tokens: totals.input_tokens,
             reused_tokens: totals.reused_tokens,
             loaded_tokens: Some(totals.loaded_tokens),

@@ -3,13 +3,20 @@
 use cpol_sim::{Baseline, Request};
 use cpol_syntax::words::{capitalised, counted, grouped};
 
-use super::words::{listed, percent, reuse, time};
-use crate::Plan;
-use crate::report::{BaselineTotals, Effect, TenantSummary, Verdict};
+use super::words::{listed, percent, reuse, span, time};
+use crate::report::{BaselineTotals, Cliff, Effect, Settled, TenantSummary, Verdict};
+use crate::{Digest, Plan};
 
 /// Smaller changes, as shares of the baseline's time, count for nothing.
 const TELLING_CHANGE_OF_MEAN: f64 = 0.02;
 const TELLING_CHANGE_OF_P99: f64 = 0.10;
+
+/// What a verdict speaks of, with any end of the matches that it shows.
+#[derive(Clone, Copy)]
+pub(crate) enum Stretch<'a> {
+    Trace(Option<&'a Cliff>),
+    Settled(Option<&'a Cliff>),
+}
 
 /// -1 if `ours` is tellingly less, 1 if it is tellingly more.
 fn change(ours: u64, theirs: u64, telling: f64) -> i8 {
@@ -49,6 +56,7 @@ impl Plan {
         tenant: Option<&str>,
         routed: &TenantSummary,
         baselines: &[BaselineTotals],
+        stretch: Stretch,
     ) -> Verdict {
         let best = baselines.iter().min_by_key(|it| it.totals.ttft_micros.mean);
         let (baseline, best) = best.map_or((Baseline::RoundRobin, routed), |it| {
@@ -80,9 +88,29 @@ impl Plan {
         } else {
             String::new()
         };
+        let (when, cliff) = match stretch {
+            Stretch::Trace(cliff) => {
+                let only = if cliff.is_some() && effect == Effect::Helped {
+                    ", for a while,"
+                } else {
+                    ""
+                };
+                (
+                    format!(
+                        "{only} in the trace's {}",
+                        span(self.sim().duration_micros())
+                    ),
+                    cliff,
+                )
+            }
+            Stretch::Settled(cliff) => (
+                format!(" once settled, at {}", span(self.horizon_micros)),
+                cliff,
+            ),
+        };
         let summary = format!(
-            "{subject} {opening}: it reuses {} of prompt tokens against {} for {}, the best \
-             baseline, {} the mean time to first token is {} against {}{tail}.{}",
+            "{subject} {opening}{when}: it reuses {} of prompt tokens against {} for {}, the best \
+             baseline, {} the mean time to first token is {} against {}{tail}.{}{}",
             percent(reuse(routed)),
             percent(reuse(best)),
             baseline.words(),
@@ -90,11 +118,59 @@ impl Plan {
             time(ours.mean),
             time(theirs.mean),
             warmup.map_or(String::new(), |it| format!(" {}.", capitalised(&it))),
+            cliff.map_or(String::new(), |it| format!(" {}", it.summary)),
         );
         Verdict {
             effect,
             baseline: Some(baseline),
             summary,
+        }
+    }
+
+    /// The Replay's tenant, if it is one of several and has requests.
+    pub(crate) fn judged_tenant(&self, run: &Digest) -> Option<&str> {
+        Some(&*self.setup.tenant).filter(|_| run.summary.tenants.is_some() && run.own.requests > 0)
+    }
+
+    /// That tenant's, or else everyone's.
+    pub(crate) fn judged(run: &Digest) -> TenantSummary {
+        if run.own.requests > 0 {
+            run.own
+        } else {
+            run.summary.totals()
+        }
+    }
+
+    /// `others` are those of [`Self::baselines`], in order.
+    pub(crate) fn rivals(&self, others: &[&Digest]) -> Vec<BaselineTotals> {
+        let rival = |(it, run): (_, &&Digest)| BaselineTotals::new(it, Self::judged(run));
+        self.baselines()
+            .into_iter()
+            .zip(others)
+            .map(rival)
+            .collect()
+    }
+
+    pub(crate) fn settled(&self, run: &Digest, others: &[&Digest]) -> Settled {
+        let (totals, baselines) = (Self::judged(run), self.rivals(others));
+        let stretch = if self.goes_on() {
+            Stretch::Settled
+        } else {
+            Stretch::Trace
+        };
+        Settled {
+            stretch: self.stretch(),
+            verdict: self.verdict(
+                self.judged_tenant(run),
+                &totals,
+                &baselines,
+                stretch(run.cliff.as_ref()),
+            ),
+            reuse: reuse(&totals),
+            ttft_micros: totals.ttft_micros,
+            imbalance: run.imbalance,
+            baselines,
+            course: run.course.clone(),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! What a run shows to be wrong with the fleet, or with the test itself.
 
 use cpol_base::clock::Duration;
-use cpol_server::Eviction;
 use cpol_sim::Outcome;
 use cpol_syntax::diagnostic::{Code, Diagnostic, Severity};
 use cpol_syntax::words::{counted, grouped};
@@ -81,17 +80,18 @@ impl Plan {
             span(outcome.cap_reached_micros?),
             grouped(outcome.index().evictions.cap),
         );
-        let has_lru = (outcome.rules.iter()).any(|it| it.policy.eviction == Eviction::Lru);
-        let help = format!(
-            "Entries may go before their TTL, so a longer one can change nothing. Try {}larger \
-             blocks, or a quota for a neighbour.",
-            if has_lru { "`eviction: LFU`, " } else { "" }
-        );
+        let help = if self.setup.fleet.report_reuse {
+            "Entries go before their TTL, so a longer one changes nothing. Larger blocks make room."
+        } else {
+            "Entries go before their TTL, so a longer one changes nothing. LFU only postpones the \
+             loss, until it has filled the index with entries that were used once. What lasts is \
+             engines that report reused blocks: `fleet.reportReuse`."
+        };
         Some(said_at(
             &self.anchors.max_entries,
             Code::IndexAtCap,
             message,
-            &help,
+            help,
         ))
     }
 
@@ -101,7 +101,10 @@ impl Plan {
         let untested: Vec<usize> = (0..outcome.rules.len())
             .filter(|tenant| ttl(tenant) >= Duration(micros * 1_000))
             .collect();
-        let first = untested.first()?;
+        // Traffic that has gone on to the horizon has met all that a TTL can do.
+        let first = untested
+            .first()
+            .filter(|_| self.shortcut.period_micros == 0)?;
         let whose = if outcome.rules.len() == 1 {
             format!("the TTL of {}", ttl(first))
         } else {
@@ -116,8 +119,8 @@ impl Plan {
             "the trace lasts {}, so it does not outlast {whose}",
             span(micros)
         );
-        let help = "What happens when entries expire has not been tested. Replay a longer trace \
-             before you rely on this TTL.";
+        let help = "What happens when entries expire has not been tested. Give a horizon, such as \
+             168h, to see what the fleet settles to.";
         Some(said_at(
             &self.anchors.policies[*first],
             Code::UntestedTtl,
@@ -132,7 +135,7 @@ impl Plan {
         let message = format!("{late} never ran, as the last request had ended");
         let help = format!(
             "The last request arrives after {}. Give an earlier `at`.",
-            span(self.sim().duration_micros())
+            span(self.end_micros())
         );
         Some(said_at(first, Code::LateEvent, message, &help))
     }

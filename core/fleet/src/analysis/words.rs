@@ -2,7 +2,7 @@
 
 use cpol_base::clock::Duration;
 use cpol_hardware::LONGEST_MEASURED;
-use cpol_sim::{Action, Change, Pod};
+use cpol_sim::{Action, Change, Pod, Traffic};
 use cpol_syntax::words::{counted, grouped, printable};
 use cpol_traffic::{Origin, Reading};
 
@@ -84,9 +84,13 @@ impl Plan {
     /// The fleet in one short line.
     pub fn assumptions(&self) -> String {
         let fleet = &self.setup.resolved.summary;
+        let scale = self.scale().map_or(String::new(), |it| {
+            let requests = counted(self.schedule.count(), "request");
+            format!(" The traffic is scaled to {it}× the users: {requests}.")
+        });
         match self.schedule.tenants.len() {
-            1 => fleet.clone(),
-            tenants => format!("For each of {}: {fleet}", counted(tenants, "tenant")),
+            1 => format!("{fleet}{scale}"),
+            tenants => format!("For each of {}: {fleet}{scale}", counted(tenants, "tenant")),
         }
     }
 

@@ -9,7 +9,7 @@ use cpol_syntax::words::grouped;
 use cpol_traffic::report::LogFacts;
 use serde::Serialize;
 
-use super::{Baseline, Comparison, ResolvedFleet, Summary, TenantSummary, Ttft};
+use super::{Baseline, Cliff, Comparison, ResolvedFleet, Summary, TenantSummary, Ttft};
 use crate::{percent, reuse, time};
 
 named_enum! {
@@ -43,6 +43,9 @@ results! {
     pub struct Analysis {
         /// Whether routing helped the Replay's tenant.
         pub verdict: Verdict,
+        /// Why its matches stop, if they do or will.
+        #[serde(default)]
+        pub cliff: Option<Cliff>,
         /// That tenant, if it is one of several. The totals here are then still over all of them.
         pub tenant: Option<String>,
         /// The fleet, in one short line.

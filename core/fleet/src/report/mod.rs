@@ -3,6 +3,7 @@
 mod analysis;
 mod measured;
 mod request;
+mod settled;
 mod summary;
 mod sweep;
 
@@ -18,6 +19,7 @@ use cpol_syntax::diagnostic::Diagnostic;
 use cpol_traffic::report::LogChoices;
 pub use measured::{Comparison, Measure};
 pub use request::{EngineHolding, ExplainedRequest};
+pub use settled::{Cliff, CliffCause, DrillKind, Drilled, Milestone, Settled};
 pub use summary::{Summary, TenantSummary, Ttft};
 pub use sweep::{SweepPoint, Swept};
 
@@ -32,6 +34,12 @@ results! {
         pub summary: Option<Summary>,
         /// Present with `summary`.
         pub analysis: Option<Analysis>,
+        /// Only if the trace has a horizon. `summary` and `analysis` are of the trace as it is.
+        #[serde(default)]
+        pub settled: Option<Settled>,
+        /// Only if they were asked for. With a horizon, they are of the settled fleet.
+        #[serde(default)]
+        pub drills: Vec<Drilled>,
         /// For a request log, the ten costliest things that cut its shared prefixes short.
         #[serde(default)]
         pub breakers: Vec<Breaker>,

@@ -5,7 +5,7 @@ use cpol_input::policy::Field;
 use cpol_syntax::Value;
 use cpol_syntax::diagnostic::Diagnostic;
 
-use super::{BaselineTotals, ResolvedFleet, TenantAnalysis, TraceFacts, Ttft, Verdict};
+use super::{BaselineTotals, ResolvedFleet, Settled, TenantAnalysis, TraceFacts, Ttft, Verdict};
 
 results! {
     /// One replay for each of several values of a field.
@@ -19,8 +19,8 @@ results! {
         pub field: Option<Field>,
         /// In the order of the values.
         pub points: Vec<SweepPoint>,
-        /// Which value did best for the Replay's tenant, and whether that beats the baselines.
-        /// Present with `points`.
+        /// Which value does best for the Replay's tenant once settled, and whether that beats the
+        /// baselines. Present with `points`.
         pub verdict: Option<Verdict>,
         /// The same fleet with no server, over all tenants.
         #[serde(default)]
@@ -62,6 +62,9 @@ results! {
         pub gone_hints: u64,
         /// The most that the index held.
         pub peak_entries: u64,
+        /// What the Replay's tenant settles to. The other figures are of the trace as it is.
+        #[serde(default)]
+        pub settled: Option<Settled>,
         /// Only if the trace has several.
         pub tenants: Vec<TenantAnalysis>,
     }

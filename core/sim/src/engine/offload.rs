@@ -6,7 +6,6 @@
 //! trace id, as how many of that id's blocks each request still in the cache has touched.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
@@ -36,14 +35,6 @@ pub(crate) struct Lru {
     requests: VecDeque<u32>,
     /// The request that is being evicted, and how many of its blocks are left.
     leaving: (Prompt, usize),
-}
-
-/// Those of each id, among a prompt's first `blocks`.
-fn stretches(prompt: &Prompt, blocks: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-    let per_id = prompt.blocks_per_id;
-    (0..blocks)
-        .step_by(per_id)
-        .map(move |first| first..blocks.min(first + per_id))
 }
 
 impl Lru {
@@ -76,10 +67,11 @@ impl Lru {
         if self.room == 0 {
             return;
         }
-        for blocks in stretches(prompt, self.in_whole_chunks(prompt.blocks)) {
+        let blocks = self.in_whole_chunks(prompt.blocks);
+        for first in (0..blocks).step_by(prompt.blocks_per_id) {
             let touch = Touch {
                 request: prompt.request as u32,
-                blocks: blocks.len() as u32,
+                blocks: (blocks - first).min(prompt.blocks_per_id) as u32,
             };
             let untouched = || Touches {
                 oldest: Touch { blocks: 0, ..touch },
@@ -87,7 +79,7 @@ impl Lru {
             };
             let touches = self
                 .touches
-                .entry(prompt.key(blocks.start))
+                .entry(prompt.key(first))
                 .or_insert_with(untouched);
             touches
                 .later

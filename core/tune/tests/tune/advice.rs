@@ -166,8 +166,7 @@ fn progress_only_rises_and_no_replay_is_asked_for_twice() {
         batch.experiments.iter().map(measure).collect()
     });
     assert!(share <= 1.0);
-    // Least-loaded is no part of the search.
-    assert_eq!(tuned.replays + 1, asked.len() as u64);
+    assert_eq!(tuned.replays, asked.len() as u64);
     assert!(tuned.confirmation.unwrap().noise > 0.0);
 }
 

@@ -34,7 +34,6 @@ fn a_drill_is_the_replay_that_its_label_describes() {
             drill.label
         );
     };
-    with(DrillKind::ColdStart, "gateway: {warmup: 0}");
     with(DrillKind::ScaleOut, "events: [{at: AT, scaleTo: 6}]");
     with(
         DrillKind::ReplacedPod,

@@ -4,8 +4,11 @@
 mod advice;
 mod drills;
 mod manifests;
+mod settling;
+mod sizing;
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use cpol_fleet::report::Summary;
 use cpol_server::hash::hash_pair;
@@ -20,25 +23,45 @@ fn chat(sessions: u64, turns: u64, shared: bool) -> Trace {
     stretched_chat(sessions, turns, shared, 1)
 }
 
-fn stretched_chat(sessions: u64, turns: u64, shared: bool, factor: u64) -> Trace {
-    let mut text = String::new();
+/// A request's time in milliseconds, and its ids.
+type Row = (u64, Vec<u64>);
+
+fn rows(sessions: u64, turns: u64, shared: bool, factor: u64) -> Vec<Row> {
+    let mut rows = Vec::new();
     for session in 0..sessions {
         let dice = |roll: u64, sides: u64| hash_pair(session, roll) % sides;
         let mut ids: Vec<u64> = shared.then_some(0).into_iter().collect();
         for turn in 0..turns {
             ids.extend((0..3 + dice(turn, 6)).map(|at| 1 + 100 * session + 10 * turn + at));
             let millis = factor * (dice(99, 1_000_000) + turn * 50_000 + dice(50 + turn, 20_000));
-            let lengths = format!(r#""input_length": {}, "output_length": 9"#, 512 * ids.len());
-            writeln!(
-                text,
-                r#"{{"timestamp": {millis}, {lengths}, "hash_ids": {ids:?}}}"#
-            )
-            .unwrap();
+            rows.push((millis, ids.clone()));
         }
+    }
+    rows
+}
+
+fn trace_of(rows: &[Row]) -> Trace {
+    let mut text = String::new();
+    for (millis, ids) in rows {
+        let lengths = format!(r#""input_length": {}, "output_length": 9"#, 512 * ids.len());
+        writeln!(
+            text,
+            r#"{{"timestamp": {millis}, {lengths}, "hash_ids": {ids:?}}}"#
+        )
+        .unwrap();
     }
     let mut reader = TraceReader::new("chat");
     reader.push(text.as_bytes());
     reader.finish()
+}
+
+/// It has no horizon to speak of, so it is judged as it is.
+fn stretched_chat(sessions: u64, turns: u64, shared: bool, factor: u64) -> Trace {
+    trace_of(&rows(sessions, turns, shared, factor)).with_horizon(Duration::ZERO)
+}
+
+fn going_on(hours: u64) -> Trace {
+    usual_chat().with_horizon(Duration::from_hours(hours))
 }
 
 fn usual_chat() -> Trace {

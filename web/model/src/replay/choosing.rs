@@ -1,11 +1,12 @@
 //! Choosing the traffic. A viewpoint names it, and a file is at hand only until a reload.
 
+use cpol_base::clock::Duration;
 use cpol_session::edit::unused_name;
-use cpol_session::{Neighbour, TrafficName, Viewpoint};
+use cpol_session::{Neighbour, Outlook, TrafficName, Viewpoint};
 use cpol_syntax::words::quoted;
 use cpol_traffic::Workload;
 
-use super::Replay;
+use super::{Replay, Stop};
 use crate::{Browser, Mix, Traffic};
 
 const USUAL_WORKLOAD: Workload = Workload::Chat;
@@ -18,7 +19,44 @@ pub enum NeighbourChange {
     Remove(usize),
 }
 
+/// As typed. Nothing at all goes back to the default.
+#[derive(Clone, Debug)]
+pub enum OutlookChange {
+    Scale(String),
+    Horizon(String),
+}
+
 impl Replay {
+    /// Says whether that changed it.
+    pub(crate) fn change_outlook(&mut self, change: &OutlookChange, outlook: &mut Outlook) -> bool {
+        let (before, OutlookChange::Scale(typed) | OutlookChange::Horizon(typed)) =
+            (*outlook, change);
+        let (is_read, wanted) = match change {
+            OutlookChange::Scale(_) => {
+                outlook.scale = cpol_fleet::scale_in(typed);
+                (
+                    outlook.scale.is_some(),
+                    "no scale. Write a number above 0, such as 3 or 0.5",
+                )
+            }
+            OutlookChange::Horizon(_) => {
+                outlook.horizon = Duration::parse(typed.trim())
+                    .ok()
+                    .filter(|it| *it >= Duration::ZERO);
+                (
+                    outlook.horizon.is_some(),
+                    "no horizon. Write hours with their unit, such as 24h",
+                )
+            }
+        };
+        self.stop = None;
+        if !is_read && !typed.trim().is_empty() {
+            *outlook = before;
+            self.stop = Some(Stop::Failed(format!("{} is {wanted}.", quoted(typed))));
+        }
+        *outlook != before
+    }
+
     pub fn choices(&self) -> Vec<Traffic> {
         let workloads = Workload::ALL.iter().copied().map(Traffic::Workload);
         workloads.chain(self.files.iter().cloned()).collect()
@@ -58,6 +96,7 @@ impl Replay {
         };
         let mut mix = Mix {
             tokenizer: None,
+            outlook: viewpoint.outlook,
             own: self.find(&Self::own_traffic(viewpoint), "")?,
             neighbours: viewpoint
                 .neighbours

@@ -7,11 +7,12 @@ mod export;
 mod reading;
 mod results;
 mod sharing;
+mod sizing;
 mod tuning;
 
 use std::rc::Rc;
 
-pub use choosing::NeighbourChange;
+pub use choosing::{NeighbourChange, OutlookChange};
 use cpol_input::policy::Field;
 use cpol_session::{Action, Session};
 use cpol_syntax::words::{grouped, quoted};
@@ -20,9 +21,10 @@ pub use export::Export;
 pub use reading::LogChoice;
 pub use results::{Request, Run, Sweep};
 pub(crate) use sharing::ShareJob;
+pub use sizing::{Sizing, USUAL_TARGET};
 pub use tuning::{TuneMessage, Tuning};
 
-use crate::job::{ReplayJob, RequestJob, SweepJob, TuneJob};
+use crate::job::{ReplayJob, RequestJob, SizeJob, SweepJob, TuneJob};
 use crate::pool::Pool;
 use crate::remote::Remote;
 use crate::{Browser, Traffic};
@@ -46,6 +48,9 @@ pub enum Message {
     SweepValues(String),
     Sweep,
     Tune(TuneMessage),
+    /// For the next sizing, as typed.
+    Target(String),
+    Size,
     Download(Export),
     /// Downloads the replayed log as a trace with no text.
     ShareTrace,
@@ -56,6 +61,7 @@ pub enum Task {
     Run,
     Sweep,
     Tuning,
+    Sizing,
     Request,
     Share,
 }
@@ -66,6 +72,7 @@ impl Task {
             Self::Run => "Replaying",
             Self::Sweep => "Sweeping",
             Self::Tuning => "Finding a better policy",
+            Self::Sizing => "Counting replicas",
             Self::Request => "Replaying up to the request",
             Self::Share => "Writing the trace",
         }
@@ -76,6 +83,7 @@ impl Task {
             Self::Run => "the replay",
             Self::Sweep => "the sweep",
             Self::Tuning => "the search for a policy",
+            Self::Sizing => "the count of replicas",
             Self::Request => "the request's explanation",
             Self::Share => "the writing of the trace",
         }
@@ -93,6 +101,7 @@ pub struct Replay {
     runs: Remote<ReplayJob>,
     sweeps: Pool<SweepJob>,
     tunings: Pool<TuneJob>,
+    sizings: Pool<SizeJob>,
     requests: Remote<RequestJob>,
     shares: Remote<ShareJob>,
     /// The traces that have been opened, one of each name.
@@ -109,6 +118,8 @@ pub struct Replay {
     pub objective: Objective,
     pub kept: Vec<Field>,
     pub tuning: Option<Tuning>,
+    pub target: String,
+    pub sizing: Option<Sizing>,
     /// That of a text which has been left, in case it comes back.
     put_aside: Option<Tuning>,
 }
@@ -119,6 +130,7 @@ impl Default for Replay {
             runs: Remote::default(),
             sweeps: Pool::default(),
             tunings: Pool::default(),
+            sizings: Pool::default(),
             requests: Remote::default(),
             shares: Remote::default(),
             files: Vec::new(),
@@ -133,6 +145,8 @@ impl Default for Replay {
             objective: Objective::default(),
             kept: Vec::new(),
             tuning: None,
+            target: String::new(),
+            sizing: None,
             put_aside: None,
         }
     }
@@ -145,6 +159,7 @@ impl Replay {
             (Task::Run, self.runs.progress()),
             (Task::Sweep, self.sweeps.progress()),
             (Task::Tuning, self.tunings.progress()),
+            (Task::Sizing, self.sizings.progress()),
             (Task::Request, self.requests.progress()),
             (Task::Share, self.shares.progress()),
         ];
@@ -163,9 +178,9 @@ impl Replay {
     /// For another document, which has this text.
     pub(crate) fn turn_to(&mut self, text: &str, browser: &dyn Browser) {
         self.forget_run(browser);
-        self.sweep = None;
+        (self.sweep, self.sizing) = (None, None);
         self.put_aside = self.tuning.take().or(self.put_aside.take());
-        self.tuning = self.put_aside.take_if(|it| it.in_use(text).is_some());
+        self.tuning = self.put_aside.take_if(|it| it.knows(text));
     }
 
     fn cancel(&mut self, why: &str, browser: &dyn Browser) {
@@ -179,6 +194,7 @@ impl Replay {
         self.runs.cancel(browser);
         self.sweeps.cancel(browser);
         self.tunings.cancel(browser);
+        self.sizings.cancel(browser);
         self.shares.cancel(browser);
         self.requests.cancel(browser);
     }
@@ -260,6 +276,8 @@ impl Replay {
                 );
             }
             Message::Tune(message) => return self.tune(&message, session, browser),
+            Message::Target(target) => self.target = target,
+            Message::Size => self.size(session, browser),
             Message::ShareTrace => drop(self.share_trace(browser)),
             Message::Download(export) => drop(self.export(export, session, browser)),
         }

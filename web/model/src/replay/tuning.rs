@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use cpol_fleet::report::{Baseline, Ttft};
 use cpol_fleet::reuse;
-use cpol_fleet::study::Experiment;
+use cpol_fleet::study::Routed;
 use cpol_input::edit::with_values;
+use cpol_input::kind::Kind;
 use cpol_input::policy::Field;
 use cpol_input::store::PolicyRef;
+use cpol_session::edit::{Edit, Entry, Place};
 use cpol_session::{Action, Session};
 use cpol_syntax::Value;
-use cpol_tune::report::{Objective, Trial, Tuned};
+use cpol_tune::report::{CureKind, Objective, Trial, Tuned};
 
 use super::{Replay, Stop};
 use crate::Browser;
@@ -31,6 +33,8 @@ pub enum TuneMessage {
     /// By its place among the trials.
     Select(usize),
     Apply(usize),
+    /// The change outside the policy that lasts, with its policy.
+    ApplyCure,
     /// Back to the policy that was tuned, whatever has been applied since.
     Revert,
 }
@@ -38,16 +42,19 @@ pub enum TuneMessage {
 /// A tuning that is running, has ended or was cancelled.
 #[derive(Clone, PartialEq)]
 pub struct Tuning {
-    job: Rc<TuneJob>,
+    pub(super) job: Rc<TuneJob>,
     pub trials: Rc<[Trial]>,
     /// Its reuse and its times, once it has been replayed.
     pub round_robin: Option<(f64, Ttft)>,
+    pub so_far: Option<String>,
     /// `None` until it has run to its end.
     pub tuned: Option<Rc<Tuned>>,
     /// What the user picked. Trials keep their changes, but not their places, as more come in.
     picked: Option<Changes>,
     /// The texts that applying trials has made.
     applied: Vec<(Changes, Rc<str>)>,
+    /// The one that applying the cure has made.
+    cured: Option<Rc<str>>,
 }
 
 fn changes(trial: &Trial) -> Changes {
@@ -68,7 +75,12 @@ impl Tuning {
     /// For its texts after a change that no replay notices.
     pub(crate) fn rewritten(mut self, change: &dyn Fn(&str) -> String) -> Self {
         Rc::make_mut(&mut self.job).text = change(&self.job.text);
-        for (_, text) in &mut self.applied {
+        for text in self
+            .applied
+            .iter_mut()
+            .map(|(_, text)| text)
+            .chain(&mut self.cured)
+        {
             *text = change(text).into();
         }
         self
@@ -108,6 +120,34 @@ impl Tuning {
         applied.or((self.job.text == text).then_some(&[]))
     }
 
+    /// If this is the text that applying it has made.
+    pub fn cure_in(&self, text: &str) -> Option<CureKind> {
+        let cured = self.tuned.as_ref()?.cured.as_ref()?;
+        (self.cured.as_deref() == Some(text)).then_some(cured.setting)
+    }
+
+    /// Whether this is the text that was tuned, or one that it has made of that.
+    pub(super) fn knows(&self, text: &str) -> bool {
+        self.cure_in(text).is_some() || self.changes_in(text).is_some()
+    }
+
+    fn apply_cure(&mut self, policy: &PolicyRef) -> Option<String> {
+        let cured = self.tuned.as_ref()?.cured.as_ref()?;
+        let changes = cured
+            .recommended
+            .changes
+            .iter()
+            .map(|it| (it.field, it.to.clone()));
+        let text = with_values(&self.job.text, policy, &sorted(changes.collect()))?;
+        let place = (cured.setting.as_str().split('.'))
+            .fold(Place::of(Kind::Replay), |it, key| it.key(key));
+        let text = Edit::Set(place, Entry::Text(cured.value.to_string()))
+            .apply(&text)
+            .ok()?;
+        self.cured = Some(text.as_str().into());
+        Some(text)
+    }
+
     /// Always to the text that was tuned, so that nothing of an earlier trial stays.
     fn apply(&mut self, at: usize, policy: &PolicyRef) -> Option<String> {
         let changes = changes(self.trials.get(at)?);
@@ -123,7 +163,7 @@ impl Replay {
     /// Applying one of its own trials leaves it true.
     pub fn is_tuning_stale(&self, session: &Session) -> bool {
         self.tuning.as_ref().is_some_and(|tuning| {
-            tuning.changes_in(&session.query.text).is_none()
+            !tuning.knows(&session.query.text)
                 || (tuning.job.objective, &tuning.job.kept) != (self.objective, &self.kept)
                 || self.traffic(&session.query.viewpoint).as_ref() != Ok(&tuning.job.traffic)
         })
@@ -158,24 +198,34 @@ impl Replay {
                     tuned: None,
                     picked: None,
                     applied: Vec::new(),
+                    cured: None,
+                    so_far: None,
                 });
             }
             TuneMessage::Select(at) => {
                 let tuning = self.tuning.as_mut()?;
                 tuning.picked = tuning.trials.get(at).map(changes);
             }
-            TuneMessage::Apply(at) if !self.is_tuning_stale(session) => {
-                let policy = &session.forms.policy.as_ref()?.policy;
-                let text = self.tuning.as_mut()?.apply(at, policy);
+            TuneMessage::Apply(_) | TuneMessage::ApplyCure if self.is_tuning_stale(session) => {}
+            TuneMessage::Apply(_) | TuneMessage::ApplyCure => {
+                let (policy, tuning) = (
+                    &session.forms.policy.as_ref()?.policy,
+                    self.tuning.as_mut()?,
+                );
+                let text = match *message {
+                    TuneMessage::Apply(at) => tuning.apply(at, policy),
+                    _ => tuning.apply_cure(policy),
+                };
                 self.stop = text
                     .is_none()
                     .then(|| Stop::Failed(CANNOT_APPLY.to_owned()));
                 return text.map(Action::Replace);
             }
-            TuneMessage::Apply(_) => {}
             TuneMessage::Revert => {
-                let tuning = self.tuning.as_ref()?;
-                tuning.in_use(&session.query.text)?;
+                let tuning = self
+                    .tuning
+                    .as_ref()
+                    .filter(|it| it.knows(&session.query.text))?;
                 return Some(Action::Replace(tuning.job.text.clone()));
             }
         }
@@ -195,12 +245,16 @@ impl Replay {
             return;
         };
         if let Some((_, tuned)) = ended {
+            tuning.round_robin = tuned
+                .round_robin
+                .as_ref()
+                .map(|it| (it.reuse, it.ttft_micros));
             (tuning.trials, tuning.tuned) = (tuned.trials[..].into(), Some(tuned.into()));
         } else if self.tunings.finished().count() > before {
             tuning.trials = cpol_tune::trials(self.tunings.finished()).into();
             let mut finished = self.tunings.finished();
-            let run =
-                finished.find(|(it, _)| **it == Experiment::of_baseline(Baseline::RoundRobin));
+            let run = finished.find(|(it, _)| it.routed == Routed::Baseline(Baseline::RoundRobin));
+            tuning.so_far = self.tunings.so_far();
             let own = run.and_then(|(_, run)| Some(run.as_ref().ok()?.own));
             tuning.round_robin = own.map(|own| (reuse(&own), own.ttft_micros));
         }

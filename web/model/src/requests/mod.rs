@@ -55,19 +55,21 @@ impl Model {
     }
 
     /// Two requests of the replayed log. The Replay stays, so that the way back gives the same run,
-    /// and finds its sweep and its tuning.
+    /// and finds its sweep, its tuning and its sizing.
     pub(crate) fn open_pair(&mut self, pair: &[String; 2], times: Option<&[String; 2]>) {
         let bodies: Vec<Json> = pair.iter().filter_map(|it| Json::parse(it).ok()).collect();
         let (sweep, tuning) = (self.replay.sweep.take(), self.replay.tuning.take());
+        let sizing = self.replay.sizing.take();
         let with_pair = |text: &str| {
             let (times, scenario) = (times.cloned(), self.scenario_in(text));
             RequestScenario { times, ..scenario }.text(&bodies)
         };
         let sweep = sweep.map(|it| it.rewritten(&with_pair).into());
         let tuning = tuning.map(|it| it.rewritten(&with_pair));
+        let sizing = sizing.map(|it| it.rewritten(&with_pair));
         let text = with_pair(&self.session.query.text);
         self.open_text("The pair", &text, Document::default());
-        (self.replay.sweep, self.replay.tuning) = (sweep, tuning);
+        (self.replay.sweep, self.replay.tuning, self.replay.sizing) = (sweep, tuning, sizing);
     }
 
     fn scenario_under(&self, manifests: &str, tenant: Option<String>) -> RequestScenario {

@@ -8,6 +8,8 @@ mod overview;
 mod plot;
 mod request;
 mod results;
+mod settled;
+mod size;
 mod status;
 mod sweep;
 mod sweep_points;
@@ -26,6 +28,7 @@ use cpol_ui::Act;
 use cpol_ui::widgets::Problems;
 use request::PickedRequest;
 use results::Results;
+use size::Size;
 use status::Status;
 use sweep::Sweep;
 use toolbar::Toolbar;
@@ -68,6 +71,8 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
         .and_then(|outcome| outcome.comparison.as_ref());
     let (running, can_run) = (replay.running(), traffic.is_ok());
     let is_tuning = running.iter().any(|(task, _)| *task == Task::Tuning);
+    let is_sizing = running.iter().any(|(task, _)| *task == Task::Sizing);
+    let cure = (replay.tuning.as_ref()).and_then(|it| it.cure_in(&session.query.text));
     let in_use = (replay.tuning.as_ref()).and_then(|it| it.in_use(&session.query.text));
     html! {
         <div class="replay">
@@ -79,7 +84,7 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
                 </p>
             </div>
             <Toolbar traffic={Replay::own_traffic(viewpoint)} choices={replay.choices()}
-                {can_run} is_pinned={viewpoint.baseline.is_some()}
+                {can_run} is_pinned={viewpoint.baseline.is_some()} outlook={viewpoint.outlook}
                 is_stale={session.is_stale} to={page} />
             {crate::tokenizer::line(model, page)}
             <Status {running} stop={replay.stop.clone()} missing={traffic.err()}
@@ -91,7 +96,7 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
             }
             <Tune objective={replay.objective} kept={replay.kept.clone()} {in_use} {can_run}
                 tuning={replay.tuning.clone()} is_running={is_tuning}
-                {noted}
+                {noted} {cure}
                 is_stale={replay.is_tuning_stale(session)} {to} {act} />
             <div class={classes!("outcome", is_stale.then_some("stale"))}>
                 if let Some(run) = &replay.run {
@@ -102,6 +107,8 @@ pub(crate) fn layout(model: &Model, page: &To, act: &Act) -> Html {
                     </Results>
                 }
             </div>
+            <Size target={replay.target.clone()} sizing={replay.sizing.clone()} {can_run}
+                is_running={is_sizing} is_stale={replay.is_sizing_stale(session)} {to} {act} />
             <Sweep field={replay.sweep_field} values={replay.sweep_values.clone()}
                 sweep={replay.sweep.clone()} is_stale={replay.is_sweep_stale(session)}
                 form={session.forms.policy.clone()} {to} {act} />

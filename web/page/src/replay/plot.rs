@@ -6,6 +6,12 @@ use yew::prelude::*;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mark {
     Line,
+    /// A line with a dot at each value. Those above `top` sit on the top edge.
+    Dots {
+        top: f64,
+    },
+    /// A line across the whole plot, at its first value.
+    Level,
     /// Stacked on the bars of the series before it.
     Bars,
 }
@@ -43,6 +49,40 @@ pub(super) fn ceiling(value: f64) -> f64 {
         .unwrap_or(10.0 * magnitude)
 }
 
+/// Each point has its column, and then the heights of its bar's two ends and of its value.
+fn mark(
+    series: &Series,
+    mut points: impl Iterator<Item = (f64, f64, f64, f64)>,
+    count: usize,
+) -> Html {
+    let pieces: Vec<String> = match series.mark {
+        Mark::Bars => points
+            .map(|(x, low, high, _)| format!("M{:.2} {low:.2}V{high:.2}h.84V{low:.2}z", x + 0.08))
+            .collect(),
+        Mark::Level => Vec::from_iter(points.next().map(|(.., y)| format!("M0 {y:.2}H{count}"))),
+        Mark::Line | Mark::Dots { .. } => points
+            .map(|(x, .., y)| format!("L{} {y:.2}", x + 0.5))
+            .collect(),
+    };
+    let (d, class) = (
+        pieces.concat(),
+        if series.mark == Mark::Bars {
+            "bars"
+        } else {
+            "line"
+        },
+    );
+    // A stroke of no length with round ends stays round, however the plot is stretched.
+    let dots = matches!(series.mark, Mark::Dots { .. })
+        .then(|| (pieces.join("h0") + "h0").replace('L', "M"));
+    html! {
+        if !d.is_empty() {
+            <path class={classes!(class, series.class)} d={d.replacen('L', "M", 1)} />
+            if let Some(d) = dots { <path class={classes!("dots", series.class)} {d} /> }
+        }
+    }
+}
+
 pub(crate) fn plot(plot: &Plot) -> Html {
     let count = plot.positions.len();
     let value = |series: &Series, at: usize| series.values.get(at).copied().flatten();
@@ -53,14 +93,18 @@ pub(crate) fn plot(plot: &Plot) -> Html {
             .filter_map(|series| value(series, at))
             .sum::<f64>()
     };
+    let reach = |series: &Series, at| match series.mark {
+        Mark::Dots { top } => Some(value(series, at)?.min(top)),
+        _ => value(series, at),
+    };
     let highest = (0..count).map(|at| {
         plot.series
             .iter()
-            .filter_map(|series| value(series, at))
+            .filter_map(|series| reach(series, at))
             .fold(stack(&plot.series, at), f64::max)
     });
     let top = ceiling(highest.fold(0.0, f64::max));
-    let y = |value: f64| 100.0 - 100.0 * value / top;
+    let y = |value: f64| 100.0 - 100.0 * value.min(top) / top;
     let path = |(number, series): (usize, &Series)| {
         let points = (0..count).filter_map(|at| {
             Some((
@@ -69,34 +113,11 @@ pub(crate) fn plot(plot: &Plot) -> Html {
                 stack(&plot.series[..number], at),
             ))
         });
-        let (class, d) = match series.mark {
-            Mark::Bars => (
-                "bars",
-                points
-                    .map(|(x, value, base)| {
-                        format!(
-                            "M{:.2} {:.2}V{:.2}h.84V{:.2}z",
-                            x + 0.08,
-                            y(base),
-                            y(base + value),
-                            y(base)
-                        )
-                    })
-                    .collect::<Vec<_>>()
-                    .concat(),
-            ),
-            Mark::Line => (
-                "line",
-                format!(
-                    "M{}",
-                    points
-                        .map(|(x, value, _)| format!("{} {:.2}", x + 0.5, y(value)))
-                        .collect::<Vec<_>>()
-                        .join("L")
-                ),
-            ),
-        };
-        html! { if d.len() > 1 { <path class={classes!(class, series.class)} {d} /> } }
+        mark(
+            series,
+            points.map(|(x, value, base)| (x, y(base), y(base + value), y(value))),
+            count,
+        )
     };
     let column = |(at, name): (usize, &String)| {
         let readings = plot.series.iter().filter_map(|series| {
@@ -114,7 +135,7 @@ pub(crate) fn plot(plot: &Plot) -> Html {
             </rect>
         }
     };
-    let ticks: Vec<&String> = if count <= 8 {
+    let ticks: Vec<&String> = if count <= 10 {
         plot.positions.iter().collect()
     } else {
         [0, count / 2, count - 1]
@@ -134,7 +155,7 @@ pub(crate) fn plot(plot: &Plot) -> Html {
                 {event_lines(plot.events)}
                 {for plot.positions.iter().enumerate().map(column)}
             </svg>
-            <div class={classes!("x-axis", (count <= 8).then_some("each"))} aria-hidden="true">
+            <div class={classes!("x-axis", (count <= 10).then_some("each"))} aria-hidden="true">
                 for tick in ticks { <span>{tick}</span> }
             </div>
             if plot.series.len() > 1 { {legend(&plot.series)} }
@@ -156,7 +177,7 @@ fn legend(all: &[Series]) -> Html {
         <ul class="legend">
             for Series { name, class, mark, .. } in all {
                 <li>
-                    <i class={classes!(*class, (*mark == Mark::Line).then_some("line"))} />{name}
+                    <i class={classes!(*class, (*mark != Mark::Bars).then_some("line"))} />{name}
                 </li>
             }
         </ul>

@@ -9,7 +9,7 @@ use cpol_ui::widgets::{Problems, TextInput, button, rich, send, value_of};
 use yew::prelude::*;
 
 use super::overview::Side;
-use super::{breakers, charts, load, overview, tenants};
+use super::{breakers, charts, load, overview, settled, tenants};
 use crate::To;
 
 pub(super) fn download(
@@ -69,8 +69,12 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
     };
     html! {
         <>
+            if let Some(it) = &run.current.settled { {settled::card(it)} }
             {overview::verdict(&analysis.verdict, (&analysis.assumptions, analysis.fleet.as_ref()),
                 &analysis.traces, download("Download as a Replay", Export::Fleet, *is_stale, to))}
+            if !is_stale {
+                {settled::next_steps(analysis.cliff.as_ref(), run.current.settled.is_some(), page)}
+            }
             <Problems all={warnings} {act} />
             if let Some(error) = baseline_error {
                 <p class="stale-mark" role="alert">
@@ -87,6 +91,7 @@ pub(crate) fn Results(props: &ResultsProps) -> Html {
                         {"Over time"}if !analysis.tenants.is_empty() { {", all tenants"} }
                     </h2>
                     <span class="help">{"Pick a moment to see one of its requests."}</span>
+                    {download("Download Markdown", Export::Markdown, *is_stale, to)}
                     {download("Download JSON", Export::Json, *is_stale, to)}
                     {download("Download CSV", Export::Csv, *is_stale, to)}
                 </div>

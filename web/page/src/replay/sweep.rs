@@ -13,7 +13,7 @@ use cpol_ui::widgets::{Problems, Select, TextInput, button, rich, use_in_view};
 use yew::prelude::*;
 
 use super::results::download;
-use super::{overview, sweep_points};
+use super::{overview, settled, sweep_points};
 
 #[derive(Properties, PartialEq)]
 pub(crate) struct SweepProps {
@@ -67,6 +67,7 @@ fn results(swept: &Swept, props: &SweepProps) -> Html {
             .map(|error| format!("{}. {}", error.message, error.help));
         return html! { <p class="stale-mark" role="alert">{rich(&error.unwrap_or_default())}</p> };
     };
+    let settled_values = cpol_tune::tables::settled_values(field.key(), swept);
     let assumptions = swept.assumptions.as_deref().unwrap_or_default();
     html! {
         <div class={classes!("outcome", is_stale.then_some("stale"))}>
@@ -75,8 +76,12 @@ fn results(swept: &Swept, props: &SweepProps) -> Html {
             }
             {overview::verdict(verdict, (assumptions, swept.fleet.as_ref()), &swept.traces,
                 Html::default())}
+            {settled::table_of(&settled_values)}
+            if !settled_values.rows.is_empty() {
+                <p class="help">{"Those are settled. What follows is of the trace as it is."}</p>
+            }
             if swept.points.iter().any(|it| !it.tenants.is_empty()) {
-                <p class="help">{"The plots and the first table are over all tenants."}</p>
+                <p class="help">{"The plots and the next table are over all tenants."}</p>
             }
             {sweep_points::plots(swept)}
             {sweep_points::table_of(swept, field, &|value| choose(field, value, props))}

@@ -1,8 +1,10 @@
 //! Choosing the traffic, and starting a run.
 
+use cpol_fleet::USUAL_HORIZON_HOURS;
+use cpol_model::replay::OutlookChange;
 use cpol_model::{Message, Traffic, replay};
-use cpol_session::TrafficName;
-use cpol_ui::widgets::{Select, send, when};
+use cpol_session::{Outlook, TrafficName};
+use cpol_ui::widgets::{Select, TextInput, send, when};
 use yew::prelude::*;
 
 use crate::compare::pin_button;
@@ -12,6 +14,7 @@ use crate::{To, files};
 pub(crate) struct ToolbarProps {
     pub traffic: TrafficName,
     pub choices: Vec<Traffic>,
+    pub outlook: Outlook,
     pub can_run: bool,
     pub is_pinned: bool,
     pub is_stale: bool,
@@ -28,7 +31,35 @@ pub(crate) fn Toolbar(props: &ToolbarProps) -> Html {
             {pin_button(props.is_pinned, props.is_stale, &props.to)}
             <button type="button" class="primary" disabled={!props.can_run}
                 onclick={send(&props.to, Message::Replay(replay::Message::Run))}>{"Run"}</button>
+            {outlook(props.outlook, &props.to.reform(Message::Outlook))}
         </div>
+    }
+}
+
+fn outlook(Outlook { scale, horizon }: Outlook, to: &Callback<OutlookChange>) -> Html {
+    let summary = match (scale, horizon) {
+        (None, None) => "More users, or for longer".to_owned(),
+        (Some(scale), None) => format!("{scale}× the users"),
+        (None, Some(horizon)) => format!("Going on for {horizon}"),
+        (Some(scale), Some(horizon)) => format!("{scale}× the users, for {horizon}"),
+    };
+    html! {
+        <details class="kept outlook">
+            <summary>{summary}</summary>
+            <p>
+                <TextInput label="Scale" placeholder="1" is_apart=true
+                    value={scale.map(|it| it.to_string()).unwrap_or_default()}
+                    on_finish={to.reform(OutlookChange::Scale)} />
+                {"times the users, each at the same pace"}
+            </p>
+            <p>
+                <TextInput label="Horizon" placeholder={format!("{USUAL_HORIZON_HOURS}h")}
+                    is_apart=true
+                    value={horizon.map(|it| it.to_string()).unwrap_or_default()}
+                    on_finish={to.reform(OutlookChange::Horizon)} />
+                {"between restarts of the pods and the server"}
+            </p>
+        </details>
     }
 }
 

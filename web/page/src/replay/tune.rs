@@ -4,14 +4,14 @@ use cpol_input::policy::{Field, FieldExt};
 use cpol_model::replay::{Message, TuneMessage, Tuning};
 use cpol_syntax::diagnostic::{Code, Severity};
 use cpol_syntax::words::counted;
-use cpol_tune::report::Objective;
-use cpol_tune::tuned_fields;
+use cpol_tune::report::{CureKind, Objective};
+use cpol_tune::{tables, tuned_fields};
 use cpol_ui::Act;
 use cpol_ui::widgets::{Problems, Select, send};
 use yew::prelude::*;
 
 use super::tune_trials::Trials;
-use super::{tune_advice, tune_plot};
+use super::{settled, tune_advice, tune_plot};
 
 const AIMS: [(Objective, &str); 3] = [
     (Objective::Mean, "for the mean time to first token"),
@@ -26,6 +26,8 @@ pub(crate) struct TuneProps {
     pub tuning: Option<Tuning>,
     /// The trial whose policy the text has.
     pub in_use: Option<usize>,
+    /// The setting of the cure, if the text has that and its policy.
+    pub cure: Option<CureKind>,
     pub can_run: bool,
     pub is_running: bool,
     /// The notes of the replay below, which need no repeating.
@@ -77,7 +79,11 @@ fn keep(field: Field, is_kept: bool, to: &Callback<TuneMessage>) -> Html {
 fn so_far(tuning: &Tuning, is_running: bool) -> String {
     match (is_running, tuning.trials.len()) {
         (true, 0) => "Replaying your policy…".to_owned(),
-        (true, count) => format!("{} so far. Cancel keeps them.", counted(count, "trial")),
+        (true, count) => format!(
+            "{} {} so far. Cancel keeps them.",
+            tuning.so_far.as_deref().unwrap_or_default(),
+            counted(count, "trial")
+        ),
         (false, 0) => "Stopped before the first trial.".to_owned(),
         (false, count) => format!(
             "Stopped after {}. The best so far is neither confirmed nor drilled, so its gain may \
@@ -110,6 +116,8 @@ fn results(tuning: &Tuning, props: &TuneProps) -> Html {
             }
             if let Some(tuned) = tuned {
                 {tune_advice::conclusion(tuned)}
+                {settled::course(&tables::courses(tuned))}
+                {tune_advice::cure(tuned, (props.cure.is_some(), is_stale), &to)}
             } else {
                 <p class="so-far">{so_far(tuning, is_running)}</p>
             }

@@ -1,10 +1,10 @@
 //! A finished tuning: what to do, and the evidence for it.
 
-use cpol_model::replay::{Export, Message};
+use cpol_model::replay::{Export, Message, TuneMessage};
 use cpol_syntax::words::{capitalised, counted};
 use cpol_tune::report::{Advice, Cure, Drill, Figures, TenantEffect, Tuned, TunedField};
 use cpol_tune::{pair, pair_units, share_of};
-use cpol_ui::widgets::{left_out, rich, table};
+use cpol_ui::widgets::{left_out, rich, send_once, table};
 use yew::prelude::*;
 
 use super::results::download;
@@ -25,8 +25,46 @@ pub(super) fn conclusion(tuned: &Tuned) -> Html {
             if let Some(confirmation) = &tuned.confirmation {
                 <p class="help">{&confirmation.summary}</p>
             }
+            if tuned.lasts.is_some() {
+                <p class="help">{tuned.stretch.clone().unwrap_or_default()}</p>
+            }
             <p class="help">{rich(tuned.assumptions.as_deref().unwrap_or_default())}</p>
             for trace in &tuned.traces { <p class="help">{rich(&trace.summary)}</p> }
+        </div>
+    }
+}
+
+/// The change outside the policy that lasts, with the policy that goes with it.
+pub(super) fn cure(
+    tuned: &Tuned,
+    (is_in_use, is_stale): (bool, bool),
+    to: &Callback<TuneMessage>,
+) -> Html {
+    let Some(cured) = &tuned.cured else {
+        return Html::default();
+    };
+    let (label, message) = if is_in_use {
+        ("Undo the cure", TuneMessage::Revert)
+    } else {
+        ("Apply the cure", TuneMessage::ApplyCure)
+    };
+    html! {
+        <div class="cure">
+            <h3 class="eyebrow">{"The cure"}</h3>
+            <ul class="reasons">
+                <li>
+                    <code>{format!("{}: {}", cured.setting, cured.value)}</code>
+                    <p>{rich(&cured.deployment)}</p>
+                </li>
+                for it in &cured.recommended.changes { {change(tuned, it)} }
+            </ul>
+            <div class="toolbar">
+                <button type="button" class={classes!((!is_in_use).then_some("primary"))}
+                    disabled={is_stale && !is_in_use} onclick={send_once(to, message)}>
+                    {label}
+                </button>
+                if is_in_use { <span class="badge">{"applied"}</span> }
+            </div>
         </div>
     }
 }
@@ -77,7 +115,7 @@ pub(super) fn evidence(tuned: &Tuned, is_stale: bool, to: &Callback<Message>) ->
         let name = html! {
             <>
                 <code>{format!("{}: {}", it.setting, it.value)}</code>
-                {" "}{badge(it.helps, "helps")}
+
                 <p class="help">{capitalised(&it.label)}</p>
             </>
         };
@@ -95,16 +133,20 @@ pub(super) fn evidence(tuned: &Tuned, is_stale: bool, to: &Callback<Message>) ->
             }
             {section(tuned, "Drills", &["Drill", "Current", "Recommended", "Round-robin"],
                 tuned.drills.iter().map(drill).collect())}
+            {section(tuned, "Drills with the cure", &["Drill", "Current", "Its \
+                policy", "Round-robin"],
+                tuned.cured.iter().flat_map(|it| &it.drills).map(drill).collect())}
             {section(tuned, "Other tenants", &["Tenant", "Current", "Recommended"], tenants)}
             {left_out(tuned.tenants.len().saturating_sub(MOST_SHOWN), "tenant")}
             {section(tuned, "Outside the policy", &["Setting", "Current", "Recommended"],
-                tuned.cures.iter().map(cure).collect())}
+                tuned.cures.iter().filter(|it| it.helps).map(cure).collect())}
             <p class="help">
                 {counted(tuned.trials.len(), "trial")}{" took "}{counted(tuned.replays, "replay")}
                 {". "}{tuned.time_caveat.clone().unwrap_or_default()}
             </p>
             <div class="toolbar">
                 {download("Download the manifest", Export::TunedManifest, is_stale, to)}
+                {download("Download the tuning as Markdown", Export::TuningMarkdown, is_stale, to)}
                 {download("Download the tuning as JSON", Export::TuningJson, is_stale, to)}
             </div>
         </>

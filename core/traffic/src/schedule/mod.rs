@@ -1,5 +1,7 @@
 //! A trace with its units settled: requests in time order, each with its tenant.
 
+mod copies;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -23,6 +25,10 @@ struct Arrival {
     recording: u32,
     row: u32,
     tenant: u32,
+    /// Its leading ids that stay as they are in every copy.
+    lasting_ids: u32,
+    /// 0 in the trace itself.
+    copy: u64,
 }
 
 /// Requests are numbered from 0 in time order, ties in the order of files and rows.
@@ -32,6 +38,8 @@ pub struct Schedule {
     /// For each of them.
     conventions: Vec<Convention>,
     arrivals: Vec<Arrival>,
+    /// Whether their lasting ids have been counted.
+    has_marks: bool,
     block_size: usize,
     /// For each tenant, the server's blocks in one of its ids.
     blocks_per_id: Vec<usize>,
@@ -122,6 +130,8 @@ impl Schedule {
                 recording: self.recordings.len() as u32,
                 row: at as u32,
                 tenant: tenant.number,
+                lasting_ids: 0,
+                copy: 0,
             });
         }
         let reading = Reading {
@@ -152,16 +162,21 @@ impl Schedule {
             self.tenants.push(name);
             self.blocks_per_id.push(tenant.per_id);
         }
-        self.arrivals
-            .sort_unstable_by_key(|arrival| (arrival.micros, arrival.recording, arrival.row));
-        let zero = self.arrivals.first().map_or(0, |first| first.micros);
         for arrival in &mut self.arrivals {
-            arrival.micros -= zero;
             arrival.tenant = places[arrival.tenant as usize];
         }
+        let zero = self.start_the_clock();
         for reading in &mut self.readings {
             reading.start_micros -= zero;
         }
+    }
+
+    /// Returns the time at which the first request came.
+    fn start_the_clock(&mut self) -> i64 {
+        (self.arrivals).sort_unstable_by_key(|it| (it.micros, it.copy, it.recording, it.row));
+        let zero = self.arrivals.first().map_or(0, |first| first.micros);
+        self.arrivals.iter_mut().for_each(|it| it.micros -= zero);
+        zero
     }
 
     /// These of its requests at these times, which must be in order.
@@ -240,7 +255,12 @@ impl Traffic for Schedule {
             tenant: arrival.tenant as usize,
             input_tokens: row.input_tokens,
             output_tokens: row.output_tokens,
-            session: (row.session).map(|it| u64::from(arrival.recording) << 32 | u64::from(it)),
+            session: (row.session).map(|it| {
+                hash_pair(
+                    u64::from(arrival.recording) << 32 | u64::from(it),
+                    arrival.copy,
+                )
+            }),
         }
     }
 
@@ -263,7 +283,16 @@ impl Traffic for Schedule {
         if let Some((first, scope)) = ids.first_mut().zip(self.scope(request)) {
             *first = hash_pair(*first, scope);
         }
+        let Arrival {
+            lasting_ids, copy, ..
+        } = self.arrivals[request];
+        if copy > 0 {
+            ids.iter_mut()
+                .skip(lasting_ids as usize)
+                .for_each(|id| *id = hash_pair(*id, copy));
+        }
         let mut prompt = Prompt::new(request, ids, blocks, per_id);
+        prompt.lasting_blocks = known.min(per_id.saturating_mul(lasting_ids as usize));
         prompt.known_blocks = known;
         prompt.has_real_blocks = recording.format == Format::Log;
         prompt.is_for_adapter = row.is_for_adapter;
