@@ -38,6 +38,10 @@ export type Analysis = {
  */
 verdict: Verdict,
 /**
+ * Why its matches stop, if they do or will.
+ */
+cliff: Cliff | null,
+/**
  * That tenant, if it is one of several. The totals here are then still over all of them.
  */
 tenant: string | null,
@@ -305,6 +309,37 @@ diagnostics: Array<Diagnostic>,
 objects: Array<StoredObject>, };
 
 /**
+ * An end of the matches, that has come or can be seen to be coming.
+ */
+export type Cliff = {
+/**
+ * Why.
+ */
+cause: CliffCause,
+/**
+ * Since the first request. Absent where they fade.
+ */
+atSeconds: number | null,
+/**
+ * Whether it was within the replay.
+ */
+hasCome: boolean,
+/**
+ * The position in time order, from 0, of the trace's first request that met it.
+ */
+request: number | null,
+/**
+ * All of this in words.
+ */
+summary: string, };
+
+/**
+ * Why matches stop. `crowded` is an index that LFU fills with entries that were used once; in
+ * the others, it loses a first block.
+ */
+export type CliffCause = "expired" | "cap" | "quota" | "restart" | "crowded";
+
+/**
  * The earlier prompt that shares the most leading tokens; of equals, the latest.
  */
 export type Closest = {
@@ -411,6 +446,10 @@ value: Value,
  */
 label: string,
 /**
+ * What it takes to deploy.
+ */
+deployment: string,
+/**
  * The current policy with it.
  */
 current: Figures,
@@ -419,7 +458,8 @@ current: Figures,
  */
 recommended: Figures,
 /**
- * Whether that beats the recommended one alone, by more than the noise.
+ * Whether that, or the best policy with it, beats the recommended one alone, by more than
+ * the noise.
  */
 helps: boolean, };
 
@@ -427,6 +467,35 @@ helps: boolean, };
  * A setting of the Replay, by its path.
  */
 export type CureKind = "fleet.reportReuse" | "gateway.maxInFlight" | "gateway.fallback" | "server.blockSize";
+
+/**
+ * A change to the engines, the gateway or the server, with the best policy under it.
+ */
+export type Cured = {
+/**
+ * What to set in a Replay.
+ */
+setting: CureKind,
+/**
+ * Its value.
+ */
+value: Value,
+/**
+ * What it takes to deploy.
+ */
+deployment: string,
+/**
+ * The policy to deploy with it.
+ */
+recommended: Recommended,
+/**
+ * What each other change outside the policy would give on top of it.
+ */
+further: Array<Cure>,
+/**
+ * As for the fleet without it, but all with it.
+ */
+drills: Array<Drill>, };
 
 /**
  * What a cluster's exports show.
@@ -532,7 +601,7 @@ compared: number,
 lookups: Array<LookupChange>, };
 
 /**
- * The whole trace again, with one mishap.
+ * The settled fleet, with one mishap.
  */
 export type Drill = {
 /**
@@ -564,6 +633,27 @@ failed: boolean, };
  * A mishap that a policy is put through.
  */
 export type DrillKind = "coldStart" | "scaleOut" | "replacedPod" | "serverRestart" | "moreTraffic";
+
+/**
+ * A replay again, with one mishap.
+ */
+export type Drilled = {
+/**
+ * Which.
+ */
+kind: DrillKind,
+/**
+ * Such as `a pod replaced at 20m`.
+ */
+label: string,
+/**
+ * Of the Replay's tenant.
+ */
+totals: TenantSummary,
+/**
+ * The busiest replica's requests over the mean.
+ */
+imbalance: number, };
 
 /** A stage that can drop a candidate. */
 export type DroppingStage = "reservedTenant" | "timeout" | "requireChain" | "input" | "minimumPrefixTokens" | "scope" | "match" | "freshness" | "minimumMatchedTokens" | "routingFloorScore";
@@ -790,6 +880,60 @@ diagnostics: Array<Diagnostic>,
  * Absent if there was an error.
  */
 fleet: ResolvedFleet | null, };
+
+/**
+ * How many replicas a target takes. After an error there are only diagnostics.
+ */
+export type FleetSize = {
+/**
+ * False if any diagnostic is an error. A target that no number meets is a warning.
+ */
+ok: boolean,
+/**
+ * Errors first.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * The target, for the 90th percentile of the time to first token.
+ */
+maxTtftMicros: number,
+/**
+ * The fewest that meet it, once settled.
+ */
+replicas: Replicas,
+/**
+ * The same in words.
+ */
+conclusion: string | null,
+/**
+ * Against the baseline that takes the fewest; below 0 if routing costs GPUs. Absent if
+ * either misses the target, or if the fleet does not say how many a replica has.
+ */
+gpusSaved: number | null,
+/**
+ * The policy, and then each baseline.
+ */
+routings: Array<SizedRouting>,
+/**
+ * Which stretch of the traffic the figures are of, in words.
+ */
+stretch: string | null,
+/**
+ * The fleet as it was given, in one short line.
+ */
+assumptions: string | null,
+/**
+ * Each of its settings, with where that came from.
+ */
+fleet: ResolvedFleet | null,
+/**
+ * How far the times can be trusted. Say it wherever one is shown.
+ */
+timeCaveat: string | null,
+/**
+ * How each file or workload was read.
+ */
+traces: Array<TraceFacts>, };
 
 /**
  * Where a value of the fleet came from. Of several, the earliest here holds.
@@ -1041,6 +1185,23 @@ serving: number, };
 export type Measure = "promptTokens" | "reuse" | "gpuReuse" | "betweenTokensMicros" | "prefillMicros" | "ttftMicros";
 
 /**
+ * About an hour on the way to the horizon. The last one has the settled figures.
+ */
+export type Milestone = {
+/**
+ * Since the first request.
+ */
+endSeconds: number,
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft, };
+
+/**
  * Why a replica has no fresh entry for a block.
  */
 export type MissCause = "notReported" | "stale" | "sweep" | "cap" | "quota" | "prefixEvicted" | "allCleared" | "otherAdapter" | "otherScheme" | "otherModel" | "otherTenant" | "otherBlockSize";
@@ -1288,6 +1449,10 @@ export type Recommended = {
  */
 manifest: string,
 /**
+ * Its lines, each after `+`, `-` or a space. Empty if there is no change.
+ */
+diff: string,
+/**
  * The largest share first.
  */
 changes: Array<TunedField>,
@@ -1300,7 +1465,15 @@ reuse: number,
  */
 ttftMicros: Ttft,
 /**
- * As a replay of the manifest gives it.
+ * The way there from an empty index.
+ */
+course: Array<Milestone>,
+/**
+ * Why its matches stop, if they do or will.
+ */
+cliff: Cliff | null,
+/**
+ * Of the trace as it is, as a replay of the manifest gives it.
  */
 summary: Summary, };
 
@@ -1346,6 +1519,14 @@ summary: Summary | null,
  * Present with `summary`.
  */
 analysis: Analysis | null,
+/**
+ * Only if the trace has a horizon. `summary` and `analysis` are of the trace as it is.
+ */
+settled: Settled | null,
+/**
+ * Only if they were asked for. With a horizon, they are of the settled fleet.
+ */
+drills: Array<Drilled>,
 /**
  * For a request log, the ten costliest things that cut its shared prefixes short.
  */
@@ -1434,6 +1615,23 @@ estimatedCacheHitProb: number,
  * Of the coldest matched block.
  */
 tier: Tier, };
+
+/**
+ * For each way of routing. Absent where no number will do.
+ */
+export type Replicas = {
+/**
+ * Under the policy.
+ */
+policy: number | null,
+/**
+ * With no server, in turn.
+ */
+roundRobin: number | null,
+/**
+ * With no server, to the one with the fewest unfinished requests.
+ */
+leastLoaded: number | null, };
 
 /**
  * What a lookup asked for.
@@ -1632,6 +1830,39 @@ name: string,
 tokens: number, };
 
 /**
+ * What the Replay's tenant gets at the end of the horizon.
+ */
+export type Settled = {
+/**
+ * Which stretch that is, in words.
+ */
+stretch: string,
+/**
+ * Whether routing helps then.
+ */
+verdict: Verdict,
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft,
+/**
+ * The busiest replica's requests over the mean.
+ */
+imbalance: number,
+/**
+ * The same fleet with no server.
+ */
+baselines: Array<BaselineTotals>,
+/**
+ * The way there.
+ */
+course: Array<Milestone>, };
+
+/**
  * An error stops evaluation; a warning or a note does not.
  */
 export type Severity = "error" | "warning" | "note";
@@ -1656,6 +1887,52 @@ trace: string | null,
  * How the log was read, and what the trace keeps of it. Present with `trace`.
  */
 summary: string | null, };
+
+/**
+ * One number of replicas.
+ */
+export type SizePoint = {
+/**
+ * How many.
+ */
+replicas: number,
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * From a request's arrival to its first token.
+ */
+ttftMicros: Ttft,
+/**
+ * Whether it only had a sketch of a replay, which is quicker and less exact.
+ */
+rough: boolean, };
+
+/**
+ * What one way of routing takes.
+ */
+export type SizedRouting = {
+/**
+ * Absent for the policy.
+ */
+baseline: Baseline | null,
+/**
+ * The fewest that meet the target. Absent, as the next two are, if no number does.
+ */
+replicas: number | null,
+/**
+ * The same if steps take a fifth less time, which is about their error.
+ */
+least: number | null,
+/**
+ * The same if they take a fifth more.
+ */
+most: number | null,
+/**
+ * Each number that was tried, the lowest first.
+ */
+points: Array<SizePoint>, };
 
 /**
  * The real server's memory under this traffic.
@@ -1821,6 +2098,10 @@ goneHints: number,
  */
 peakEntries: number,
 /**
+ * What the Replay's tenant settles to. The other figures are of the trace as it is.
+ */
+settled: Settled | null,
+/**
  * Only if the trace has several.
  */
 tenants: Array<TenantAnalysis>, };
@@ -1846,8 +2127,8 @@ field: Field | null,
  */
 points: Array<SweepPoint>,
 /**
- * Which value did best for the Replay's tenant, and whether that beats the baselines.
- * Present with `points`.
+ * Which value does best for the Replay's tenant once settled, and whether that beats the
+ * baselines. Present with `points`.
  */
 verdict: Verdict | null,
 /**
@@ -2084,7 +2365,7 @@ reuse: number,
  */
 ttftMicros: Ttft,
 /**
- * Whether it was only replayed with coarser blocks, which is quicker and less exact.
+ * Whether it only had a sketch of a replay, which is quicker and less exact.
  */
 rough: boolean, };
 
@@ -2150,6 +2431,19 @@ advice: Advice | null,
  * The same in words, with the gain and with round-robin's figure.
  */
 conclusion: string | null,
+/**
+ * Which stretch of the traffic the figures are of, in words.
+ */
+stretch: string | null,
+/**
+ * False if some policy gains from matches at first, and none that was tried still does
+ * at the horizon.
+ */
+lasts: boolean | null,
+/**
+ * If none lasts: the change outside the policy with which one does.
+ */
+cured: Cured | null,
 /**
  * The policy that was given.
  */
@@ -2253,7 +2547,11 @@ reuse: number,
  */
 ttftMicros: Ttft,
 /**
- * As a replay gives it.
+ * The way there from an empty index.
+ */
+course: Array<Milestone>,
+/**
+ * Of the trace as it is, as a replay gives it.
  */
 summary: Summary, };
 

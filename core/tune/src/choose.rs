@@ -2,6 +2,7 @@
 
 use cpol_fleet::Variation;
 
+use crate::confirm::CLEAR_GAIN;
 use crate::space::Axis::{Eviction, Ttl};
 use crate::space::Point;
 use crate::tuner::{Pending, Tuner};
@@ -46,7 +47,7 @@ impl Tuner<'_> {
                 .into_iter()
                 .flatten()
                 .zip(gains)
-                .filter(|(_, it)| !it.is_real);
+                .filter(|(_, it)| !it.is_real || it.gain < CLEAR_GAIN);
             match slight.min_by(|a, b| a.1.gain.total_cmp(&b.1.gain)) {
                 Some((back, _)) => point = back,
                 None => return Ok(point),

@@ -84,7 +84,8 @@ impl Tuner<'_> {
         let factor = self
             .plan
             .largest_factor(profile, |_, tokens| tokens <= profile.median_prompt);
-        all.extend((factor > 1).then_some(Twist::LargerBlocks(factor)));
+        // They make room in the index, which a fleet that has been cured no longer needs.
+        all.extend((factor > 1 && self.fine.twists[0].is_none()).then_some(Twist::LargerBlocks(factor)));
         all.retain(|it| {
             self.fine.twists[0].is_none_or(|own| discriminant(&own) != discriminant(it))
         });
