@@ -46,7 +46,7 @@ export interface TokenizerOption {
 }
 
 /** What a log's row may hold. */
-export type LogField = "request" | "tools" | "time" | "promptTokens" | "outputTokens" | "cachedTokens" | "firstToken" | "status" | "model" | "session" | "tenant";
+export type LogField = "request" | "tools" | "time" | "promptTokens" | "outputTokens" | "cachedTokens" | "firstToken" | "status" | "model" | "session" | "tenant" | "owner";
 
 /** How a request log is read. These win over a Replay's `trace`. */
 export interface LogOptions extends TokenizerOption {

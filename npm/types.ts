@@ -175,11 +175,11 @@ state: BlockState,
 blocks: number, };
 
 /**
- * The requests that part from their closest for one avoidable cause, in one place.
+ * One thing to mend: the requests that lose tokens to one cause, in one place.
  */
 export type Breaker = {
 /**
- * Never `none` or `content`.
+ * Never `none`. With `content`, it has no other name.
  */
 cause: PartingCause,
 /**
@@ -191,7 +191,7 @@ path: string | null,
  */
 requests: number,
 /**
- * The sum of theirs.
+ * Its share of the lost tokens. Those behind several differences are shared evenly.
  */
 recoverableTokens: number,
 /**
@@ -199,7 +199,15 @@ recoverableTokens: number,
  */
 label: string,
 /**
- * The one that loses the most, with its closest.
+ * What to change, in a sentence that quotes no prompt.
+ */
+fix: string,
+/**
+ * The names of up to five groups that have it, the costliest first.
+ */
+groups: Array<string>,
+/**
+ * The one that loses the most, with its predecessor.
  */
 example: RequestPair, };
 
@@ -1286,9 +1294,10 @@ later: Excerpt, };
 
 /**
  * Why two prompts part. With `none`, one continues the other. With `template`, their messages
- * agree up to there, and what the chat template makes of them does not.
+ * agree up to there, and what the chat template makes of them does not. A prompt's `closest`
+ * has none of those after `content`.
  */
-export type PartingCause = "none" | "date" | "id" | "toolOrder" | "keyOrder" | "whitespace" | "template" | "content";
+export type PartingCause = "none" | "date" | "id" | "toolOrder" | "keyOrder" | "whitespace" | "template" | "content" | "value" | "growingSystem" | "lineOrder" | "movingText" | "editedMessage" | "droppedHistory" | "toolSet" | "mergedSystem";
 
 /**
  * A change that makes two prompts share more.
@@ -1411,6 +1420,85 @@ step: number | null,
 exists: boolean, };
 
 /**
+ * One breaker's fix, or all of them.
+ */
+export type PricedFix = {
+/**
+ * Absent for all together.
+ */
+cause: PartingCause | null,
+/**
+ * The breaker's.
+ */
+path: string | null,
+/**
+ * What is mended, in a few words.
+ */
+label: string,
+/**
+ * The fleet as it is, with the mended log.
+ */
+after: Worth,
+/**
+ * Whether that is worse than before.
+ */
+hurts: boolean,
+/**
+ * If it hurts: the changes that must come with it, each as `field: value`.
+ */
+needs: Array<string>,
+/**
+ * With those too.
+ */
+withThose: Worth | null,
+/**
+ * All of this in words.
+ */
+summary: string, };
+
+/**
+ * What the costliest fixes do to a fleet, each made on the whole log and replayed.
+ */
+export type Prices = {
+/**
+ * The log as it is.
+ */
+before: Worth,
+/**
+ * In the order of the breakers, and last all together if there are several.
+ */
+fixes: Array<PricedFix>,
+/**
+ * Which stretch of the traffic the figures are of, in words.
+ */
+stretch: string,
+/**
+ * The fleet, in one short line.
+ */
+assumptions: string,
+/**
+ * How far the times can be trusted. Say it wherever one is shown.
+ */
+timeCaveat: string, };
+
+/**
+ * The requests of one owner, or else of one model and one kind of system prompt.
+ */
+export type PromptGroup = {
+/**
+ * The value of the owner's field; or else the model, and where it is first seen.
+ */
+name: string,
+/**
+ * Its tokens.
+ */
+account: TokenAccount,
+/**
+ * The costliest first.
+ */
+breakers: Array<Breaker>, };
+
+/**
  * Requests' tokens, and where each parts from those before it.
  */
 export type Prompts = {
@@ -1427,9 +1515,21 @@ diagnostics: Array<Diagnostic>,
  */
 prompts: Array<TokenizedPrompt>,
 /**
- * The costliest first.
+ * The costliest first. Their tokens add up to the account's lost ones.
  */
 breakers: Array<Breaker>,
+/**
+ * Every token, as an unlimited cache would have it.
+ */
+account: TokenAccount,
+/**
+ * The hundred that lose the most. Their examples name rows, and have no bodies.
+ */
+groups: Array<PromptGroup>,
+/**
+ * Only if they were asked for.
+ */
+prices: Prices | null,
 /**
  * How the files were read. Absent if that failed.
  */
@@ -2237,6 +2337,35 @@ ttftMicros: Ttft, };
 export type Tier = "CACHE_TIER_T1" | "CACHE_TIER_T2" | "CACHE_TIER_T3" | "CACHE_TIER_UNSPECIFIED";
 
 /**
+ * What becomes of prompts' tokens in an unlimited cache. Reused, new and lost add up.
+ */
+export type TokenAccount = {
+/**
+ * How many prompts.
+ */
+requests: number,
+/**
+ * All of their tokens.
+ */
+tokens: number,
+/**
+ * In whole blocks that an earlier prompt started with.
+ */
+reusedTokens: number,
+/**
+ * Not sent before, or too few to fill a block.
+ */
+newTokens: number,
+/**
+ * Sent before, but behind a difference.
+ */
+lostTokens: number,
+/**
+ * Those of the new ones that an earlier prompt started with, and that fill no block.
+ */
+unfilledTokens: number, };
+
+/**
  * cpol's counts of prompt tokens against a log's own.
  */
 export type TokenCounts = {
@@ -2285,7 +2414,15 @@ estimated: boolean,
 /**
  * Absent for the first prompt.
  */
-closest?: Closest, };
+closest?: Closest,
+/**
+ * The position of the earlier prompt that has the most in common with it, anywhere.
+ */
+predecessor: number | null,
+/**
+ * Those of its tokens that that one sent, and that come behind a difference.
+ */
+lostTokens: number, };
 
 /**
  * How one file or workload was read.
@@ -2581,3 +2718,20 @@ baseline: Baseline | null,
  * Reuse and time against that one's, in words.
  */
 summary: string, };
+
+/**
+ * What the Replay's tenant settles to.
+ */
+export type Worth = {
+/**
+ * Reused tokens over input tokens.
+ */
+reuse: number,
+/**
+ * The mean time to first token.
+ */
+meanTtftMicros: number,
+/**
+ * Its 90th percentile.
+ */
+p90TtftMicros: number, };

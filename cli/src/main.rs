@@ -110,7 +110,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => args.run(&input, &mut out),
         Command::Test(args) => args.run(&input, &mut out),
         Command::Diff(args) => args.run(&input, &mut out),
-        Command::Prompts(args) => args.run(&mut out),
+        Command::Prompts(args) => args.run(&input, &mut out),
         Command::Trace(args) => args.run(&mut out),
         Command::Fleet(args) => args.run(&input, &mut out),
         Command::Replay(args) => args.run(&input, &mut out),

@@ -15,7 +15,8 @@ pub(crate) enum Format {
     Json,
     /// Workflow annotations on standard output, and the report on standard error
     Github,
-    /// For a pull request or a colleague; `diff`, `replay`, `tune` and `size` have it
+    /// For a pull request or a colleague; in `diff`, `prompts`, `replay`, `tune`, `size` and
+    /// `diagnose`
     Markdown,
     /// A picture of one lookup, with no script; only `eval` has it
     Html,
@@ -75,8 +76,13 @@ impl Options {
             return Ok(format);
         };
         let is_csv = matches!(own.try_get_one("csv"), Ok(Some(true)));
-        if format == Format::Markdown && !["diff", "replay", "tune", "size"].contains(&command) {
-            Err("only `cpol diff`, `replay`, `tune` and `size` have --format markdown")
+        if format == Format::Markdown
+            && !["diff", "prompts", "replay", "tune", "size", "diagnose"].contains(&command)
+        {
+            Err(
+                "only `cpol diff`, `prompts`, `replay`, `tune`, `size` and `diagnose` have \
+                 --format markdown",
+            )
         } else if format == Format::Markdown
             && matches!(own.try_get_one("manifest"), Ok(Some(true)))
         {

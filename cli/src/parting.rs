@@ -1,10 +1,11 @@
 //! Where prompts part, for a terminal.
 
 use anstyle::Style;
-use cpol_core::report::{Breaker, Excerpt, Parting, PieceKind, RequestPair};
+use cpol_core::report::{Breaker, Excerpt, Parting, PieceKind};
 use cpol_syntax::words::{counted, grouped};
+use cpol_tune::notes::rows_of;
 
-use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, heading, paint, plain};
+use crate::output::{BAD, FAINT, GOOD, Output, PLAIN, STRONG, paint};
 
 /// In characters, so that an excerpt fits 100 columns.
 const WIDTH: usize = 86;
@@ -83,40 +84,6 @@ fn marked(excerpt: &Excerpt) -> Vec<(Style, char)> {
     }
     add(FAINT, if excerpt.tokens_after > 0 { "…" } else { "" });
     characters
-}
-
-pub(crate) fn print_breakers(out: &mut Output, breakers: &[Breaker]) {
-    if breakers.is_empty() {
-        return;
-    }
-    out.line(format_args!(
-        "\n{}",
-        paint(STRONG, "the costliest prefix breakers")
-    ));
-    let mut rows = vec![heading(&[
-        "",
-        "in",
-        "requests",
-        "recoverable tokens",
-        "as in",
-    ])];
-    rows.extend(breakers.iter().map(|breaker| {
-        plain([
-            breaker.label.clone(),
-            breaker.path.as_deref().unwrap_or("its own text").to_owned(),
-            grouped(breaker.requests),
-            grouped(breaker.recoverable_tokens),
-            rows_of(&breaker.example),
-        ])
-    }));
-    out.table(&rows);
-}
-
-pub(crate) fn rows_of(pair: &RequestPair) -> String {
-    match (&pair.earlier_row, &pair.later_row) {
-        (a, b) if a.file == b.file => format!("{}:{} and {}", a.file, a.line, b.line),
-        (a, b) => format!("{}:{} and {}:{}", a.file, a.line, b.file, b.line),
-    }
 }
 
 /// A replay's breakers have them only if `--excerpts` has asked.

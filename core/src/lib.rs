@@ -27,7 +27,7 @@ mod scenarios;
 pub use cpol_base::log::LogField;
 pub use cpol_cluster::diagnose;
 pub use cpol_explain::resolve;
-pub use cpol_fleet::{fleet, log_options, replay, sweep};
+pub use cpol_fleet::{fleet, log_options, price_fixes, replay, sweep};
 pub use cpol_input::schema;
 pub use cpol_server::SERVER_COMMIT;
 pub use cpol_server::lookup::{ReasonCode, Stage};
@@ -59,14 +59,15 @@ pub mod report {
     pub use cpol_input::store::PolicyRef;
     pub use cpol_prompt::report::{
         Breaker, Closest, Excerpt, ExcerptPiece, LogRow, Parting, PartingCause, PartingFix,
-        PieceKind, RequestPair, TokenizedPrompt,
+        PieceKind, PromptGroup, RequestPair, TokenAccount, TokenizedPrompt,
     };
     pub use cpol_server::index::{Evictions, IndexTotals};
     pub use cpol_server::lookup::State;
     pub use cpol_server::message::Tier;
     pub use cpol_syntax::Value;
     pub use cpol_traffic::report::{
-        LogChoices, LogFacts, LoggedModel, ModelRole, Parted, Prompts, SharedTrace, TokenCounts,
+        LogChoices, LogFacts, LoggedModel, ModelRole, Parted, PricedFix, Prices, Prompts,
+        SharedTrace, TokenCounts, Worth,
     };
     pub use cpol_tune::report::{
         Advice, Confirmation, Cure, CureKind, Cured, Drill, DrillKind, Figures, FleetSize,

@@ -81,6 +81,27 @@ pub(crate) fn of_agents() {
         let what = format!("time, {name} of an agent log against parsing its JSON");
         row(&what, times, "s", 1.5 * GOAL, GOAL);
     }
+    let clocked: String = (large.lines().zip(0..))
+        .map(|(line, at)| {
+            line.replacen(
+                r#""content":""#,
+                &format!(r#""content":"Unix time: {}.\n"#, 1_767_225_600 + at),
+                1,
+            ) + "\n"
+        })
+        .collect();
+    let times = medians(
+        3,
+        || seconds(|| read(&clocked)),
+        || seconds(|| read(&large)),
+    );
+    row(
+        "time, prompts of that log with a clock against without",
+        times,
+        "s",
+        12.0,
+        12.0,
+    );
     let what =
         |measure| format!("{measure}, reading and replaying 4,000 agent requests against 400");
     let times = medians(

@@ -32,7 +32,7 @@ test("the workflow is strict, runs on what the tuning guide leaves, and fails on
   };
   for (const name of ["deployment.yaml", "cachebackend.yaml"]) cpSync(`tests/fleet/${name}`, join(folder, name));
   writeFileSync(join(folder, "gateway.jsonl"), log);
-  writeFileSync(join(folder, "policy.yaml"), policy("{}").replace("prod", "serving"));
+  writeFileSync(join(folder, "policy.yaml"), policy("{}", "prod"));
   passes("git init -q; git commit -q --allow-empty -m start");
   // The estimate stands in for the model's tokenizer, and a short horizon for the week.
   for (const block of blocks("tuning", "sh")) passes(block.replaceAll(" --tokenizer ./my-model", "").replace(" metrics.txt", "").replaceAll("168h", "1h"));
@@ -42,6 +42,6 @@ test("the workflow is strict, runs on what the tuning guide leaves, and fails on
   const gates = steps.join("\n").match(/cpol (check|test|replay) .*/g);
   assert.equal(gates.filter((it) => it.includes("--strict")).length, 3);
   steps.forEach(passes);
-  writeFileSync(join(folder, settings.POLICY), policy("{minimumMatchedTokens: 64, evictionTTL: 1s}").replace("prod", "serving"));
+  writeFileSync(join(folder, settings.POLICY), policy("{minimumMatchedTokens: 64, evictionTTL: 1s}", "prod"));
   assert.equal(bash(steps.at(-1)).status, 1);
 });

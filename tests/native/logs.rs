@@ -223,10 +223,10 @@ fn a_replay_names_the_breakers_within_each_tenant() {
     );
     assert_eq!(pair.later_time.as_deref(), Some("2026-01-01T00:00:00Z"));
     let parted = Tokenizer::estimate().part(pair.earlier.as_bytes(), pair.later.as_bytes(), 16);
-    assert_eq!(
-        parted.parting.unwrap().recoverable_tokens,
-        breakers[1].recoverable_tokens
-    );
+    let parting = parted.parting.unwrap();
+    let whole_blocks =
+        (parting.shared_tokens + parting.recoverable_tokens) / 16 - parting.shared_blocks;
+    assert_eq!(breakers[1].recoverable_tokens, 16 * whole_blocks);
 }
 
 #[test]

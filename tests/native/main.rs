@@ -4,6 +4,7 @@
     reason = "it is the plainest way to write a long input"
 )]
 
+mod account;
 mod accuracy;
 mod admission;
 mod advice;

@@ -219,11 +219,22 @@ fn messages_and_responses_are_read() {
         (breaker.cause, breaker.path.as_deref()),
         (PartingCause::Id, Some("system[0]"))
     );
-    for name in ["anthropic-tool-loop.jsonl.gz", "responses-api.jsonl.gz"] {
+    for (name, lost_to) in [
+        ("anthropic-tool-loop.jsonl.gz", None),
+        (
+            "responses-api.jsonl.gz",
+            Some((PartingCause::MergedSystem, Some("input"))),
+        ),
+    ] {
         let result = prompts(&saved(name));
-        assert!(
-            result.ok && shared(&result) > 0.7 && result.breakers.is_empty(),
-            "{name}"
+        let lost = result.account.lost_tokens as f64 / result.account.tokens as f64;
+        assert!(result.ok && shared(&result) + lost > 0.7, "{name}");
+        assert_eq!(
+            result
+                .breakers
+                .first()
+                .map(|it| (it.cause, it.path.as_deref())),
+            lost_to
         );
         assert!(
             result

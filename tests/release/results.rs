@@ -34,6 +34,11 @@ fn difference(released: &Value, now: &Value, path: &str) -> Option<String> {
             difference(&rows(old), &rows(new), path)
         }
         (Value::Number(_), Value::Number(_)) if key == Some("replays") => None,
+        (Value::Number(_), Value::Number(_))
+            if path.starts_with(".breakers") && key == Some("recoverableTokens") =>
+        {
+            None
+        }
         // JavaScript writes 1.0 as 1.
         (Value::Number(old), Value::Number(new)) if old.as_f64() == new.as_f64() => None,
         _ => (released != now).then(|| format!("{path} was {released}, and is {now}")),
@@ -116,12 +121,7 @@ impl Case {
                 let (trace, field) = (as_it_is(), text("field"));
                 json!(cpol_core::sweep(&sources(), &trace, &field, &values, quiet))
             }
-            "tune" => json!(cpol_core::tune(
-                &sources(),
-                &as_it_is(),
-                &self.aim(),
-                quiet
-            )),
+            "tune" => json!(cpol_core::tune(&sources(), &as_it_is(), &self.aim(), quiet)),
             "diagnose" => {
                 let named = |name| Source::new(name, self.content(name));
                 let files: Vec<_> = self.list("files").map(named).collect();
@@ -155,6 +155,10 @@ impl Case {
             now["diagnostics"].as_array_mut().unwrap().retain(|one| {
                 one["severity"] != "note" || known.iter().any(|old| old["code"] == one["code"])
             });
+        }
+        if let Some(known) = released["breakers"].as_array() {
+            let is_known = |one: &Value| known.iter().any(|old| old["cause"] == one["cause"]);
+            now["breakers"].as_array_mut().unwrap().retain(is_known);
         }
         difference(released, &now, "").map(|words| format!("{}: {words}", self.line["name"]))
     }

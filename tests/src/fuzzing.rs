@@ -182,22 +182,16 @@ fn requests(bytes: &[u8]) {
             .iter()
             .all(|it| it.line >= 1 && !it.help.is_empty())
     );
+    let lost = result.breakers.iter().map(|it| it.recoverable_tokens);
+    assert_eq!(lost.sum::<u64>(), result.account.lost_tokens);
     for (at, prompt) in result.prompts.iter().enumerate().take(8) {
         let Some(closest) = &prompt.closest else {
             continue;
         };
         let parting = reader.parting(closest.prompt, at).expect("both were read");
         assert_eq!(
-            (
-                parting.shared_tokens,
-                parting.cause,
-                parting.recoverable_tokens
-            ),
-            (
-                closest.shared_tokens,
-                closest.cause,
-                closest.recoverable_tokens
-            )
+            (parting.shared_tokens, parting.recoverable_tokens),
+            (closest.shared_tokens, closest.recoverable_tokens)
         );
         let shown: String = parting.later.pieces.iter().map(|it| &*it.text).collect();
         assert!(prompt.text.is_empty() || prompt.text.contains(&shown));

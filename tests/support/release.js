@@ -17,7 +17,9 @@ export function csvColumns(text) {
 
 /** Throws where `now` has lost or changed something that `released` had. */
 export function assertKept(released, now, path = "", key = "") {
-  if (Array.isArray(released)) {
+  if (key === "breakers" && Array.isArray(released)) {
+    assertKept(released, now.filter(({ cause }) => released.some((old) => old.cause === cause)), path, "breaker");
+  } else if (Array.isArray(released)) {
     assert.ok(Array.isArray(now), `${path} is no longer a list`);
     assert.equal(now.length, released.length, `${path} had ${released.length} items, and has ${now.length}`);
     for (const [at, item] of released.entries()) assertKept(item, now[at], `${path}[${at}]`, key);
@@ -26,7 +28,7 @@ export function assertKept(released, now, path = "", key = "") {
     for (const [name, value] of Object.entries(released)) assertKept(value, now[name], `${path}.${name}`, name);
   } else if (key === "trace" && typeof released === "string") {
     assertKept(jsonLines(released), jsonLines(now), path);
-  } else if (key === "replays") {
+  } else if (key === "replays" || /breakers\[\d+\]\.recoverableTokens$/.test(path)) {
     assert.equal(typeof now, "number", `${path} is gone`);
   } else if (typeof released !== "string" || typeof now !== "string" || !SENTENCES.includes(key)) {
     assert.equal(now, released, `${path} was ${released}, and is ${now}`);

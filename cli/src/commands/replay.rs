@@ -5,7 +5,7 @@ use cpol_core::report::{
 };
 use cpol_fleet::{percent, time};
 use cpol_syntax::words::{counted, grouped};
-use cpol_tune::{markdown, tables};
+use cpol_tune::{markdown, notes, tables};
 
 use super::eval::index_line;
 use crate::input::Input;
@@ -56,7 +56,7 @@ impl Args {
                     out.markdown(|command| markdown::of_replay(result, command));
                 }
                 Some(_) if self.suggest_targets => {
-                    out.data(cpol_fleet::suggested_targets(result).unwrap_or_default())
+                    out.data(cpol_fleet::suggested_targets(result).unwrap_or_default());
                 }
                 Some((_, analysis)) if self.csv => {
                     out.line(cpol_fleet::timeline_csv(analysis).trim_end());
@@ -77,7 +77,7 @@ impl Args {
                     }
                     print(out, summary, analysis);
                     out.titled(&tables::replayed_drills(&result.drills));
-                    crate::parting::print_breakers(out, &result.breakers);
+                    out.titled(&notes::breakers(&result.breakers));
                     crate::parting::print_bodies(out, &result.breakers);
                 }
                 None => {}

@@ -134,3 +134,34 @@ fn a_scenario_finds_its_tokenizer_beside_it_unless_the_flag_gives_one() {
         (1, &json!("tokenizer"))
     );
 }
+
+#[test]
+fn each_team_gets_a_note_that_quotes_prompts_only_if_asked() {
+    let row = |at: u64| {
+        let team = ["search", "billing"][at as usize % 2];
+        let body = request(&format!("It is 09:{at:02}. You answer for {team}."));
+        json!({"ts": 1_767_225_600 + at, "team": team, "body": body}).to_string() + "\n"
+    };
+    let log: String = (0..12).map(row).collect();
+    let note = |more: &[&str]| {
+        cpol(
+            &[
+                &["prompts", "--by", "team", "--format", "markdown", "-"],
+                more,
+            ]
+            .concat(),
+            &log,
+        )
+        .out
+    };
+    let plain = note(&[]);
+    for words in [
+        "## For `search`",
+        "## For `billing`",
+        "### A date or time, in `messages[0].content`",
+        "unlimited cache",
+    ] {
+        assert!(plain.contains(words), "{words}: {plain}");
+    }
+    assert!(!plain.contains("depot") && note(&["--excerpts"]).contains("depot"));
+}

@@ -26,6 +26,8 @@ crate::named_enum! {
         Session = "session",
         /// Its tenant.
         Tenant = "tenant",
+        /// Whom to write to about its prompt, such as a team.
+        Owner = "owner",
     }
 }
 

@@ -23,12 +23,20 @@ fn frame(chat: &Chat) -> String {
             tagged(tag, items, &mut offered);
         }
     }
-    if !offered.is_empty() && chat.messages.first().map(role) != Some("system") {
-        turn(&Message::new("system", Vec::new()), &offered, &mut out);
-        offered.clear();
+    // Like most, it knows no developer, so vLLM would make one first message of all such turns.
+    let merges = chat.messages.iter().any(|it| it.role == "developer");
+    let is_leading = |(at, it): &(usize, &Message)| it.is_system() && (merges || *at == 0);
+    let (leading, rest): (Vec<_>, Vec<_>) = chat.messages.iter().enumerate().partition(is_leading);
+    if !offered.is_empty() || !leading.is_empty() {
+        let texts: Vec<String> = leading.iter().map(|(_, it)| it.text()).collect();
+        turn(
+            &Message::new("system", vec![texts.join("\n\n")]),
+            &offered,
+            &mut out,
+        );
     }
-    for message in &chat.messages {
-        turn(message, &std::mem::take(&mut offered), &mut out);
+    for (_, message) in rest {
+        turn(message, "", &mut out);
     }
     if chat.add_generation_prompt {
         out.push_str("<|im_start|>assistant\n");
@@ -36,15 +44,8 @@ fn frame(chat: &Chat) -> String {
     out
 }
 
-fn role(message: &Message) -> &str {
-    match message.role.as_str() {
-        "developer" => "system",
-        other => other,
-    }
-}
-
 fn turn(message: &Message, appendix: &str, out: &mut String) {
-    out.extend(["<|im_start|>", role(message), "\n"]);
+    out.extend(["<|im_start|>", &message.role, "\n"]);
     if let Some(reasoning) = &message.reasoning {
         out.extend(["<think>\n", reasoning, "\n</think>\n"]);
     }

@@ -1,4 +1,4 @@
-//! A request's tokens, and where two prompts part.
+//! A request's tokens, where two prompts part, and what a log loses by that.
 //!
 //! - It holds no tokenizer library and no template engine. Those stand behind [`Encoder`] and
 //!   [`Template`], and the estimate needs neither.
@@ -7,6 +7,7 @@
 //! - No template is known by name. What one does with a request is found by rendering it again.
 //! - [`report`] is plain data, so a view links none of the rest.
 
+mod differences;
 mod estimate;
 mod fault;
 pub mod history;

@@ -4,7 +4,8 @@ use cpol_base::{named_enum, results};
 
 named_enum! {
     /// Why two prompts part. With `none`, one continues the other. With `template`, their messages
-    /// agree up to there, and what the chat template makes of them does not.
+    /// agree up to there, and what the chat template makes of them does not. A prompt's `closest`
+    /// has none of those after `content`.
     #[non_exhaustive]
     #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
     PartingCause {
@@ -16,6 +17,18 @@ named_enum! {
         Whitespace = "whitespace",
         Template = "template",
         Content = "content",
+        /// Something short changes within a sentence or a line, such as a counter or a name.
+        Value = "value",
+        GrowingSystem = "growingSystem",
+        LineOrder = "lineOrder",
+        /// Text leaves an earlier message for the newest.
+        MovingText = "movingText",
+        EditedMessage = "editedMessage",
+        DroppedHistory = "droppedHistory",
+        /// A tool is added or removed.
+        ToolSet = "toolSet",
+        /// vLLM merges later `developer` and `system` turns into the first.
+        MergedSystem = "mergedSystem",
     }
 }
 
@@ -115,6 +128,12 @@ results! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[cfg_attr(feature = "typescript", ts(optional))]
         pub closest: Option<Closest>,
+        /// The position of the earlier prompt that has the most in common with it, anywhere.
+        #[serde(default)]
+        pub predecessor: Option<usize>,
+        /// Those of its tokens that that one sent, and that come behind a difference.
+        #[serde(default)]
+        pub lost_tokens: u64,
     }
 
     /// The place of a request.
@@ -143,20 +162,53 @@ results! {
         pub recoverable_tokens: u64,
     }
 
-    /// The requests that part from their closest for one avoidable cause, in one place.
+    /// One thing to mend: the requests that lose tokens to one cause, in one place.
     pub struct Breaker {
-        /// Never `none` or `content`.
+        /// Never `none`. With `content`, it has no other name.
         pub cause: PartingCause,
         /// Absent inside the template's own text.
         pub path: Option<String>,
         /// How many they are.
         pub requests: u64,
-        /// The sum of theirs.
+        /// Its share of the lost tokens. Those behind several differences are shared evenly.
         pub recoverable_tokens: u64,
         /// The cause in a few words.
         pub label: String,
-        /// The one that loses the most, with its closest.
+        /// What to change, in a sentence that quotes no prompt.
+        #[serde(default)]
+        pub fix: String,
+        /// The names of up to five groups that have it, the costliest first.
+        #[serde(default)]
+        pub groups: Vec<String>,
+        /// The one that loses the most, with its predecessor.
         pub example: RequestPair,
+    }
+
+    /// What becomes of prompts' tokens in an unlimited cache. Reused, new and lost add up.
+    #[derive(Copy, Default, Eq)]
+    pub struct TokenAccount {
+        /// How many prompts.
+        pub requests: u64,
+        /// All of their tokens.
+        pub tokens: u64,
+        /// In whole blocks that an earlier prompt started with.
+        pub reused_tokens: u64,
+        /// Not sent before, or too few to fill a block.
+        pub new_tokens: u64,
+        /// Sent before, but behind a difference.
+        pub lost_tokens: u64,
+        /// Those of the new ones that an earlier prompt started with, and that fill no block.
+        pub unfilled_tokens: u64,
+    }
+
+    /// The requests of one owner, or else of one model and one kind of system prompt.
+    pub struct PromptGroup {
+        /// The value of the owner's field; or else the model, and where it is first seen.
+        pub name: String,
+        /// Its tokens.
+        pub account: TokenAccount,
+        /// The costliest first.
+        pub breakers: Vec<Breaker>,
     }
 
     /// Two requests of a log.

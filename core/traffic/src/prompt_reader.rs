@@ -1,18 +1,20 @@
 //! Reads requests, one to a file or in logs, and compares each with those before it.
 
 use cpol_base::limits;
-use cpol_prompt::history::merged;
+use cpol_prompt::history::{Thing, merged, merged_groups};
 use cpol_prompt::report::{Parting, TokenizedPrompt};
-use cpol_prompt::{Spread, Tokenizer};
+use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_syntax::diagnostic::{Code, Severity, no_errors};
 use cpol_syntax::words::grouped;
 
-use crate::LogOptions;
-use crate::log::LogReader;
+use crate::log::{LogReader, row_of};
 use crate::reader::Reader;
 use crate::refusal::Refusal;
 use crate::report::{Parted, Prompts};
-use crate::screen;
+use crate::{LogOptions, Trace, for_model_of, screen};
+
+/// Those that lose less are only in the account.
+const MOST_GROUPS: usize = 100;
 
 /// Compares the requests in files of any size, which it is given in pieces that are cut anywhere.
 /// A file is one request or a log.
@@ -33,6 +35,29 @@ impl PromptReader {
     pub fn with_options(mut self, options: LogOptions) -> Self {
         self.0.rows.builder.recording.options = options;
         self
+    }
+
+    /// Its fixes are to be priced by replays, so its requests need their times. Call it before the
+    /// first piece.
+    pub fn for_pricing(mut self) -> Self {
+        self.0.rows.log.replay_too();
+        self
+    }
+
+    /// The log that has been read for pricing, with these things mended.
+    #[doc(hidden)]
+    pub fn mended(&self, things: &[Thing]) -> Result<Trace, Fault> {
+        let (recording, log) = (&self.0.rows.builder.recording, &self.0.rows.log);
+        if !log.is_replayed() {
+            return Err(Fault::new(
+                "the log was not read for pricing",
+                "Call the reader's `for_pricing` first.",
+            ));
+        }
+        Ok(for_model_of(
+            Trace::of(log.mended(recording, things)?),
+            log.history.tokenizer(),
+        ))
     }
 
     /// Starts a file, and ends the one before. `name` is what results call it.
@@ -62,12 +87,21 @@ impl PromptReader {
         let facts = (self.0.is_sound())
             .then(|| screen::of_prompts(recording, &log.ledger, &mut diagnostics));
         diagnostics.sort_by_key(|found| found.severity);
-        let breakers = log.breakers(recording, usize::MAX, true);
+        let groups = log.history.groups(|at| row_of(recording, at));
+        let mut groups = merged_groups(groups.into_iter().map(|(_, group)| group));
+        let mut breakers = merged(groups.iter().flat_map(|it| it.breakers.clone()));
+        for breaker in &mut breakers {
+            log.history.add_bodies(breaker);
+        }
+        groups.truncate(MOST_GROUPS);
         Prompts {
             ok: no_errors(&diagnostics),
             diagnostics,
             prompts,
-            breakers: merged(breakers.into_iter().map(|(_, breaker)| breaker)),
+            breakers,
+            account: log.history.account(),
+            groups,
+            prices: None,
             log: facts,
         }
     }

@@ -135,7 +135,7 @@ impl Reader {
         let is_in_doubt = outcome.is_err() || (is_last && scanner.kind() == FileKind::Manifest);
         // Requests with no time are told just that.
         let wanted = [FileKind::Log, FileKind::Requests, FileKind::Trace];
-        let wanted = &wanted[..2 + usize::from(rows.log.is_replayed())];
+        let wanted = &wanted[..2 + usize::from(rows.log.takes_traces())];
         let stranger = is_in_doubt.then(|| scanner.stranger(wanted)).flatten();
         if let Some(fault) = stranger.or(outcome.err()) {
             self.fail(fault);
@@ -145,7 +145,7 @@ impl Reader {
 
     /// In the latest file, unless there is an error already.
     pub(crate) fn fail(&mut self, (position, mut refusal): (Position, Refusal)) {
-        if !self.rows.log.is_replayed() {
+        if !self.rows.log.takes_traces() {
             refusal.help.get_or_insert_with(|| REQUESTS_HELP.to_owned());
         } else if ![Code::WrongFile, Code::Encoding, Code::UnknownLayout].contains(&refusal.code) {
             refusal.message = format!("line {} of the trace: {}", position.0, refusal.message);
@@ -228,7 +228,7 @@ impl Rows {
         if text.trim_ascii().is_empty() {
             return Ok(());
         }
-        let takes_traces = self.log.is_replayed();
+        let takes_traces = self.log.takes_traces();
         if !row::has_ids(text) {
             self.log.push(text, spot, &mut self.builder)?;
             self.log.flush(&mut self.builder)?;
@@ -273,7 +273,7 @@ impl Rows {
     }
 
     fn nothing(&self) -> Refusal {
-        if self.log.is_replayed() {
+        if self.log.takes_traces() {
             Refusal::invalid("the trace is empty")
         } else {
             Refusal::new(Code::InvalidRequest, "the file holds no request")

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use cpol_base::{named_enum, results};
-use cpol_prompt::report::{Breaker, Parting, TokenizedPrompt};
+use cpol_prompt::report::{
+    Breaker, Parting, PartingCause, PromptGroup, TokenAccount, TokenizedPrompt,
+};
 use cpol_syntax::diagnostic::Diagnostic;
 
 results! {
@@ -15,11 +17,67 @@ results! {
         pub diagnostics: Vec<Diagnostic>,
         /// In the order of files and rows.
         pub prompts: Vec<TokenizedPrompt>,
-        /// The costliest first.
+        /// The costliest first. Their tokens add up to the account's lost ones.
         pub breakers: Vec<Breaker>,
+        /// Every token, as an unlimited cache would have it.
+        #[serde(default)]
+        pub account: TokenAccount,
+        /// The hundred that lose the most. Their examples name rows, and have no bodies.
+        #[serde(default)]
+        pub groups: Vec<PromptGroup>,
+        /// Only if they were asked for.
+        #[serde(default)]
+        pub prices: Option<Prices>,
         /// How the files were read. Absent if that failed.
         #[serde(default)]
         pub log: Option<LogFacts>,
+    }
+
+    /// What the costliest fixes do to a fleet, each made on the whole log and replayed.
+    #[derive(Default)]
+    pub struct Prices {
+        /// The log as it is.
+        pub before: Worth,
+        /// In the order of the breakers, and last all together if there are several.
+        pub fixes: Vec<PricedFix>,
+        /// Which stretch of the traffic the figures are of, in words.
+        pub stretch: String,
+        /// The fleet, in one short line.
+        pub assumptions: String,
+        /// How far the times can be trusted. Say it wherever one is shown.
+        pub time_caveat: String,
+    }
+
+    /// What the Replay's tenant settles to.
+    #[derive(Copy, Default)]
+    pub struct Worth {
+        /// Reused tokens over input tokens.
+        pub reuse: f64,
+        /// The mean time to first token.
+        pub mean_ttft_micros: u64,
+        /// Its 90th percentile.
+        pub p90_ttft_micros: u64,
+    }
+
+    /// One breaker's fix, or all of them.
+    #[derive(Default)]
+    pub struct PricedFix {
+        /// Absent for all together.
+        pub cause: Option<PartingCause>,
+        /// The breaker's.
+        pub path: Option<String>,
+        /// What is mended, in a few words.
+        pub label: String,
+        /// The fleet as it is, with the mended log.
+        pub after: Worth,
+        /// Whether that is worse than before.
+        pub hurts: bool,
+        /// If it hurts: the changes that must come with it, each as `field: value`.
+        pub needs: Vec<String>,
+        /// With those too.
+        pub with_those: Option<Worth>,
+        /// All of this in words.
+        pub summary: String,
     }
 
     /// Two requests, compared.

@@ -214,7 +214,7 @@ impl<'a> Screen<'a> {
             );
             let refusal =
                 Refusal::new(Code::UnknownLayout, message).with_help(ledger.survey.advice());
-            let is_needed = matches!(field, LogField::Request | LogField::Time);
+            let is_needed = matches!(field, LogField::Request | LogField::Time | LogField::Owner);
             self.say(
                 Spot::default(),
                 if is_needed {

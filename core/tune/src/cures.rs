@@ -22,9 +22,7 @@ fn describe(twist: Twist, block_size: usize) -> Option<(CureKind, Value, String,
             CureKind::ReportReuse,
             Value::Bool(true),
             "engines report reused blocks again".to_owned(),
-            "It takes a vLLM after 0.25.1, and a gateway that puts `vllm_xargs: \
-             {kv_cache_report_mode: full}` in each request."
-                .to_owned(),
+            cpol_fleet::REPORT_REUSE.to_owned(),
         ),
         Twist::MaxInFlight(most) => (
             CureKind::MaxInFlight,
@@ -85,7 +83,9 @@ impl Tuner<'_> {
             .plan
             .largest_factor(profile, |_, tokens| tokens <= profile.median_prompt);
         // They make room in the index, which a fleet that has been cured no longer needs.
-        all.extend((factor > 1 && self.fine.twists[0].is_none()).then_some(Twist::LargerBlocks(factor)));
+        all.extend(
+            (factor > 1 && self.fine.twists[0].is_none()).then_some(Twist::LargerBlocks(factor)),
+        );
         all.retain(|it| {
             self.fine.twists[0].is_none_or(|own| discriminant(&own) != discriminant(it))
         });

@@ -1,5 +1,6 @@
 //! Advice on a fleet that has settled. It searches for a better policy, tells its gain from luck,
-//! and tries to break it; and it finds how many replicas a target takes.
+//! and tries to break it; it finds how many replicas a target takes; and it words what to change in
+//! prompts.
 //!
 //! - A tuning is a [`cpol_fleet::study::Study`], and its only state is the replays that have ended.
 //!   Each step goes through the whole procedure again, until it meets replays that have not. So the
@@ -18,6 +19,7 @@ mod decide;
 mod drills;
 mod manifest;
 pub mod markdown;
+pub mod notes;
 mod reasons;
 pub mod report;
 mod scatter;

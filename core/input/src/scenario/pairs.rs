@@ -166,7 +166,8 @@ fn brief(parting: &Parting) -> &'static str {
         PartingCause::KeyOrder => "keys in another order",
         PartingCause::Whitespace => "white space differs",
         PartingCause::Template => "the template differs",
-        _ => "other text",
+        PartingCause::Content => "other text",
+        cause => cpol_prompt::history::label_of(cause, None),
     }
 }
 

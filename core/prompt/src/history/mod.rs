@@ -2,21 +2,28 @@
 //! with what is new in it.
 
 mod bodies;
+mod mending;
+mod tally;
 mod tree;
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bodies::Bodies;
 use cpol_base::clock::Instant;
+use hashbrown::HashMap;
+pub use mending::can_be_mended;
+use tally::Groups;
+pub use tally::{Thing, merged, merged_groups};
 pub use tree::Tokens;
 use tree::{Nearest, Tree};
 
+use crate::differences::{Account, Comparison, words};
 use crate::parting::{Pair, Side};
-use crate::report::{
-    Breaker, Closest, LogRow, Parting, PartingCause, RequestPair, TokenizedPrompt,
-};
+use crate::report::{Closest, LogRow, Parting, PartingCause, TokenAccount, TokenizedPrompt};
 use crate::{Fault, Request, Sent, Spread, Tokenized, Tokenizer, part};
+
+/// vLLM's, for a log that is read before its fleet is known.
+const USUAL_BLOCK_SIZE: usize = 16;
 
 /// What a log says of a request.
 #[derive(Default)]
@@ -24,6 +31,8 @@ pub struct Circumstances {
     pub time: Option<Instant>,
     /// It is compared only with its tenant's requests.
     pub tenant: Option<String>,
+    /// Whom to write to about it.
+    pub owner: Option<String>,
     /// The log's own count.
     pub tokens: Option<u32>,
 }
@@ -67,25 +76,31 @@ fn now(time: Option<Instant>) -> Instant {
     time.unwrap_or(Instant::DEFAULT_START)
 }
 
-#[derive(Default)]
-struct Tally {
-    requests: u64,
-    recoverable_tokens: u64,
-    /// The most that one request could recover, with its closest and itself.
-    costliest: Option<(u64, usize, usize)>,
+/// What is kept of a prompt beside its tokens and its body.
+struct Prompt {
+    time: Option<Instant>,
+    scope: u32,
+    group: u32,
+    predecessor: Option<usize>,
 }
 
-type Tallies = BTreeMap<(PartingCause, Option<String>), Tally>;
+/// What comparing one prompt has found.
+#[derive(Default)]
+struct Compared {
+    closest: Option<Closest>,
+    loss: Account,
+    has_like_system: bool,
+}
 
 pub struct History {
     tokenizer: Tokenizer,
-    /// Without one only the breakers are wanted, so plain content is not measured.
+    /// Without one only the account is wanted, and no prompt's closest.
     block_size: Option<usize>,
     tree: Tree,
     bodies: Bodies,
-    times: Vec<Option<Instant>>,
-    /// By model, and then by cause and path.
-    tallies: BTreeMap<Option<String>, Tallies>,
+    prompts: Vec<Prompt>,
+    scopes: HashMap<String, u32>,
+    groups: Groups,
 }
 
 impl History {
@@ -95,13 +110,18 @@ impl History {
             block_size,
             tree: Tree::default(),
             bodies: Bodies::default(),
-            times: Vec::new(),
-            tallies: BTreeMap::new(),
+            prompts: Vec::new(),
+            scopes: HashMap::new(),
+            groups: Groups::default(),
         }
     }
 
     pub fn tokenizer(&self) -> &Tokenizer {
         &self.tokenizer
+    }
+
+    pub fn tokens(&self) -> &Tokens {
+        &self.tree.tokens
     }
 
     pub fn into_tokens(self) -> Tokens {
@@ -113,123 +133,201 @@ impl History {
         self.tree.tokens.bytes + self.bodies.bytes
     }
 
+    fn block_size(&self) -> usize {
+        self.block_size.unwrap_or(USUAL_BLOCK_SIZE).max(1)
+    }
+
+    fn in_whole_blocks(&self, nearest: Option<Nearest>) -> usize {
+        nearest.map_or(0, |it| it.shared - it.shared % self.block_size())
+    }
+
+    fn keep(&mut self, arrival: &mut Arrival) -> Result<Option<Nearest>, Fault> {
+        let Circumstances { time, tokens, .. } = arrival.circumstances;
+        if !arrival.knew_media {
+            (self.tokenizer).learn_media(&arrival.request, now(time), tokens)?;
+            arrival.tokenized = self.tokenizer.tokenize(&arrival.request, now(time))?;
+        }
+        let next = self.scopes.len() as u32;
+        let scope = *self.scopes.entry(arrival.scope()).or_insert(next);
+        let nearest = self.tree.insert(scope, &arrival.tokenized.ids);
+        let mut candidates = self.bodies.push(&arrival.body);
+        candidates.retain(|it| self.prompts[*it].scope == scope);
+        candidates.sort_unstable();
+        // Of equals, it is the closest, and else the latest.
+        candidates.extend(nearest.map(|it| it.prompt));
+        let predecessor = candidates
+            .into_iter()
+            .max_by_key(|it| self.bodies.in_common(*it));
+        self.prompts.push(Prompt {
+            time,
+            scope,
+            group: 0,
+            predecessor,
+        });
+        Ok(nearest)
+    }
+
     /// The prompts have no rows yet.
     pub fn add(
         &mut self,
         mut batch: Vec<Arrival>,
         spread: Spread,
     ) -> Result<Vec<TokenizedPrompt>, Fault> {
-        let first = self.times.len();
-        let mut nearest = Vec::with_capacity(batch.len());
-        for arrival in &mut batch {
-            let Circumstances { time, tokens, .. } = arrival.circumstances;
-            if !arrival.knew_media {
-                (self.tokenizer).learn_media(&arrival.request, now(time), tokens)?;
-                arrival.tokenized = self.tokenizer.tokenize(&arrival.request, now(time))?;
-            }
-            // The first of its model or its salt shares as little with one prompt as with any.
-            let latest = self.block_size.and(self.times.len().checked_sub(1));
-            let found = self.tree.insert(&arrival.scope(), &arrival.tokenized.ids);
-            nearest.push(found.or(latest.map(|prompt| Nearest {
-                prompt,
-                shared: 0,
-                is_continued: false,
-            })));
-            self.bodies.push(&arrival.body);
-            self.times.push(time);
-        }
-        let compare = |at: usize| {
-            nearest[at]
-                .map(|it| self.closest(it, &batch[at]))
-                .transpose()
-        };
-        let found = spread.map(batch.len(), compare);
+        let first = self.prompts.len();
+        let nearest: Vec<_> = batch
+            .iter_mut()
+            .map(|it| self.keep(it))
+            .collect::<Result<_, _>>()?;
+        let found = spread.map(batch.len(), |at| {
+            self.compare(first + at, nearest[at], &batch[at])
+        });
         let mut prompts = Vec::with_capacity(batch.len());
-        for (position, (arrival, closest)) in (first..).zip(batch.into_iter().zip(found)) {
-            let closest = closest?;
-            if let Some(closest) = &closest {
-                self.tally(arrival.request.model(), closest, position);
-            }
+        for (at, (arrival, compared)) in batch.into_iter().zip(found).enumerate() {
+            let (mut compared, position) = (compared?, first + at);
             prompts.push(TokenizedPrompt {
+                closest: compared.closest.take(),
+                predecessor: self.prompts[position].predecessor,
+                lost_tokens: self.tally(position, nearest[at], &arrival, compared),
                 tokens: arrival.tokenized.ids.len() as u64,
                 text: arrival.tokenized.text,
                 token_ids: arrival.tokenized.ids,
                 row: LogRow::default(),
                 estimated: !(self.tokenizer.is_exact() && arrival.request.is_exact()),
-                closest,
             });
         }
         Ok(prompts)
     }
 
-    fn closest(&self, nearest: Nearest, later: &Arrival) -> Result<Closest, Fault> {
-        let mut closest = Closest {
-            prompt: nearest.prompt,
-            shared_tokens: nearest.shared as u64,
-            shared_blocks: nearest
-                .shared
-                .checked_div(self.block_size.unwrap_or(0))
-                .unwrap_or(0) as u64,
-            path: None,
-            cause: PartingCause::None,
-            recoverable_tokens: 0,
-        };
-        if nearest.is_continued {
-            return Ok(closest);
+    fn compare(
+        &self,
+        position: usize,
+        nearest: Option<Nearest>,
+        arrival: &Arrival,
+    ) -> Result<Compared, Fault> {
+        let later = Side::new(self.sent(&arrival.request, position), &arrival.tokenized);
+        // The first of its model or its salt shares as little with one prompt as with any.
+        let latest = position.checked_sub(1).map(|prompt| Nearest {
+            prompt,
+            shared: 0,
+            is_continued: false,
+        });
+        let (mut compared, mut read) = (Compared::default(), None);
+        if let Some(nearest) = nearest.or(latest).filter(|_| self.block_size.is_some()) {
+            let closest = compared.closest.insert(Closest {
+                prompt: nearest.prompt,
+                shared_tokens: nearest.shared as u64,
+                shared_blocks: (nearest.shared / self.block_size()) as u64,
+                path: None,
+                cause: PartingCause::None,
+                recoverable_tokens: 0,
+            });
+            if !nearest.is_continued {
+                let (_, (request, tokenized)) =
+                    read.insert((nearest.prompt, self.tokenized(nearest.prompt)?));
+                let earlier = Side::new(self.sent(request, nearest.prompt), tokenized);
+                let pair = Pair::new(&self.tokenizer, earlier, later);
+                let diagnosis = pair.diagnose();
+                closest.recoverable_tokens = pair.recoverable_tokens(&diagnosis)? as u64;
+                (closest.cause, closest.path) = (diagnosis.cause, diagnosis.path);
+            }
         }
-        let request = self.request(nearest.prompt)?;
-        let earlier = self.sent(&request, nearest.prompt);
-        let tokenized = Tokenized {
-            text: self.tokenizer.text(&request, earlier.now)?,
-            ids: self.tree.tokens.of(nearest.prompt),
+        let Some(predecessor) = self.prompts[position].predecessor else {
+            return Ok(compared);
         };
-        let sent = Sent {
-            request: &later.request,
-            now: now(later.circumstances.time),
-        };
-        let sides = (
-            Side::new(earlier, &tokenized),
-            Side::new(sent, &later.tokenized),
+        if nearest.is_some_and(|it| it.is_continued && it.prompt == predecessor) {
+            compared.has_like_system = true;
+            return Ok(compared);
+        }
+        let read = read
+            .filter(|(at, _)| *at == predecessor)
+            .map(|(_, it)| Ok(it));
+        let (request, tokenized) = read.unwrap_or_else(|| self.tokenized(predecessor))?;
+        let earlier = Side::new(self.sent(&request, predecessor), &tokenized);
+        if let Some(mut found) = Comparison::of(&request, &arrival.request) {
+            compared.has_like_system = found.have_like_systems || found.goes_on;
+            if !earlier.is_truncated() && !later.is_truncated() {
+                let blocks = (self.in_whole_blocks(nearest), self.block_size());
+                compared.loss = found.account(&self.tokenizer, [earlier, later], blocks)?;
+            }
+        }
+        Ok(compared)
+    }
+
+    /// Returns the tokens that it loses.
+    fn tally(
+        &mut self,
+        position: usize,
+        nearest: Option<Nearest>,
+        arrival: &Arrival,
+        compared: Compared,
+    ) -> u64 {
+        let (request, predecessor) = (&arrival.request, self.prompts[position].predecessor);
+        let owner = arrival.circumstances.owner.clone().ok_or_else(|| {
+            let system = request
+                .chat()
+                .and_then(|it| it.messages.first())
+                .filter(|it| it.is_system());
+            let mut hasher = DefaultHasher::new();
+            system.map(|it| &it.parts).hash(&mut hasher);
+            hasher.finish()
+        });
+        let alike = predecessor
+            .filter(|_| compared.has_like_system)
+            .map(|it| self.prompts[it].group);
+        let group = self
+            .groups
+            .place((request.model().map(str::to_owned), owner), alike, position);
+        let (tokens, reused) = (
+            arrival.tokenized.ids.len() as u64,
+            self.in_whole_blocks(nearest) as u64,
         );
-        let pair = Pair::new(&self.tokenizer, sides.0, sides.1);
-        let diagnosis = pair.diagnose();
-        if diagnosis.cause != PartingCause::Content || self.block_size.is_some() {
-            closest.recoverable_tokens = pair.recoverable_tokens(&diagnosis)? as u64;
-        }
-        (closest.cause, closest.path) = (diagnosis.cause, diagnosis.path);
-        Ok(closest)
+        let lost = compared.loss.shares.iter().map(|it| it.2).sum();
+        let account = TokenAccount {
+            requests: 1,
+            tokens,
+            reused_tokens: reused,
+            new_tokens: tokens - reused - lost,
+            lost_tokens: lost,
+            unfilled_tokens: nearest
+                .filter(|_| lost == 0)
+                .map_or(0, |it| it.shared as u64 - reused),
+        };
+        self.prompts[position].group = group;
+        self.groups.add(
+            group,
+            account,
+            compared.loss,
+            (predecessor.unwrap_or(0), position),
+        );
+        lost
     }
 
     fn request(&self, position: usize) -> Result<Request, Fault> {
         Request::parse(&self.bodies.get(position))
     }
 
-    fn sent<'a>(&self, request: &'a Request, position: usize) -> Sent<'a> {
-        let now = now(self.times[position]);
-        Sent { request, now }
+    fn tokenized(&self, position: usize) -> Result<(Request, Tokenized), Fault> {
+        let request = self.request(position)?;
+        let text = self
+            .tokenizer
+            .text(&request, now(self.prompts[position].time))?;
+        Ok((
+            request,
+            Tokenized {
+                text,
+                ids: self.tree.tokens.of(position),
+            },
+        ))
     }
 
-    fn tally(&mut self, model: Option<&str>, closest: &Closest, position: usize) {
-        if matches!(closest.cause, PartingCause::None | PartingCause::Content) {
-            return;
-        }
-        let tokens = closest.recoverable_tokens;
-        let tally = self
-            .tallies
-            .entry(model.map(str::to_owned))
-            .or_default()
-            .entry((closest.cause, closest.path.clone()))
-            .or_default();
-        tally.requests += 1;
-        tally.recoverable_tokens += tokens;
-        if tally.costliest.is_none_or(|(most, ..)| tokens > most) {
-            tally.costliest = Some((tokens, closest.prompt, position));
-        }
+    fn sent<'a>(&self, request: &'a Request, position: usize) -> Sent<'a> {
+        let now = now(self.prompts[position].time);
+        Sent { request, now }
     }
 
     /// `None` unless both have been added.
     pub fn parting(&self, earlier: usize, later: usize) -> Option<Parting> {
-        self.times.get(earlier.max(later))?;
+        self.prompts.get(earlier.max(later))?;
         let requests = (self.request(earlier).ok()?, self.request(later).ok()?);
         let (earlier, later) = (
             self.sent(&requests.0, earlier),
@@ -243,89 +341,13 @@ impl History {
         )
         .ok()
     }
-
-    /// Each model's `most` costliest, with that model. `row` tells where a prompt was read.
-    pub fn breakers(
-        &self,
-        most: usize,
-        has_bodies: bool,
-        row: impl Fn(usize) -> LogRow,
-    ) -> Vec<(Option<String>, Breaker)> {
-        // A template is told whole seconds.
-        let time = |at: usize| Instant(self.times[at]?.0 - 999_999_999).next_second_in_rfc3339();
-        let body = |at| {
-            if has_bodies {
-                self.bodies.get(at)
-            } else {
-                String::new()
-            }
-        };
-        let breaker = |((cause, path), tally): (&(PartingCause, Option<String>), &Tally)| {
-            let (_, earlier, later) = tally.costliest?;
-            Some(Breaker {
-                cause: *cause,
-                path: path.clone(),
-                requests: tally.requests,
-                recoverable_tokens: tally.recoverable_tokens,
-                label: label(*cause).to_owned(),
-                example: RequestPair {
-                    earlier: body(earlier),
-                    later: body(later),
-                    earlier_row: row(earlier),
-                    later_row: row(later),
-                    earlier_prompt: earlier,
-                    later_prompt: later,
-                    earlier_time: time(earlier),
-                    later_time: time(later),
-                },
-            })
-        };
-        let mut all = Vec::new();
-        for (model, tallies) in &self.tallies {
-            let mut tallies: Vec<_> = tallies.iter().collect();
-            tallies.sort_by_key(|(_, it)| Reverse((it.recoverable_tokens, it.requests)));
-            let costliest = tallies.into_iter().take(most).filter_map(&breaker);
-            all.extend(costliest.map(|it| (model.clone(), it)));
-        }
-        all
-    }
 }
 
-/// Those of several models or logs as one list, the costliest first.
-pub fn merged(breakers: impl IntoIterator<Item = Breaker>) -> Vec<Breaker> {
-    let cost = |it: &Breaker| Reverse((it.recoverable_tokens, it.requests));
-    let mut all: Vec<Breaker> = breakers.into_iter().collect();
-    all.sort_by_key(|it| (it.cause, it.path.clone(), cost(it)));
-    all.dedup_by(|next, kept| {
-        let is_same = (next.cause, &next.path) == (kept.cause, &kept.path);
-        if is_same {
-            kept.requests += next.requests;
-            kept.recoverable_tokens += next.recoverable_tokens;
-        }
-        is_same
-    });
-    all.sort_by_key(cost);
-    all
-}
-
-/// What parts a prompt from its closest, in a few words.
+/// What parts two prompts, in a few words.
 pub fn label_of(cause: PartingCause, path: Option<&str>) -> &'static str {
     match path {
         Some("model") => "another model or adapter",
         Some("cache_salt") => "another salt",
-        _ => label(cause),
-    }
-}
-
-fn label(cause: PartingCause) -> &'static str {
-    match cause {
-        PartingCause::None => "nothing: one continues the other",
-        PartingCause::Date => "a date or time",
-        PartingCause::Id => "an id",
-        PartingCause::ToolOrder => "the order of tools",
-        PartingCause::KeyOrder => "the order of keys",
-        PartingCause::Whitespace => "white space",
-        PartingCause::Template => "the chat template",
-        PartingCause::Content => "other content",
+        _ => words::label(cause),
     }
 }

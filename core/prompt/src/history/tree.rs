@@ -16,7 +16,7 @@ struct Node {
     latest: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tokens {
     nodes: Vec<Node>,
     /// What a prompt had that none before it had.
@@ -64,7 +64,7 @@ pub(super) struct Tree {
     pub tokens: Tokens,
     /// By their parent and their first token.
     children: HashMap<(u32, u32), u32>,
-    roots: HashMap<String, u32>,
+    roots: HashMap<u32, u32>,
 }
 
 /// The earlier prompt that shares the most leading tokens; of equals, the latest.
@@ -78,7 +78,7 @@ pub(super) struct Nearest {
 
 impl Tree {
     /// A prompt meets only those of its `scope`.
-    pub(super) fn insert(&mut self, scope: &str, ids: &[u32]) -> Option<Nearest> {
+    pub(super) fn insert(&mut self, scope: u32, ids: &[u32]) -> Option<Nearest> {
         let latest = self.tokens.ends.len() as u32;
         let empty = Node {
             parent: 0,
@@ -87,7 +87,7 @@ impl Tree {
             end: 0,
             latest,
         };
-        let roots = self.roots.entry_ref(scope);
+        let roots = self.roots.entry(scope);
         let mut node = *roots.or_insert_with(|| self.tokens.push(empty));
         let (mut shared, mut nearest) = (0, self.pass(node, latest));
         while let Some(first) = ids.get(shared)

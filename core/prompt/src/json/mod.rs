@@ -83,6 +83,19 @@ impl Json {
         }
     }
 
+    /// Roughly its length when written.
+    pub(crate) fn text_bytes(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len() + 2,
+            Self::List(items) => items.iter().map(Self::text_bytes).sum(),
+            Self::Object(entries) => entries
+                .iter()
+                .map(|(key, it)| key.len() + 4 + it.text_bytes())
+                .sum(),
+            _ => 4,
+        }
+    }
+
     /// Its type, as a message names it.
     pub fn kind(&self) -> &'static str {
         match self {

@@ -7,7 +7,7 @@ use super::view::{self, Step};
 use crate::request::{Origin, Slot};
 use crate::{Json, Request};
 
-fn steps(path: &str) -> Vec<Step> {
+pub(super) fn steps(path: &str) -> Vec<Step> {
     let hops = path.split(['.', '[', ']']).filter(|hop| !hop.is_empty());
     let step = |hop: &str| hop.parse().map_or_else(|_| Step::key(hop), Step::At);
     hops.map(step).collect()
@@ -37,7 +37,7 @@ fn origin<'a>(request: &'a Request, path: &[Step], offset: usize) -> Option<&'a 
 
 /// A path of the view as one of the body. It is no deeper than an item of a list, a message's key
 /// or one of its calls: breakers are grouped by it.
-pub(super) fn shown(request: &Request, path: &[Step], offset: usize) -> String {
+pub(crate) fn shown(request: &Request, path: &[Step], offset: usize) -> String {
     let path = match (origin(request, path, offset), path) {
         (Some(origin), _) => steps(&origin.path),
         (None, [section, Step::At(at), inner @ ..]) if section.is("messages") => {

@@ -10,14 +10,18 @@ mod fix;
 mod pair;
 mod prefix;
 mod probe;
+mod step;
 mod suspects;
-mod text;
+pub(crate) mod text;
 mod view;
 mod words;
 
+pub(crate) use body::shown;
 pub(crate) use diagnosis::Diagnosis;
 use diagnosis::Evidence;
 pub use prefix::common_prefix;
+pub(crate) use suspects::{order_keys, tool_name};
+pub(crate) use view::Step;
 
 use crate::report::{Parting, PartingCause};
 use crate::{Fault, Tokenizer};
@@ -74,17 +78,23 @@ pub fn part(
     let diagnosis = pair.diagnose();
     let recoverable = pair.recoverable_tokens(&diagnosis)?;
     let [earlier, later] = pair.excerpts(&diagnosis, block_size)?;
+    let shaped = pair.shaped(&diagnosis);
     Ok(Parting {
         shared_tokens: pair.shared as u64,
         shared_blocks: (pair.shared / block_size) as u64,
-        cause: diagnosis.cause,
+        cause: shaped
+            .as_ref()
+            .map_or(diagnosis.cause, |(all, at)| all.all[*at].cause),
         recoverable_tokens: recoverable as u64,
         lost_tokens: match diagnosis.cause {
             PartingCause::None => 0,
             _ => (second.ids.len() - pair.shared) as u64,
         },
         estimated: !(tokenizer.is_exact() && is_exact),
-        summary: pair.summary(&diagnosis),
+        summary: shaped.as_ref().map_or_else(
+            || pair.summary(&diagnosis),
+            |(all, at)| words::of_shape(all, *at),
+        ),
         fix: pair.fix(&diagnosis, recoverable),
         path: diagnosis.path,
         earlier,

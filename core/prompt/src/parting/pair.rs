@@ -34,7 +34,7 @@ impl<'a> Side<'a> {
         !matches!(self.request.prompt(), Prompt::Ids(_))
     }
 
-    pub(super) fn is_truncated(&self) -> bool {
+    pub(crate) fn is_truncated(&self) -> bool {
         self.request.most_tokens == Some(self.ids.len())
     }
 }

@@ -104,7 +104,7 @@ fn among_tools(earlier: &[Json], later: &[Json]) -> Vec<Suspect> {
     found
 }
 
-fn tool_name(tool: &Json) -> &str {
+pub(crate) fn tool_name(tool: &Json) -> &str {
     let name = tool.get("function").and_then(|it| it.get("name"));
     name.and_then(Json::as_str).unwrap_or_default()
 }
@@ -157,7 +157,7 @@ fn places<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
 }
 
 /// Puts the keys of `value` in the order of `model`'s, at every depth.
-pub(super) fn order_keys(value: &mut Json, model: &Json) {
+pub(crate) fn order_keys(value: &mut Json, model: &Json) {
     match (value, model) {
         (Json::List(items), Json::List(models)) => {
             for (item, model) in items.iter_mut().zip(models) {

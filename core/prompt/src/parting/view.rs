@@ -4,13 +4,13 @@ use crate::request::Prompt;
 use crate::{Json, Request};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(crate) enum Step {
     Key(String),
     At(usize),
 }
 
 impl Step {
-    pub(super) fn key(name: &str) -> Self {
+    pub(crate) fn key(name: &str) -> Self {
         Self::Key(name.to_owned())
     }
 

@@ -5,7 +5,32 @@ use cpol_syntax::words::{capitalised, quoted};
 use super::diagnosis::Evidence;
 use super::{Diagnosis, Pair, view};
 use crate::Json;
+use crate::differences::{Comparison, words};
 use crate::report::PartingCause as Cause;
+
+/// Of a difference that is known by its shape.
+pub(super) fn of_shape(found: &Comparison, at: usize) -> String {
+    let difference = &found.all[at];
+    let place = difference.path.as_deref().unwrap_or_default();
+    let [old, new] = found.texts(&difference.place).map(|it| quoted(it.trim()));
+    match difference.cause {
+        Cause::Value if old.len().min(new.len()) > 2 => {
+            format!("A value in `{place}` changes from {old} to {new}.")
+        }
+        Cause::Value => format!("One of them has a line in `{place}` that the other lacks."),
+        Cause::GrowingSystem => format!("The system message in `{place}` has grown by {new}."),
+        Cause::LineOrder => format!("The same lines come in another order in `{place}`."),
+        Cause::MovingText => format!("Text has left an earlier message for the newest: {old}."),
+        Cause::EditedMessage => "An earlier message is no longer as it was sent.".to_owned(),
+        Cause::DroppedHistory => {
+            "Old turns have been dropped from the front of the conversation.".to_owned()
+        }
+        Cause::MergedSystem => {
+            "vLLM merges later `developer` and `system` turns into the first message.".to_owned()
+        }
+        cause => format!("The cause: {}.", words::label(cause)),
+    }
+}
 
 impl Pair<'_> {
     /// The date or the id as each request has it.
@@ -87,7 +112,7 @@ impl Pair<'_> {
             (_, Evidence::Truncation) => {
                 "`truncate_prompt_tokens` cuts a prompt, so the two start in other places".into()
             }
-            (Cause::Content, _) => format!("the content differs{place}"),
+            _ => format!("the content differs{place}"),
         };
         capitalised(&clause) + "."
     }

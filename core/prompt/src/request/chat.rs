@@ -41,6 +41,30 @@ impl Message {
         self.parts.join("\n")
     }
 
+    pub fn is_system(&self) -> bool {
+        ["system", "developer"].contains(&&*self.role)
+    }
+
+    /// The part that has this byte of its text, and the byte within that.
+    pub(crate) fn part_at(&self, mut offset: usize) -> (usize, usize) {
+        for (at, part) in self.parts.iter().enumerate() {
+            if offset <= part.len() {
+                return (at, offset);
+            }
+            offset -= part.len() + 1;
+        }
+        (self.parts.len(), 0)
+    }
+
+    /// Roughly, of what a template writes of it.
+    pub(crate) fn bytes(&self) -> usize {
+        let texts = self.parts.iter().chain([&self.role]).chain(&self.reasoning);
+        texts
+            .map(String::len)
+            .chain(self.calls.iter().map(Json::text_bytes))
+            .sum()
+    }
+
     fn to_json(&self) -> Json {
         let text = |text: &Option<String>| text.clone().map(Json::Text);
         let parts = self.parts.iter().cloned().map(Json::Text).collect();

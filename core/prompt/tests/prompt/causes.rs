@@ -94,9 +94,9 @@ fn white_space_and_key_order_in_a_text() {
 }
 
 #[test]
-fn ordinary_differences_are_content() {
+fn other_short_differences_are_values() {
     assert_cause(
-        Cause::Content,
+        Cause::Value,
         &[
             "You work for [Alice|Bob].",
             "Where is order [48213|50977]?",
@@ -213,15 +213,15 @@ fn tools_differ_by_order_keys_or_content() {
         ),
         (
             &[a, ("b", r#""x": {"p": 3, "q": 2}"#), c],
-            Cause::Content,
+            Cause::Value,
             "tools[1]",
         ),
-        (&[a, c], Cause::Content, "tools[1]"),
-        (&[a, b, c, ("d", "")], Cause::Content, "tools[3]"),
+        (&[a, c], Cause::ToolSet, "tools[1]"),
+        (&[a, b, c, ("d", "")], Cause::ToolSet, "tools[3]"),
     ] {
         let found = parting(&earlier, &with_tools(tools));
         assert_eq!((found.cause, found.path.as_deref()), (cause, Some(path)));
-        if cause != Cause::Content {
+        if ![Cause::Value, Cause::ToolSet].contains(&cause) {
             assert_eq!(
                 found.shared_tokens + found.recoverable_tokens,
                 tokens(&earlier)

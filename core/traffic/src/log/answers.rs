@@ -1,6 +1,7 @@
 //! Finds each request's answer in the prompt that continues it.
 
 use cpol_prompt::history::Tokens;
+use cpol_prompt::request::Chat;
 use cpol_prompt::{Request, Tokenizer};
 use hashbrown::HashMap;
 
@@ -20,8 +21,9 @@ pub(super) struct Turns {
 }
 
 impl Turns {
-    pub(super) fn of(request: &Request, tokenizer: &Tokenizer) -> Self {
-        let messages = request.chat().map_or(&[][..], |chat| &chat.messages);
+    /// `chat` is the request's, or what has been made of that.
+    pub(super) fn of(request: &Request, chat: Option<&Chat>, tokenizer: &Tokenizer) -> Self {
+        let messages = chat.map_or(&[][..], |chat| &chat.messages);
         let end = messages.iter().rposition(|it| it.role == "assistant");
         let (before, after) = messages.split_at(end.map_or(messages.len(), |at| at + 1));
         let answer = before.iter().rev().take_while(|it| it.role == "assistant");

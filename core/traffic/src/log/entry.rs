@@ -24,6 +24,8 @@ pub(super) struct Entry {
     pub first_token: Option<(String, String)>,
     pub session: Option<String>,
     pub tenant: Option<String>,
+    /// If the user has said where that is.
+    pub owner: Option<String>,
 }
 
 /// A row, with what the user has said of the layout.
@@ -240,6 +242,11 @@ impl<'a> Row<'a> {
         let session = self.paths(LogField::Session, |_| layout::SESSION);
         let tenant = self.paths(LogField::Tenant, |_| layout::TENANT);
         let (session, tenant) = (self.text(&session), self.text(&tenant));
+        let is_asked = self.fields.iter().any(|(it, _)| *it == LogField::Owner);
+        let owner = self
+            .written(LogField::Owner)
+            .and_then(|it| self.text(&[it]));
+        let owner = owner.or_else(|| is_asked.then(|| "(none)".to_owned()));
         let user = self.text(layout::SESSION_IN_BODY);
         let no_body = Fault::new("its row has no body", self.layout.setting);
         let of_vendor = (!self.layout.marks.is_empty()).then_some(Err((Reason::NoBody, no_body)));
@@ -265,6 +272,7 @@ impl<'a> Row<'a> {
             first_token,
             session: session.or(own_session).or(user),
             tenant,
+            owner,
         })
     }
 }

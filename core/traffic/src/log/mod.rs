@@ -14,15 +14,16 @@ mod prepare;
 mod survey;
 mod wrapping;
 
+use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 use answers::Turns;
 use blocks::Blocks;
 use cpol_base::limits;
-use cpol_prompt::history::{Arrival, History};
+use cpol_prompt::history::{Arrival, History, Thing, Tokens, merged};
 use cpol_prompt::report::{Breaker, LogRow, TokenizedPrompt};
-use cpol_prompt::{Spread, Tokenizer};
+use cpol_prompt::{Fault, Spread, Tokenizer};
 use cpol_syntax::diagnostic::Code;
 pub(crate) use ledger::Ledger;
 pub(crate) use prepare::ASSUMED_OUTPUT_TOKENS;
@@ -71,6 +72,7 @@ pub(crate) struct LogReader {
     /// Those that nobody has taken yet. A replay wants none.
     pub prompts: Vec<TokenizedPrompt>,
     is_replayed: bool,
+    returns_prompts: bool,
     spread: Spread,
     unwrapper: Unwrapper,
     batch: Vec<Line>,
@@ -96,6 +98,7 @@ impl LogReader {
             history: AssertUnwindSafe(History::new(tokenizer, block_size)),
             prompts: Vec::new(),
             is_replayed: block_size.is_none(),
+            returns_prompts: block_size.is_some(),
             spread,
             unwrapper: Unwrapper::default(),
             batch: Vec::new(),
@@ -113,6 +116,15 @@ impl LogReader {
 
     pub(crate) fn is_replayed(&self) -> bool {
         self.is_replayed
+    }
+
+    /// It will be replayed as well as compared, so its rows need times.
+    pub(crate) fn replay_too(&mut self) {
+        self.is_replayed = true;
+    }
+
+    pub(crate) fn takes_traces(&self) -> bool {
+        !self.returns_prompts
     }
 
     pub(crate) fn has_requests(&self) -> bool {
@@ -249,7 +261,7 @@ impl LogReader {
     fn settle(&mut self, at: usize, mut prompt: TokenizedPrompt, recording: &mut Recording) {
         let row = &mut recording.rows[at];
         (row.input_tokens, row.are_tokens_estimated) = (prompt.tokens as u32, prompt.estimated);
-        if self.is_replayed {
+        if !self.returns_prompts {
             return;
         }
         prompt.row = row_of(recording, at);
@@ -294,41 +306,95 @@ impl LogReader {
         Some(Refusal::of(Code::UnknownLayout, self.ledger.survey.lack()?))
     }
 
-    pub(crate) fn breakers(
-        &self,
-        recording: &Recording,
-        most: usize,
-        has_bodies: bool,
-    ) -> Vec<(Option<String>, Breaker)> {
-        (self.history).breakers(most, has_bodies, |at| row_of(recording, at))
+    /// Each model's costliest.
+    fn breakers(&self, recording: &Recording) -> Vec<(Option<String>, Breaker)> {
+        let mut by_model = BTreeMap::<_, Vec<_>>::new();
+        for (model, group) in self.history.groups(|at| row_of(recording, at)) {
+            by_model.entry(model).or_default().extend(group.breakers);
+        }
+        let mut all = Vec::new();
+        for (model, breakers) in by_model {
+            for mut breaker in merged(breakers).into_iter().take(MOST_BREAKERS) {
+                if recording.options.has_examples {
+                    self.history.add_bodies(&mut breaker);
+                }
+                all.push((model.clone(), breaker));
+            }
+        }
+        all
     }
 
     /// Makes the recording a log's.
     pub(crate) fn complete(self, recording: &mut Recording) {
-        let breakers = self.breakers(recording, MOST_BREAKERS, recording.options.has_examples);
+        let breakers = self.breakers(recording);
         let tokens = self.history.0.into_tokens();
-        // After an error, the last rows may have no tokens.
-        let rows = if recording.error.is_some() {
-            &[]
-        } else {
-            &recording.rows[..]
-        };
-        let blocks = Blocks {
-            answers: answers::find(rows, &self.turns, &tokens),
-            tokens,
-            salts: self.salts,
-            last: Mutex::default(),
-        };
-        recording.format = Format::Log;
-        recording.log = Some(Arc::new(Log {
-            ledger: self.ledger,
+        make_a_log(
+            recording,
+            (tokens, &self.turns, self.salts),
+            self.ledger,
             breakers,
-            blocks,
-        }));
+        );
+    }
+
+    /// The same for a copy of it, in which these things have been mended.
+    pub(crate) fn mended(
+        &self,
+        recording: &Recording,
+        things: &[Thing],
+    ) -> Result<Recording, Fault> {
+        let (mut recording, mut ledger) = (recording.clone(), self.ledger.clone());
+        let (tokens, turns) = if things.is_empty() {
+            (self.history.tokens().clone(), self.turns.clone())
+        } else {
+            let tokenizer = self.history.tokenizer();
+            let note = |request: &_, chat: Option<&_>, tokens| {
+                (Turns::of(request, chat, tokenizer), tokens)
+            };
+            let (tokens, notes) = self.history.with_mended(things, self.spread, note)?;
+            for (row, (_, tokens)) in recording.rows.iter_mut().zip(&notes) {
+                row.input_tokens = *tokens as u32;
+            }
+            // Those were of other prompts.
+            ledger.counts.fill(None);
+            (tokens, notes.into_iter().map(|(turns, _)| turns).collect())
+        };
+        make_a_log(
+            &mut recording,
+            (tokens, &turns, self.salts.clone()),
+            ledger,
+            Vec::new(),
+        );
+        Ok(recording)
     }
 }
 
-fn row_of(recording: &Recording, at: usize) -> LogRow {
+fn make_a_log(
+    recording: &mut Recording,
+    (tokens, turns, salts): (Tokens, &[Turns], Vec<Option<u64>>),
+    ledger: Ledger,
+    breakers: Vec<(Option<String>, Breaker)>,
+) {
+    // After an error, the last rows may have no tokens.
+    let rows = if recording.error.is_some() {
+        &[]
+    } else {
+        &recording.rows[..]
+    };
+    let blocks = Blocks {
+        answers: answers::find(rows, turns, &tokens),
+        tokens,
+        salts,
+        last: Mutex::default(),
+    };
+    recording.format = Format::Log;
+    recording.log = Some(Arc::new(Log {
+        ledger,
+        breakers,
+        blocks,
+    }));
+}
+
+pub(crate) fn row_of(recording: &Recording, at: usize) -> LogRow {
     let (spot, mut row) = (recording.rows[at].spot, LogRow::default());
     (row.file, row.line) = (recording.file(spot).to_owned(), spot.position.0);
     row

@@ -166,12 +166,14 @@ impl Preparer<'_> {
             let message = entry.time.map_or("it has no time".to_owned(), |(path, _)| {
                 format!("{} must be a number or an ISO 8601 time", quoted(&path))
             });
-            let help = "A replay needs each request's time of arrival; `cpol prompts` needs none.";
+            let help = "A replay needs each request's time of arrival; `cpol prompts` by itself \
+                needs none.";
             return Err((Reason::NoTime, Fault::new(message, help)));
         }
         let circumstances = Circumstances {
             time: time.and_then(Time::date),
             tenant: entry.tenant.clone().filter(|_| self.is_replayed),
+            owner: entry.owner,
             tokens: entry.prompt_tokens,
         };
         let arrival = match Arrival::new(self.tokenizer, (request, text), circumstances) {
@@ -180,7 +182,8 @@ impl Preparer<'_> {
         };
         let assumed = most.map_or(ASSUMED_OUTPUT_TOKENS, |it| it.min(ASSUMED_OUTPUT_TOKENS));
         Ok(Fate::Kept(Box::new(Kept {
-            turns: (self.is_replayed).then(|| Turns::of(&arrival.request, self.tokenizer)),
+            turns: (self.is_replayed)
+                .then(|| Turns::of(&arrival.request, arrival.request.chat(), self.tokenizer)),
             arrival,
             time: time.unwrap_or_default(),
             has_named_time: entry.time.is_some_and(|(path, _)| path != "time"),

@@ -1,11 +1,12 @@
 //! What cuts a log's shared prefixes short. Each breaker opens its costliest pair in the lanes.
 
+use cpol_fleet::listed;
 use cpol_fleet::report::TraceFacts;
 use cpol_model::{Message, replay};
 use cpol_prompt::report::{Breaker, PartingCause};
 use cpol_syntax::words::{capitalised, counted, grouped};
 use cpol_traffic::Format;
-use cpol_ui::widgets::{button, percent, send};
+use cpol_ui::widgets::{button, percent, rich, send};
 use yew::prelude::*;
 
 use crate::To;
@@ -29,11 +30,13 @@ pub(super) fn card(breakers: &[Breaker], traces: &[TraceFacts], is_stale: bool, 
                 }
             </div>
             if breakers.is_empty() {
-                <p>{"No date, id, order, white space or template cuts a shared prefix short."}</p>
+                <p>{"No tokens are lost: none that were sent before come behind a difference."}</p>
             } else {
                 <p class="help">
-                    {"No policy wins these tokens back: the prompts must change. Each request is "}
-                    {"set against the earlier one that shares the most with it."}
+                    {"No policy wins these tokens back: the prompts must change. These figures \
+                        are "}
+                    {"for an unlimited cache, and a fix can hurt: "}<code>{"cpol prompts"}</code>
+                    {" replays each."}
                 </p>
                 <ul>for breaker in breakers { {row(breaker, most, to)} }</ul>
             }
@@ -65,6 +68,8 @@ fn row(breaker: &Breaker, most: u64, to: &To) -> Html {
             <span class="what">
                 <b>{capitalised(&breaker.label)}</b>
                 if let Some(path) = &breaker.path { {" in "}<code>{path}</code> }
+                <span class="help">{rich(&breaker.fix)}</span>
+                <span class="help">{"For "}{listed(&breaker.groups)}</span>
             </span>
             <svg aria-hidden="true"><rect width={share} height="100%" /></svg>
             <span class="cost">

@@ -38,4 +38,5 @@ static FIELDS_SHAPE: Shape = Shape::of(&[
     &field(LogField::Model, "The name of the model."),
     &field(LogField::Session, "The conversation."),
     &field(LogField::Tenant, "The tenant."),
+    &field(LogField::Owner, "Whom to write to about the prompt."),
 ]);

@@ -2,11 +2,13 @@
 
 mod dates;
 mod ids;
+mod sentences;
 
 use std::hash::Hash;
 use std::ops::Range;
 
 use hashbrown::HashMap;
+pub(crate) use sentences::sentence_around;
 
 use super::common_prefix;
 use super::suspects::order_keys;
@@ -14,19 +16,19 @@ use crate::Json;
 use crate::report::PartingCause as Cause;
 
 /// The bytes that differ, in each of two texts.
-pub(super) struct Stretch {
+pub(crate) struct Stretch {
     pub cause: Cause,
     pub earlier: Range<usize>,
     pub later: Range<usize>,
 }
 
 /// The bytes of the characters that both start with.
-pub(super) fn shared_bytes(first: &str, second: &str) -> usize {
+pub(crate) fn shared_bytes(first: &str, second: &str) -> usize {
     first.floor_char_boundary(common_prefix(first.as_bytes(), second.as_bytes()))
 }
 
 /// The bytes of the characters that both end with.
-pub(super) fn shared_ending(first: &str, second: &str) -> usize {
+pub(crate) fn shared_ending(first: &str, second: &str) -> usize {
     let bytes = common_suffix(first.as_bytes(), second.as_bytes());
     first.len() - first.ceil_char_boundary(first.len() - bytes)
 }
@@ -39,21 +41,34 @@ fn common_suffix<T: PartialEq>(first: &[T], second: &[T]) -> usize {
 /// `key` is the one that the texts stand under, if any: it may say that they are ids.
 pub(super) fn first_difference(earlier: &str, later: &str, key: &str) -> Stretch {
     let at = shared_bytes(earlier, later);
+    named_difference(earlier, later, at, key).unwrap_or_else(|| {
+        let (ours, theirs) = ends_of_difference(earlier, later, at);
+        Stretch {
+            cause: Cause::Content,
+            earlier: at..ours,
+            later: at..theirs,
+        }
+    })
+}
+
+/// The one at this byte, if it can be told by its form.
+pub(crate) fn named_difference(
+    earlier: &str,
+    later: &str,
+    at: usize,
+    key: &str,
+) -> Option<Stretch> {
     let named_id = || ids::differing(earlier, later, at, key, true).map(|it| (Cause::Id, it));
     let (cause, [earlier, later]) = named_id()
         .or_else(|| dates::differing(earlier, later, at).map(|it| (Cause::Date, it)))
         .or_else(|| key_order(earlier, later, at).map(|it| (Cause::KeyOrder, it)))
         .or_else(|| whitespace(earlier, later, at).map(|it| (Cause::Whitespace, it)))
-        .or_else(|| ids::differing(earlier, later, at, key, false).map(|it| (Cause::Id, it)))
-        .unwrap_or_else(|| {
-            let (ours, theirs) = ends_of_difference(earlier, later, at);
-            (Cause::Content, [at..ours, at..theirs])
-        });
-    Stretch {
+        .or_else(|| ids::differing(earlier, later, at, key, false).map(|it| (Cause::Id, it)))?;
+    Some(Stretch {
         cause,
         earlier,
         later,
-    }
+    })
 }
 
 /// It reaches as far as the texts differ in nothing else, as when every line ends in CR LF.
@@ -112,7 +127,7 @@ pub(super) fn ends_of_difference(earlier: &str, later: &str, at: usize) -> (usiz
 }
 
 /// The fewest items to skip in each so that `run` equal ones follow, or else their common ending.
-pub(super) fn rejoin<T: Eq + Hash>(earlier: &[T], later: &[T], run: usize) -> (usize, usize) {
+pub(crate) fn rejoin<T: Eq + Hash>(earlier: &[T], later: &[T], run: usize) -> (usize, usize) {
     let ending = common_suffix(earlier, later);
     let mut best = (earlier.len() - ending, later.len() - ending);
     // Most differences are short, so the search widens only as far as it must.
