@@ -522,6 +522,10 @@ diagnostics: Array<Diagnostic>,
  */
 findings: Array<Finding>,
 /**
+ * The shares that were seen, for up to 20 models of any server, those with findings first.
+ */
+histories: Array<History>,
+/**
  * What was read, a line for each.
  */
 exports: Array<string>,
@@ -842,7 +846,27 @@ code: FindingCode,
  */
 message: string,
 /**
- * Those numbers, by name.
+ * When it began, in RFC 3339, if the files tell.
+ */
+at: string | null,
+/**
+ * Its server's labels, if the files have several servers.
+ */
+server: string | null,
+/**
+ * Absent where it is not of one model.
+ */
+model: string | null,
+/**
+ * What else changed when the share fell, a sentence each.
+ */
+changes: Array<string>,
+/**
+ * For `hit-rate-fell`: each cause that it could have, and what would tell.
+ */
+candidates: Array<string>,
+/**
+ * The message's numbers, by name.
  */
 evidence: Record<string, number>,
 /**
@@ -870,7 +894,20 @@ reconstruction: string, };
 /**
  * The stable name of a kind of finding, the worst first. The manual describes each.
  */
-export type FindingCode = "ttl-cliff" | "at-cap" | "at-quota" | "wrong-keys" | "timeouts" | "server-restarted" | "starved-replica" | "dead-replica" | "policy-unused";
+export type FindingCode = "index-empty" | "no-hints" | "ttl-cliff" | "hit-rate-fell" | "at-cap" | "at-quota" | "wrong-keys" | "timeouts" | "server-restarted" | "starved-replica" | "dead-replica" | "policy-unused";
+
+/**
+ * Where a finding began.
+ */
+export type FindingMark = {
+/**
+ * Its position in `findings`, from 0.
+ */
+finding: number,
+/**
+ * Counted in periods.
+ */
+position: number, };
 
 /**
  * The fleet that a replay of some files would have.
@@ -973,6 +1010,68 @@ from: string, };
  * How a request names its prompt.
  */
 export type Form = "chain" | "exact" | "tokens";
+
+/**
+ * One model's lookups on one server.
+ */
+export type History = {
+/**
+ * Its labels, if the files have several servers.
+ */
+server: string | null,
+/**
+ * As lookups name it.
+ */
+model: string,
+/**
+ * The shares and the server's start, in words.
+ */
+summary: string,
+/**
+ * The lookups after the first point; or, if it is the only one, until then.
+ */
+reasonCodes: Record<string, number>,
+/**
+ * Up to 72, of as many points each.
+ */
+periods: Array<HistoryPeriod>,
+/**
+ * The findings that began in it.
+ */
+marks: Array<FindingMark>, };
+
+/**
+ * A part of a history. Its prefixes and evictions are those of all the server's models.
+ */
+export type HistoryPeriod = {
+/**
+ * When it starts: a time in UTC, or a scrape.
+ */
+label: string,
+/**
+ * How many of its lookups got each.
+ */
+reasonCodes: Record<string, number>,
+/**
+ * At its end.
+ */
+prefixes: number | null,
+/**
+ * Entries that expired.
+ */
+ttlEvictions: number,
+/**
+ * Entries that the cap evicted.
+ */
+capEvictions: number,
+/**
+ * Prefixes that quotas evicted.
+ */
+quotaEvictions: number,
+/**
+ * vLLM's `prefix_cache_hits` over its `prefix_cache_queries`.
+ */
+engineHitRate: number | null, };
 
 /**
  * The size of the index.

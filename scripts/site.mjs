@@ -1,4 +1,5 @@
-// Trunk's hook: completes the site around the page's wasm. Under `./dev serve` the other parts follow the page.
+// Trunk's hook: completes the site around the page's wasm. Under `./dev serve` the other parts follow the page:
+// `pending.json` lists those still to come, the page shows that list, and a job waits for what it needs.
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,6 +1,8 @@
 //! GitHub Actions' workflow commands.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use cpol_core::{Diagnostic, Severity};
 
@@ -30,6 +32,39 @@ fn command(severity: Severity) -> &'static str {
         Severity::Warning => "warning",
         Severity::Note => "notice",
     }
+}
+
+/// Each chart's name, and its folder.
+static CHARTS: LazyLock<Vec<(String, PathBuf)>> = LazyLock::new(|| {
+    let chart = |entry: walkdir::DirEntry| {
+        let chart: serde_yaml::Value =
+            serde_yaml::from_slice(&std::fs::read(entry.path()).ok()?).ok()?;
+        let folder = entry.path().parent()?.strip_prefix(&*REPOSITORY).ok()?;
+        Some((chart["name"].as_str()?.to_owned(), folder.to_owned()))
+    };
+    let all = crate::folders::walk(&REPOSITORY).flatten();
+    all.filter(|it| it.file_name() == "Chart.yaml")
+        .filter_map(chart)
+        .collect()
+});
+
+static REPOSITORY: LazyLock<PathBuf> =
+    LazyLock::new(|| std::env::var_os("GITHUB_WORKSPACE").map_or(".".into(), PathBuf::from));
+
+/// Helm starts a template's path with its chart's name, which need not be that of its folder.
+pub(crate) fn in_repository(template: &str) -> Option<String> {
+    let innermost = template.rsplit_once("/charts/").map_or(template, |it| it.1);
+    let (name, rest) = innermost.split_once('/')?;
+    let exists = |path: &PathBuf| REPOSITORY.join(path).is_file();
+    let own = CHARTS
+        .iter()
+        .filter(|it| it.0 == name)
+        .map(|it| it.1.join(rest));
+    let path = match &own.filter(exists).collect::<Vec<_>>()[..] {
+        [only] => only.clone(),
+        _ => Some(template.into()).filter(exists)?,
+    };
+    Some(path.display().to_string())
 }
 
 /// Standard input is no file in the repository, but the Helm `template` behind it may be one.
@@ -67,4 +102,14 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
     } else {
         text.into()
     }
+}
+
+/// The same with the least change, for what may be saved as a file. In JSON it loses nothing.
+pub(crate) fn inert_data(text: &str) -> String {
+    let line = |line: &str| match line.trim_start() {
+        start if start.starts_with("{\"") => line.replace("##[", "#\\u0023["),
+        start if start.starts_with("::") => inert(line).into_owned(),
+        _ => line.replace("##[", "## ["),
+    };
+    text.split_inclusive(['\n', '\r']).map(line).collect()
 }

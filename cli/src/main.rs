@@ -2,6 +2,7 @@
 
 mod commands;
 mod diagnostics;
+mod folders;
 mod github;
 mod input;
 mod log;

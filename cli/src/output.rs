@@ -96,6 +96,14 @@ impl Output {
 
     /// A line that goes to standard output in every format.
     pub(crate) fn data(&mut self, text: impl Display) {
+        if self.format == Format::Github {
+            self.verbatim(github::inert_data(&text.to_string()));
+        } else {
+            self.verbatim(text);
+        }
+    }
+
+    fn verbatim(&mut self, text: impl Display) {
         self.write(|stream| writeln!(stream, "{text}"));
     }
 
@@ -112,7 +120,7 @@ impl Output {
     /// A diagnostic that has no place and no code.
     pub(crate) fn remark(&mut self, severity: Severity, message: &str) {
         if self.format == Format::Github {
-            return self.data(github::remark(severity, message));
+            return self.verbatim(github::remark(severity, message));
         }
         let style = if severity == Severity::Error {
             BAD
@@ -168,7 +176,8 @@ impl Output {
             let piped = sources.iter().find(|it| it.name() == crate::input::STDIN);
             let templates = Templates::of(piped.map_or("", |source| source.text()));
             for found in &news {
-                self.data(github::annotation(found, templates.behind(found)));
+                let template = templates.behind(found).and_then(github::in_repository);
+                self.verbatim(github::annotation(found, template.as_deref()));
             }
         } else {
             for rendered in crate::diagnostics::render_all(&news, sources) {
@@ -178,7 +187,7 @@ impl Output {
     }
 
     fn note_skipped(&mut self) {
-        if let Some(line) = std::mem::take(&mut self.skipped).line() {
+        for line in std::mem::take(&mut self.skipped).lines() {
             self.remark(Severity::Note, &line);
         }
     }

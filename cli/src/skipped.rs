@@ -1,4 +1,4 @@
-//! Objects of other kinds, counted into one line.
+//! Objects of other kinds, and files that have none, each counted into one line.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ const MOST_NAMED: usize = 8;
 #[derive(Default)]
 pub(crate) struct Skipped {
     kinds: BTreeMap<String, usize>,
+    files: Vec<String>,
     /// Whether a list of notes was cut short.
     has_more: bool,
 }
@@ -25,6 +26,8 @@ impl Skipped {
                 .count()
         };
         let are_faults_whole = count(Severity::Error).max(count(Severity::Warning)) < DIAGNOSTICS;
+        let passed = diagnostics.extract_if(.., |it| it.code == Code::PassedOver);
+        self.files.extend(passed.map(|it| it.file));
         let mut taken = 0;
         for note in diagnostics.extract_if(.., |it| it.code == Code::SkippedKind) {
             let kind = note.message.split('`').nth(1).unwrap_or_default();
@@ -38,7 +41,20 @@ impl Skipped {
         }
     }
 
-    pub(crate) fn line(self) -> Option<String> {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = String> + use<> {
+        let mut names = self.files[..self.files.len().min(MOST_NAMED)].to_vec();
+        names.extend((self.files.len() > MOST_NAMED).then(|| "…".to_owned()));
+        let files = format!(
+            "passed over {} with nothing for cpol: {}",
+            counted(self.files.len(), "file"),
+            names.join(", ")
+        );
+        self.objects()
+            .into_iter()
+            .chain((!names.is_empty()).then_some(files))
+    }
+
+    fn objects(&self) -> Option<String> {
         let total: usize = self.kinds.values().sum();
         let name = |(kind, count): (&String, &usize)| match count {
             1 => kind.clone(),

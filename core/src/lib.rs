@@ -40,7 +40,9 @@ pub use scenarios::{check, diff, evaluate, test};
 
 /// The results. Their JSON form is public too; later releases may add fields.
 pub mod report {
-    pub use cpol_cluster::report::{BackendReplay, Diagnosis, Finding, FindingCode};
+    pub use cpol_cluster::report::{
+        BackendReplay, Diagnosis, Finding, FindingCode, FindingMark, History, HistoryPeriod,
+    };
     pub use cpol_explain::report::{
         AffinityPick, BlockState, BlockStretch, Candidate, Checked, Compared, Diff, Evaluation,
         Fate, FieldChange, Lookup, LookupChange, MatchedRun, MissCause, Phase, Remedy,

@@ -3,7 +3,7 @@
 use cpol_core::{LogOptions, Tokenizer, TraceReader};
 use cpol_tests::logs::{agents, chats};
 
-use crate::{HEAP, medians, row, seconds};
+use crate::{medians, peak_mib, row, seconds};
 
 /// In step is 10×, and anything quadratic would show as 100×.
 const IN_STEP: f64 = 15.0;
@@ -30,17 +30,10 @@ fn replay(log: &str) {
     assert!(cpol_core::replay(&setup, &trace(log), &mut |_| {}).ok);
 }
 
-fn peak_mib(work: fn(&str), log: &str) -> f64 {
-    HEAP.reset_peak_usage();
-    let before = HEAP.current_usage();
-    work(log);
-    (HEAP.peak_usage() - before) as f64 / f64::from(1 << 20)
-}
-
 pub(crate) fn at_ten_times_the_requests() {
     let (large, small) = (chats(100_000), chats(10_000));
     let millis = |log| 1e3 * seconds(|| read(log));
-    let mib = |log| peak_mib(read, log);
+    let mib = |log| peak_mib(|| read(log));
     let times = medians(3, || millis(&large), || millis(&small));
     row(
         "time, prompts of 100,000 requests against 10,000",
@@ -110,6 +103,6 @@ pub(crate) fn of_agents() {
         || seconds(|| replay(&small)),
     );
     row(&what("time"), times, "s", 20.0, IN_STEP);
-    let peaks = (peak_mib(replay, &large), peak_mib(replay, &small));
+    let peaks = (peak_mib(|| replay(&large)), peak_mib(|| replay(&small)));
     row(&what("memory"), peaks, "MiB", 10.0, 10.0);
 }

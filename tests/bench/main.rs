@@ -3,6 +3,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic fails the benchmark")]
 
+mod history;
 mod index;
 mod logs;
 mod replay;
@@ -26,6 +27,14 @@ fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
     let elapsed = start.elapsed().as_secs_f64();
     drop(result);
     elapsed
+}
+
+/// Runs `work`, and returns the most that it took of the heap.
+fn peak_mib(work: impl FnOnce()) -> f64 {
+    HEAP.reset_peak_usage();
+    let before = HEAP.current_usage();
+    work();
+    (HEAP.peak_usage() - before) as f64 / f64::from(1 << 20)
 }
 
 /// The median of each side's measurements. The sides take turns, so that both meet the same noise.
@@ -56,7 +65,7 @@ fn main() {
         .skip(1)
         .find(|argument| !argument.starts_with('-'))
         .unwrap_or_default();
-    let groups: [(&str, fn()); 9] = [
+    let groups: [(&str, fn()); 10] = [
         ("peer", index::against_the_peer),
         ("tokens", tokens::against_the_library),
         ("eviction", index::at_the_cap_and_at_a_quota),
@@ -64,6 +73,7 @@ fn main() {
         ("replay", replay::with_and_without_the_cap),
         ("scaling", scaling::at_ten_times_the_input),
         ("logs", logs::at_ten_times_the_requests),
+        ("history", history::of_a_month),
         ("agents", logs::of_agents),
         ("shapes", shapes::against_their_plain_forms),
     ];

@@ -98,3 +98,17 @@ test("a value that defeats routing is warned of, with a link into the guide", as
   await page.goto(await page.getByRole("link", { name: "evictionTTL" }).evaluate((link) => link.href));
   await expect(page.locator(":target")).toHaveText("evictionTTL");
 });
+
+test("an answer of Prometheus is plotted, with its finding marked and an incident note", async ({ page }) => {
+  await start(page);
+  await drop(page, file("prometheus.json"));
+  await expectFindings(page, ["hit-rate-fell"]);
+  await expect(finding(page, "hit-rate-fell")).toContainText(/UTC[^]*TTL were steady[^]*pods lost reuse too[^]*cpol prompts/);
+  await expect(panel(page).locator(".plot:has(path.event) figcaption")).toHaveText(["Reason codes", "Entries in the index", "Evictions: TTL"]);
+  await expectFate(page, "pod-0", "match");
+  await expectAccessible(page);
+  expect(await downloaded(page, "Download an incident note")).toMatch(/^# Incident note: 1 finding[^]*cpol diagnose --format markdown prometheus.json/);
+  await click(page, "Close the findings");
+  await drop(page, ["panel.csv", '"Time","PREFIX_MATCH"\n2026-12-30 03:00:00,0.7\n']);
+  await expect(page.getByText(/a CSV from Grafana[^]*query_range/)).toBeVisible();
+});

@@ -22,6 +22,7 @@ mod fleet_model;
 mod forms;
 mod generate;
 mod hardware;
+mod incidents;
 mod index_model;
 mod layers;
 mod layouts;

@@ -2,12 +2,14 @@ use std::path::PathBuf;
 
 use cpol_base::limits::FILE_BYTES;
 use cpol_core::report::Checked;
-use cpol_core::{Code, Severity, Source};
-use cpol_syntax::diagnostic::no_errors;
+use cpol_core::{Code, Diagnostic, Severity, Source};
+use cpol_syntax::diagnostic::{Problem, no_errors};
 use cpol_syntax::door::{Declared, declared};
+use cpol_syntax::source::{Sources, Span};
 use cpol_syntax::words::counted;
 
-use crate::input::{self, Input};
+use crate::folders;
+use crate::input::Input;
 use crate::output::{BAD, GOOD, Outcome, Output, PLAIN, paint};
 
 /// Judge manifests as `kubectl apply` would, and warn of values that defeat routing
@@ -23,9 +25,34 @@ pub(crate) struct Args {
     paths: Vec<PathBuf>,
 }
 
+#[derive(Default)]
+struct Files {
+    /// They count as one text.
+    together: Vec<Source>,
+    /// A folder's files that are each a case by itself.
+    apart: Vec<Source>,
+    /// Of a folder's files that have nothing to check.
+    notes: Vec<Diagnostic>,
+}
+
+fn passed_over(source: &Source) -> Diagnostic {
+    let help = "If it is a template or a kustomization, check what it renders.";
+    let note = Problem::new(
+        Code::PassedOver,
+        Span::default(),
+        "this file has nothing for cpol",
+        help,
+    );
+    note.locate(Severity::Note, &Sources::new([source]))
+}
+
 impl Args {
     pub(crate) fn run(self, input: &Input, out: &mut Output) -> Outcome {
-        let (mut sources, apart) = self.read(input)?;
+        let Files {
+            together: mut sources,
+            apart,
+            notes,
+        } = self.read(input)?;
         let mut checked = cpol_core::check(&sources);
         if self.allow_empty || !apart.is_empty() {
             (checked.diagnostics).retain(|found| found.code != Code::NothingUsable);
@@ -41,6 +68,7 @@ impl Args {
             checked.objects.extend(own.objects);
             sources.push(source);
         }
+        checked.diagnostics.extend(notes);
         checked.diagnostics.sort_by_key(|found| found.severity);
         checked.ok = no_errors(&checked.diagnostics);
         Ok(out.present(checked, &sources, |out, checked| {
@@ -48,30 +76,34 @@ impl Args {
         }))
     }
 
-    /// Those that count as one text, and those of a folder that are each a case by itself.
-    fn read(&self, input: &Input) -> Result<(Vec<Source>, Vec<Source>), String> {
-        let (mut together, mut apart, mut bytes) = (Vec::new(), Vec::new(), 0);
-        for found in input::expand(&self.paths)? {
+    fn read(&self, input: &Input) -> Result<Files, String> {
+        let (mut files, mut bytes) = (Files::default(), 0);
+        for found in folders::expand(&self.paths)? {
             let source = input.source(&found.path)?;
-            if found.is_from_folder {
-                let own = cpol_core::check(std::slice::from_ref(&source)).diagnostics;
-                // Objects of other kinds stay, to be counted as skipped.
-                if own.iter().all(|found| found.code != Code::NothingUsable) {
-                    if found.is_unrelated(&source, &own) {
-                        continue;
-                    }
-                    if declared(source.text()).contains(&Declared::ScenarioOrReplay) {
-                        apart.push(source);
-                        continue;
-                    }
+            let own = found
+                .is_from_folder
+                .then(|| cpol_core::check(std::slice::from_ref(&source)));
+            let own = own.map(|it| it.diagnostics).unwrap_or_default();
+            let is_skipped = |it: &Diagnostic| it.code == Code::SkippedKind;
+            if !found.is_unrelated(&source, &own) {
+                if found.is_from_folder
+                    && declared(source.text()).contains(&Declared::ScenarioOrReplay)
+                {
+                    files.apart.push(source);
+                } else if bytes <= FILE_BYTES {
+                    bytes += source.text().len();
+                    files.together.push(source);
                 }
-            }
-            if bytes <= FILE_BYTES {
-                bytes += source.text().len();
-                together.push(source);
+            } else if own.iter().any(is_skipped) {
+                files.notes.extend(
+                    own.into_iter()
+                        .filter(|it| is_skipped(it) || it.code == Code::MoreDiagnostics),
+                );
+            } else {
+                files.notes.push(passed_over(&source));
             }
         }
-        Ok((together, apart))
+        Ok(files)
     }
 }
 

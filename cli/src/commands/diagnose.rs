@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use cpol_cluster::note;
 use cpol_core::Severity;
 use cpol_core::report::{Diagnosis, Finding};
 use cpol_syntax::words::counted;
@@ -8,10 +9,10 @@ use crate::input::Input;
 use crate::options::Format;
 use crate::output::{BAD, FAINT, GOOD, Outcome, Output, PLAIN, STRONG};
 
-/// Say why a cluster's hit rate fell, from its /metrics, CacheIndex or /snapshot
+/// Say why a cluster's hit rate fell, and when, from Prometheus' history of it or its own exports
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  cpol diagnose before.txt after.txt cacheindex.yaml policy.yaml\n  \
+    after_help = "Examples:\n  cpol diagnose history.json cacheindex.yaml policy.yaml\n  \
     cpol diagnose --print 1 before.txt after.txt policy.yaml | cpol eval -\n\n\
     It reads files only, and never contacts a cluster. With --strict, a finding exits with 1."
 )]
@@ -38,6 +39,7 @@ impl Args {
         out.count_warnings(diagnosis.findings.iter().map(|it| it.code.as_str()));
         let mut printed = Ok(());
         let is_ok = out.present(diagnosis, &sources, |out, diagnosis| match &self.print {
+            _ if out.format == Format::Markdown => out.markdown(|it| note::markdown(diagnosis, it)),
             _ if !diagnosis.ok => {}
             Some(what) => {
                 printed = text_of(diagnosis, what).map(|text| out.data(text.trim_end()));
@@ -79,11 +81,17 @@ fn text_of<'a>(diagnosis: &'a Diagnosis, what: &str) -> Result<&'a str, String> 
 }
 
 fn print(out: &mut Output, diagnosis: &Diagnosis) {
+    for (number, finding) in (1..).zip(&diagnosis.findings) {
+        print_finding(out, number, &note::headline(diagnosis, finding), finding);
+    }
+    for history in &diagnosis.histories {
+        out.styled(&[(PLAIN, &history.summary)]);
+        for line in note::line(history) {
+            out.styled(&[(PLAIN, "  "), (PLAIN, &line)]);
+        }
+    }
     for export in &diagnosis.exports {
         out.styled(&[(FAINT, "read "), (FAINT, export)]);
-    }
-    for (number, finding) in (1..).zip(&diagnosis.findings) {
-        print_finding(out, number, finding);
     }
     if !diagnosis.gaps.is_empty() {
         out.line("");
@@ -105,22 +113,28 @@ fn print(out: &mut Output, diagnosis: &Diagnosis) {
     }
 }
 
-fn print_finding(out: &mut Output, number: usize, finding: &Finding) {
+fn print_finding(out: &mut Output, number: usize, message: &str, finding: &Finding) {
     let Finding {
-        code,
-        message,
-        help,
-        caveat,
-        ..
+        code, help, caveat, ..
     } = finding;
+    let changes = finding.changes.iter().map(|it| ("then too:", it));
+    let candidates = finding.candidates.iter().map(|it| ("candidate:", it));
+    let rows = changes
+        .chain([("what to do:", help)])
+        .chain(candidates)
+        .chain([("cannot tell:", caveat)]);
     if out.format == Format::Github {
+        let rows: Vec<_> = rows
+            .map(|(label, text)| format!("{label} {text}"))
+            .collect();
         return out.remark(
             Severity::Warning,
-            &format!("{code}: {message}\n{help}\nCannot tell: {caveat}"),
+            &format!("{code}: {message}\n{}", rows.join("\n")),
         );
     }
-    out.line("");
     out.styled(&[(BAD, &format!("{number}. {code}: ")), (STRONG, message)]);
-    out.styled(&[(FAINT, "   what to do:  "), (PLAIN, help)]);
-    out.styled(&[(FAINT, "   cannot tell: "), (PLAIN, caveat)]);
+    for (label, text) in rows {
+        out.styled(&[(FAINT, &format!("   {label:13}")), (PLAIN, text)]);
+    }
+    out.line("");
 }

@@ -5,7 +5,8 @@ use cpol_core::report::Diff;
 use cpol_core::{Diagnostic, Severity};
 use serde::Serialize;
 
-use crate::input::{self, Input};
+use crate::folders;
+use crate::input::Input;
 use crate::markdown;
 use crate::options::Format;
 use crate::output::{Outcome, Output, PLAIN, STRONG, paint, plain};
@@ -63,7 +64,7 @@ impl Args {
         let (old, new) = (input.source(&self.old)?, input.source(&self.new)?);
         let mut files: Vec<DiffedFile> = Vec::new();
         let mut has_shown_fields = false;
-        for found in input::expand(&self.scenarios)? {
+        for found in folders::expand(&self.scenarios)? {
             let scenario = input.source(&found.path)?;
             let mut diff = tokenizers.lend(slice::from_ref(&scenario), |it| {
                 cpol_explain::diff(&old, &new, &scenario, it)

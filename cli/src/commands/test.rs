@@ -8,7 +8,8 @@ use cpol_syntax::diagnostic::no_errors;
 use cpol_syntax::words::counted;
 use serde::Serialize;
 
-use crate::input::{self, Input};
+use crate::folders;
+use crate::input::Input;
 use crate::output::{BAD, GOOD, Outcome, Output, PLAIN, paint};
 use crate::report::reports;
 use crate::scenario_tokenizers::ScenarioTokenizers;
@@ -57,7 +58,7 @@ impl Args {
             .map(|path| input.source(path))
             .transpose()?;
         let mut runs = Vec::new();
-        for found in input::expand(&self.paths)? {
+        for found in folders::expand(&self.paths)? {
             let source = input.source(&found.path)?;
             let result = tokenizers.lend(slice::from_ref(&source), |it| {
                 cpol_explain::test(&source, manifest.as_ref(), it)

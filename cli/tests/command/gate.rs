@@ -198,7 +198,11 @@ fn check_takes_a_repository_as_it_is() {
     assert_eq!(cpol(&["check", path], "").status, 1);
     let empty = cpol(&["check", "--allow-empty", "--strict", path], "");
     let line = "note: skipped over 200 objects of another kind: ConfigMap (200)\n";
-    assert_eq!((empty.status, &*empty.err), (0, line));
+    assert!(
+        empty.status == 0 && empty.err.starts_with(line),
+        "{}",
+        empty.err
+    );
     assert_eq!(cpol(&["check", "--allow-empty", "-"], "").status, 0);
     assert_eq!(cpol(&["check", "--allow-empty", "-"], "[a").status, 1);
 
@@ -242,9 +246,6 @@ fn a_message_names_its_helm_template() {
             1
         );
     }
-    let ran = cpol(&["check", "--format", "github", "-"], &render);
-    let start = "::error file=c/templates/p.yaml,title=invalid-duration::<stdin>:9:21: ";
-    assert!(ran.out.starts_with(start), "{}", ran.out);
 }
 
 #[test]
@@ -355,4 +356,100 @@ fn completions_know_the_flags() {
             "{shell}"
         );
     }
+}
+
+#[test]
+fn a_folder_is_walked_through_links_and_what_is_not_for_cpol_is_named() {
+    let [folder, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let check = || cpol(&["check", "--strict", folder.path().to_str().unwrap()], "");
+    write(folder.path(), "policy.yaml", &policy("{}"));
+    write(
+        folder.path(),
+        "kustomization.yaml",
+        "patches:\n- path: p.yaml\n  target:\n    kind: CachePolicy\n",
+    );
+    write(
+        folder.path(),
+        "svc.yaml",
+        "{{- if .Values.on }}\nkind: Service\nmetadata:\n  name: {{ .Name }}\nspec: {}\n{{- end \
+         }}\n",
+    );
+    let data = format!(
+        "apiVersion: v1\nkind: ConfigMap\n# {}\n",
+        "x".repeat(33 << 20)
+    );
+    write(folder.path(), "data.yaml", &data);
+    let ran = check();
+    assert!(
+        ran.status == 0 && ran.err.contains("passed over 3 files"),
+        "{}",
+        ran.err
+    );
+    write(
+        folder.path(),
+        "data.yaml",
+        &policy("{{ toYaml .Values.spec }}"),
+    );
+    assert_eq!(check().status, 1);
+    write(folder.path(), "data.yaml", "");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(folder.path(), folder.path().join("loop")).unwrap();
+        assert_eq!(check().status, 0);
+        write(elsewhere.path(), "bad.yaml", &policy("{evictionTTL: 1d}"));
+        std::os::unix::fs::symlink(elsewhere.path(), folder.path().join("linked")).unwrap();
+        assert!(check().err.contains("linked/bad.yaml:4"));
+    }
+}
+
+#[test]
+fn a_helm_annotation_names_the_template_where_the_repository_has_it() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(folder.path().join("deploy/chart/templates")).unwrap();
+    write(folder.path(), "deploy/chart/Chart.yaml", "name: fleet\n");
+    write(folder.path(), "deploy/chart/templates/policy.yaml", "");
+    for (chart, start) in [
+        ("fleet", "::error file=deploy/chart/templates/policy.yaml,"),
+        ("other", "::error title="),
+    ] {
+        let render = format!(
+            "# Source: {chart}/templates/policy.yaml\n{}",
+            policy("{evictionTTL: 1d}")
+        );
+        let mut command = crate::command(&["check", "--format", "github", "-"]);
+        let out = crate::run(command.env("GITHUB_WORKSPACE", folder.path()), &render).out;
+        assert!(out.starts_with(start), "{out}");
+    }
+}
+
+#[test]
+fn data_holds_no_live_workflow_command() {
+    let folder = tempfile::tempdir().unwrap();
+    let row =
+        r###"{"ts": 1767225600, "tenant_id": "##[error]x", "body": {"prompt": "Where is it?"}}"###;
+    let trace = cpol(&["trace", "--format", "github", "-"], row).out;
+    assert!(
+        !trace.contains("##[") && trace.contains(r"#\u0023[error]x"),
+        "{trace}"
+    );
+    let rows = r#"{"timestamp": 0, "input_length": 600, "output_length": 1, "hash_ids": [1, 2]}"#;
+    let trace = write(folder.path(), "trace.jsonl", rows);
+    let manifest = format!("# ##[error]in a comment\n{}", policy("{}"));
+    let tuned = cpol(
+        &[
+            "tune",
+            "--manifest",
+            "--format",
+            "github",
+            "--trace",
+            &trace,
+            "-",
+        ],
+        &manifest,
+    )
+    .out;
+    assert!(
+        !tuned.contains("##[") && tuned.contains("in a comment"),
+        "{tuned}"
+    );
 }

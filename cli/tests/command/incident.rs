@@ -101,3 +101,34 @@ fn the_namespace_places_a_policy_and_a_backend() {
             .contains("CacheBackend, CacheIndex")
     );
 }
+
+#[test]
+fn a_real_answer_of_prometheus_is_dated_drawn_and_noted() {
+    let result = diagnose(&["--json"], &["prometheus.json"]).json();
+    let findings = result["findings"].as_array().unwrap();
+    assert_eq!(
+        (findings.len(), &findings[0]["code"]),
+        (1, &"hit-rate-fell".into())
+    );
+    // The exporter's prompts changed at 20:51:45, and the points are a minute apart.
+    assert!(
+        findings[0]["at"]
+            .as_str()
+            .unwrap()
+            .starts_with("2026-12-31T20:51")
+    );
+    assert_eq!(
+        diagnose(&["--json"], &["prometheus.json.zst"]).json()["findings"],
+        result["findings"]
+    );
+    let text = diagnose(&[], &["prometheus.json"]).out;
+    assert!(
+        text.starts_with("1. hit-rate-fell: PREFIX_MATCH fell from") && text.contains("▆▆"),
+        "{text}"
+    );
+    let note = diagnose(&["--format", "markdown"], &["prometheus.json"]).out;
+    assert!(
+        note.starts_with("# Incident note") && note.contains("The pods lost reuse too"),
+        "{note}"
+    );
+}

@@ -1,6 +1,10 @@
 //! What a scenario takes to run. It is counted and never timed, so a text gets the same answer on
 //! every machine. A unit of work is about a nanosecond. The weights are low estimates, so that
 //! nothing is refused that could be answered in time.
+//!
+//! The reader adds up what is certain, and a `Runner` counts the rest, stopping between two steps.
+//! Evicting is dearest among a million entries of one age: six to thirteen million such evictions
+//! reach the limit. About 3.6 million removed blocks that lookups ask for fill the memory.
 
 use std::ops::{Add, AddAssign};
 

@@ -7,7 +7,8 @@ use cpol_input::store::Store;
 use cpol_server::message::Load;
 use cpol_sim::Mode;
 
-use crate::interval::Interval;
+use crate::history::Server;
+use crate::history::engines::Engines;
 
 /// For a case whose exports name no tenant.
 const USUAL_TENANT: &str = "serving";
@@ -16,10 +17,9 @@ const USUAL_TENANT: &str = "serving";
 pub(crate) struct Cluster {
     /// A line for each thing that was read.
     pub exports: Vec<String>,
-    pub scrapes: usize,
-    pub intervals: Vec<Interval>,
-    /// By model, in the last scrape.
-    pub scraped_prefixes: BTreeMap<String, u64>,
+    pub servers: Vec<Server>,
+    /// By whether their moments are times, and by model.
+    pub engines: BTreeMap<(bool, String), Engines>,
     pub index: Option<Index>,
     /// In any listing, also one that gave way to `index`.
     pub most_listed_prefixes: u64,
@@ -97,14 +97,33 @@ impl Cluster {
             .unwrap_or(USUAL_TENANT)
     }
 
+    /// Whether it is the one that listings are taken to be of.
+    pub(crate) fn is_first(&self, server: Option<&Server>) -> bool {
+        server.is_none_or(|it| std::ptr::eq(it, self.servers.as_ptr()))
+    }
+
+    /// Those that serve this model, if it is clear which they are.
+    pub(crate) fn engines_of(&self, server: &Server, model: &str) -> Option<&Engines> {
+        let is_rival =
+            |it: &&Server| it.is_timed() == server.is_timed() && it.lookups.contains_key(model);
+        let named = self.engines.get(&(server.is_timed(), model.to_owned()));
+        let only = self.engines.first_key_value().filter(|((is_timed, _), _)| {
+            *is_timed == server.is_timed()
+                && [self.engines.len(), self.servers.len(), server.lookups.len()] == [1; 3]
+        });
+        named
+            .or(only.map(|it| it.1))
+            .filter(|_| self.servers.iter().filter(is_rival).count() == 1)
+    }
+
     pub(crate) fn model_of(&self, tenant: &str) -> &str {
         let own = self.backends.iter().filter(|(key, _)| key.0 == tenant);
-        let largest = self
-            .scraped_prefixes
+        let all = self
+            .servers
             .iter()
-            .max_by_key(|(_, count)| **count);
+            .filter_map(|it| it.models().into_iter().next());
         (own.map(|(_, backend)| &*backend.model))
-            .chain(largest.map(|(model, _)| &**model))
+            .chain(all)
             .find(|model| !model.is_empty())
             .unwrap_or("model")
     }

@@ -1,5 +1,8 @@
 //! Work that takes many replays, such as a sweep. A study says which to run next, as plain data,
 //! so that its host only maps them over threads or workers.
+//!
+//! A replay goes out as a few values and comes back as a digest, so threads share one plan, and
+//! workers need only the text and the trace. No more run at once than fit in 768 MiB.
 
 use std::ops::Range;
 

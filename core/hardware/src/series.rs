@@ -9,7 +9,7 @@ use prometheus_scraper::{TextFormat, text_parse_family};
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Series {
     pub name: String,
-    labels: BTreeMap<String, String>,
+    pub labels: BTreeMap<String, String>,
 }
 
 impl Series {

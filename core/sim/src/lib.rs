@@ -7,6 +7,11 @@
 //! - A run is a pure function of a [`Simulation`] and the tenants' rules.
 //! - A router sees what a real one could. Only `judge.rs` looks into the engines' caches.
 //! - A run keeps no history. A [`Probe`] can watch one as it goes.
+//!
+//! The blocks of one trace id move together, so caches find and count them together. Steps that
+//! only decode are taken at once, up to the next full block or arrival. Reports of evicted blocks
+//! go as one wherever that sets off no eviction in the index. `tests/native/fleet_model.rs` holds
+//! all this to engines that take no short cut.
 
 mod control_plane;
 mod engine;

@@ -5,6 +5,7 @@ use std::io::Read;
 
 use cpol_base::limits;
 use flate2::read::MultiGzDecoder;
+use ruzstd::decoding::StreamingDecoder;
 
 pub const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
 /// Of a frame of data, and of one to skip, with which `pzstd` starts.
@@ -34,6 +35,25 @@ pub fn decoded(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
+/// `None` if it is no zstd data, or damaged.
+fn from_zstd(mut frames: &[u8]) -> Option<Vec<u8>> {
+    let mut all = Vec::new();
+    while !frames.is_empty() && all.len() <= limits::FILE_BYTES {
+        let mut frame = StreamingDecoder::new(&mut frames).ok()?;
+        let room = limits::FILE_BYTES + 2 - all.len();
+        frame
+            .by_ref()
+            .take(room as u64)
+            .read_to_end(&mut all)
+            .ok()?;
+        let written = frame.decoder.get_checksum_from_data();
+        if written.is_some() && written != frame.decoder.get_calculated_checksum() {
+            return None;
+        }
+    }
+    Some(all)
+}
+
 pub fn text_of(file: &[u8]) -> String {
-    decoded(&unpacked(file, true))
+    decoded(&from_zstd(file).map_or_else(|| unpacked(file, true), Cow::Owned))
 }

@@ -64,6 +64,7 @@ named_enum! {
         CutOff = "cut-off",
         WrongScrape = "wrong-scrape",
         InvalidExport = "invalid-export",
+        PassedOver = "passed-over",
         ThinEvidence = "thin-evidence",
         ZeroQuota = "zero-quota",
         ShadowedQuota = "shadowed-quota",

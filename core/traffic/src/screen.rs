@@ -1,4 +1,7 @@
 //! Decides which rows of a recording count, and says all that their reader must know.
+//!
+//! Reading judges nothing, and only keeps a ledger, since only a Replay can say which model and
+//! which unit of time are meant. So the page can change the model without reading again.
 
 use std::sync::Arc;
 

@@ -1,5 +1,9 @@
 //! The wasm behind `<cpol-playground>`. It links neither the page nor the replay, and leaves a
 //! Scenario with requests to a second build, which only such a Scenario downloads.
+//!
+//! To stay small it has no YAML emitter and no zlib, and requests sit behind function pointers that
+//! only the second build fills. Pictures have the same components and styles, and a knob's height
+//! depends on its width alone, so the live element takes a picture's place to the pixel.
 
 mod embed;
 

@@ -63,6 +63,7 @@ pub enum Message {
     Open(DiagnosisPart),
     Remove(usize),
     MoveUp(usize),
+    DownloadNote,
     Close,
 }
 
@@ -192,10 +193,23 @@ impl Model {
             Message::Open(part) => return self.show_part(part),
             Message::Remove(at) if at < files.len() => _ = files.remove(at),
             Message::MoveUp(at) if (1..files.len()).contains(&at) => files.swap(at - 1, at),
+            Message::DownloadNote => return self.download_note(),
             Message::Close => files.clear(),
             Message::Remove(_) | Message::MoveUp(_) => return,
         }
         self.diagnose_anew();
+    }
+
+    fn download_note(&self) {
+        let names = self.cluster.files.iter().map(|it| &*it.name);
+        let command = format!(
+            "cpol diagnose --format markdown {}",
+            shlex::try_join(names).unwrap_or_default()
+        );
+        if let Some(diagnosis) = &self.cluster.diagnosis {
+            let note = cpol_cluster::note::markdown(diagnosis, &command);
+            self.browser.download("incident.md", "text/markdown", &note);
+        }
     }
 
     fn diagnose_anew(&mut self) {

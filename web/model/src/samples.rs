@@ -53,7 +53,7 @@ pub static SAMPLES: [Sample; 5] = [
     },
     Sample {
         kind: "a cluster's exports",
-        result: "scrapes of /metrics or a CacheIndex, diagnosed",
+        result: "a history from Prometheus, scrapes or a CacheIndex, diagnosed",
         opening: "inferencecache_lookup_route_calls_total{…} 8200",
         files: || {
             ["sample-earlier.txt", "sample-later.txt"]

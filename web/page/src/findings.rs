@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use cpol_cluster::note::headline;
 use cpol_cluster::report::{Diagnosis, Finding};
 use cpol_model::cluster::{DiagnosisPart, Message};
 use cpol_model::{Model, Screen};
@@ -155,18 +156,19 @@ fn body(diagnosis: &Diagnosis, part: DiagnosisPart, to: &Callback<Message>) -> H
             if !findings.is_empty() {
                 <ol class="found">
                     for (at, one) in findings.iter().take(MOST_SHOWN).enumerate() {
-                        {finding(one, DiagnosisPart::Finding(at), part, to)}
+                        {finding((diagnosis, one), DiagnosisPart::Finding(at), part, to)}
                     }
                 </ol>
                 {left_out(findings.len().saturating_sub(MOST_SHOWN), "finding")}
             }
+            {crate::history::histories(diagnosis, to)}
             if !gaps.is_empty() {
                 <details open={findings.is_empty() && replicas.is_none()}>
                     <summary>{format!("Not judged: {}", counted(gaps.len(), "question"))}</summary>
                     <ul>for gap in gaps { <li>{rich(gap)}</li> }</ul>
                 </details>
             }
-            if replicas.is_some() || !replays.is_empty() {
+            if *ok {
                 <div class="actions">
                     if replicas.is_some() {
                         {opener("Edit all your replicas", DiagnosisPart::Replicas)}
@@ -174,6 +176,9 @@ fn body(diagnosis: &Diagnosis, part: DiagnosisPart, to: &Callback<Message>) -> H
                     for (at, replay) in replays.iter().take(MOST_SHOWN).enumerate() {
                         {opener(&format!("Replay {}", replay.backend), DiagnosisPart::Replay(at))}
                     }
+                    <button type="button" onclick={send(to, Message::DownloadNote)}>
+                        {"Download an incident note"}
+                    </button>
                 </div>
             }
         </>
@@ -193,7 +198,7 @@ fn fault(found: &Diagnostic) -> Html {
 }
 
 fn finding(
-    finding: &Finding,
+    (diagnosis, finding): (&Diagnosis, &Finding),
     own: DiagnosisPart,
     shown: DiagnosisPart,
     to: &Callback<Message>,
@@ -201,7 +206,8 @@ fn finding(
     let (is_open, onclick) = (own == shown, send(to, Message::Open(own)));
     let Finding {
         code,
-        message,
+        changes,
+        candidates,
         help,
         caveat,
         ..
@@ -210,15 +216,25 @@ fn finding(
         <li data-finding={code.as_str()} class={is_open.then_some("open")}>
             <button type="button" aria-current={is_open.to_string()} {onclick}>
                 <span class="code">{code.as_str()}</span>
-                <span class="evidence">{rich(message)}</span>
+                <span class="evidence">{rich(&headline(diagnosis, finding))}</span>
                 <span class="go">{if is_open { "Shown below" } else { "Open in the lanes" }}</span>
             </button>
             if is_open {
                 <dl>
+                    {listed("Then too", changes)}
                     <dt>{"What to do"}</dt><dd>{rich(help)}</dd>
+                    {listed("Candidates", candidates)}
                     <dt>{"Cannot tell"}</dt><dd>{rich(caveat)}</dd>
                 </dl>
             }
         </li>
+    }
+}
+
+fn listed(title: &str, items: &[String]) -> Html {
+    html! {
+        if !items.is_empty() {
+            <dt>{title}</dt><dd><ul>for item in items { <li>{rich(item)}</li> }</ul></dd>
+        }
     }
 }

@@ -11,6 +11,7 @@ mod files;
 mod findings;
 mod guide_links;
 mod header;
+mod history;
 mod index;
 mod listeners;
 mod open;

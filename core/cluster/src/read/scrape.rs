@@ -2,20 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use cpol_hardware::series::Series;
 use cpol_syntax::diagnostic::{Code, Problem, Problems};
 use cpol_syntax::door::is_series;
 use cpol_syntax::source::{Span, lines};
 use cpol_syntax::words::quoted;
 
-pub(crate) use super::damage::cut_off;
+use super::damage::cut_off;
+use crate::history::samples::{CONTROLLERS, OURS, Role, START_TIME, Series};
 
-const OURS: &str = "inferencecache_";
-const CONTROLLERS: &str = "inferencecache_backend_";
-const START_TIME: &str = "process_start_time_seconds";
-const SERVER_UP: &str = "inferencecache_server_up";
-const PREFIXES: &str = "inferencecache_index_entries";
-pub(crate) const LOOKUPS: &str = "inferencecache_lookup_route_calls_total";
 const WHERE: &str = "Scrape port 8080 of the inference-cache server.";
 
 #[derive(Default)]
@@ -23,8 +17,8 @@ pub(crate) struct Scrape {
     /// What a message calls it.
     pub name: String,
     pub counters: BTreeMap<Series, u64>,
-    /// By model.
-    pub prefixes: BTreeMap<String, u64>,
+    /// The other series that are used.
+    pub others: Vec<(Series, u64)>,
     pub start_time: Option<f64>,
     /// Whether it has a series that every scrape has, after those that are counted.
     pub has_tail: bool,
@@ -39,7 +33,7 @@ impl Scrape {
         let lookups = self
             .counters
             .iter()
-            .filter(|(series, _)| series.name == LOOKUPS);
+            .filter(|(series, _)| Role::of(&series.name) == Some(Role::Lookups));
         lookups.fold(0, |sum, (_, count)| sum.saturating_add(*count))
     }
 
@@ -154,11 +148,10 @@ impl<'a> Reader<'a> {
             name.starts_with(CONTROLLERS) || name.starts_with("controller_runtime_");
         let is_ours = name.starts_with(OURS) && !name.starts_with(CONTROLLERS);
         self.is_servers |= is_ours;
-        self.scrape.has_tail |= name == SERVER_UP || name == START_TIME;
-        let is_counter = is_ours && (name.ends_with("_total") || name.ends_with("_count"));
-        if !is_counter && name != PREFIXES && name != START_TIME {
+        let Some(role) = Role::of(name) else {
             return;
-        }
+        };
+        self.scrape.has_tail |= matches!(role, Role::Up | Role::StartTime);
         if !(0.0..u64::MAX as f64).contains(&value) {
             return self.refuse(
                 invalid(&format!("{} cannot be {value}", quoted(name))),
@@ -174,17 +167,13 @@ impl<'a> Reader<'a> {
             );
         }
         self.scrape.doubtful = self.is_unterminated.then(|| series.clone());
-        if is_counter {
-            self.scrape.counters.insert(series, value as u64);
-        } else if name == START_TIME {
+        if role == Role::StartTime {
             self.scrape.start_time = Some(self.scrape.start_time.unwrap_or(0.0).max(value));
+        }
+        if role.is_servers_counter() {
+            self.scrape.counters.insert(series, value as u64);
         } else {
-            let sum = self
-                .scrape
-                .prefixes
-                .entry(series.label("model").to_owned())
-                .or_default();
-            *sum = sum.saturating_add(value as u64);
+            self.scrape.others.push((series, value as u64));
         }
     }
 

@@ -28,6 +28,23 @@ pub(crate) fn reconstruction(cluster: &Cluster, tenant: &str, effect: &Effect) -
             "the first block expires while it is hot",
             expiry(&mut stage),
         ),
+        Effect::Empty => {
+            stage.lookup(HELD);
+            let story = "The pods have caches, but none has reported to the server, which so has \
+                no replica to offer.";
+            ("an empty index gives no hint", story.to_owned())
+        }
+        Effect::Unhinted(code) => ("a lookup gets no hint", unhinted(&mut stage, *code)),
+        Effect::OtherPrompts => {
+            stage.segments.push(("changed", stage.segments[0].1));
+            stage.lookup(HELD);
+            stage.lookup(&["changed", HELD[1]]);
+            let story = format!(
+                "This is only one of the candidates. The first lookup matches {holder}. The \
+                 second has another start, so nothing after that matches either."
+            );
+            ("if the prompts changed", story)
+        }
         Effect::Cap => ("the cap evicts a cached prompt", cap(&mut stage)),
         Effect::Quota => ("the quota evicts a cached prompt", quota(&mut stage)),
         Effect::WrongKey { code, model } => (
@@ -86,10 +103,11 @@ fn shows(effect: &Effect, holder: &str, run: &Evaluation) -> bool {
         Some(lookup::Stage::Scope | lookup::Stage::Match | lookup::Stage::Freshness)
     );
     let is_shown = match effect {
-        Effect::Expiry | Effect::Restart => is_lost,
+        Effect::Expiry | Effect::Restart | Effect::OtherPrompts => is_lost,
+        Effect::Empty => last.response.replica_scores.is_empty(),
         Effect::Cap => is_lost && run.index.evictions.cap > 0,
         Effect::Quota => is_lost && run.index.evictions.quota > 0,
-        Effect::WrongKey { code: wanted, .. } => code == *wanted,
+        Effect::WrongKey { code: wanted, .. } | Effect::Unhinted(wanted) => code == *wanted,
         Effect::Timeout => code == ReasonCode::Timeout,
         Effect::Starved(pods) => dropped_at(&pods[0].id) == Some(lookup::Stage::Scope),
         Effect::Dead(_) => last
@@ -200,6 +218,32 @@ fn wrong_key(stage: &mut Stage, code: ReasonCode, model: &str) -> String {
         quoted(&stage.holder),
         property.name,
         quoted(&value)
+    )
+}
+
+fn unhinted(stage: &mut Stage, code: ReasonCode) -> String {
+    let holder = quoted(&stage.holder);
+    stage.lookup(HELD);
+    if code == ReasonCode::NoHint {
+        stage.steps.push(map([(key::LOOKUP.name, map([]))]));
+        return format!(
+            "This is only one way to get it. The first lookup matches {holder}, and the second \
+             names no prefix."
+        );
+    }
+    if stage
+        .cluster
+        .store
+        .policies_in(stage.tenant)
+        .next()
+        .is_none()
+    {
+        stage.objects = write::requiring_chains(stage.tenant);
+    }
+    stage.lookup(HELD)[key::LOOKUP.name][key::SENT_AS.name] = "tokens".into();
+    format!(
+        "The answers show that a policy has `requireChain`. The first lookup sends a chain, and \
+         matches {holder}. The second sends the same prompt as tokens."
     )
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Stage<'a> {
     pods: Vec<Pod>,
     /// The pod that holds [`HELD`].
     pub holder: String,
+    /// No pod has reported anything.
+    is_empty: bool,
     /// Since it reported that.
     pub age: Duration,
     /// The lengths of the segments.
@@ -100,6 +102,7 @@ impl<'a> Stage<'a> {
             policy,
             pods,
             holder,
+            is_empty: matches!(effect, Effect::Empty),
             age,
             segments: vec![
                 ("system", SHORT_TOKENS),
@@ -183,7 +186,7 @@ impl<'a> Stage<'a> {
             } else {
                 self.holds_other(pod).then(|| write::prompt(&["other"]))
             };
-            write::replica(pod, None, hold)
+            write::replica(pod, None, hold.filter(|_| !self.is_empty))
         });
         let segments = self
             .segments

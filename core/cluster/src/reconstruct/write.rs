@@ -45,6 +45,15 @@ pub(super) fn policy(policy: &Object) -> String {
     object(Kind::CachePolicy, &policy.namespace, &policy.name, spec)
 }
 
+pub(super) fn requiring_chains(tenant: &str) -> String {
+    let path = Field::RequireChain.path();
+    let spec = path[1..]
+        .iter()
+        .rev()
+        .fold(true.into(), |inner, key| map([(key.name, inner)]));
+    object(Kind::CachePolicy, tenant, "deduced", spec)
+}
+
 /// Empty for a tenant that has none.
 pub(super) fn policy_of(cluster: &Cluster, tenant: &str) -> String {
     let in_force = cluster.store.policies_in(tenant).next();

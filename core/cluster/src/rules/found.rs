@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use cpol_syntax::words::{quoted, trim_zeros};
 
 use crate::cluster::Cluster;
+use crate::history::Server;
 use crate::reconstruct;
 use crate::reconstruct::Effect;
-use crate::report::{Finding, FindingCode};
+use crate::report::Finding;
 
 pub(super) const MOST_NAMED: usize = 4;
 
@@ -20,29 +21,51 @@ pub(super) struct Found<'a> {
     pub evidence: Vec<(&'static str, u64)>,
     pub help: String,
     pub caveat: &'static str,
+    pub context: Context,
+}
+
+/// Where and when, as far as that is known.
+#[derive(Default)]
+pub(crate) struct Context {
+    pub server: Option<String>,
+    pub model: Option<String>,
+    /// The one in which it began.
+    pub step: Option<usize>,
+    pub at: Option<String>,
+    pub changes: Vec<String>,
+    pub candidates: Vec<String>,
+}
+
+impl Context {
+    pub(super) fn from(server: &Server, step: Option<usize>) -> Self {
+        Self {
+            server: server.name.clone(),
+            step,
+            at: step.and_then(|it| server.at(it)),
+            ..Self::default()
+        }
+    }
 }
 
 impl Found<'_> {
     pub(super) fn reconstructed(self, cluster: &Cluster) -> Finding {
-        let (code, tenant, replicas) = match &self.effect {
-            Effect::Expiry => (FindingCode::TtlCliff, None, &[][..]),
-            Effect::Cap => (FindingCode::AtCap, None, &[][..]),
-            Effect::Quota => (FindingCode::AtQuota, Some(self.tenant), &[][..]),
-            Effect::WrongKey { .. } => (FindingCode::WrongKeys, None, &[][..]),
-            Effect::Timeout => (FindingCode::Timeouts, None, &[][..]),
-            Effect::Restart => (FindingCode::ServerRestarted, None, &[][..]),
-            Effect::Starved(pods) => (FindingCode::StarvedReplica, Some(self.tenant), &pods[..]),
-            Effect::Dead(pods) => (FindingCode::DeadReplica, Some(self.tenant), &pods[..]),
-            Effect::Ungoverned(policy) => {
-                (FindingCode::PolicyUnused, Some(&*policy.namespace), &[][..])
-            }
+        let (tenant, replicas) = match &self.effect {
+            Effect::Quota => (Some(self.tenant), &[][..]),
+            Effect::Starved(pods) | Effect::Dead(pods) => (Some(self.tenant), &pods[..]),
+            Effect::Ungoverned(policy) => (Some(&*policy.namespace), &[][..]),
+            _ => (None, &[][..]),
         };
         let evidence = self
             .evidence
             .iter()
             .map(|(name, count)| ((*name).to_owned(), *count));
         Finding {
-            code,
+            code: self.effect.code(),
+            at: self.context.at,
+            server: self.context.server,
+            model: self.context.model,
+            changes: self.context.changes,
+            candidates: self.context.candidates,
             message: self.message,
             evidence: evidence.collect::<BTreeMap<_, _>>(),
             help: self.help,
@@ -54,7 +77,7 @@ impl Found<'_> {
     }
 }
 
-pub(super) fn percent(part: u64, whole: u64) -> String {
+pub(crate) fn percent(part: u64, whole: u64) -> String {
     let share = 100.0 * part as f64 / whole.max(1) as f64;
     let decimals = if share < 10.0 { 2 } else { 1 };
     format!("{}%", trim_zeros(&format!("{share:.decimals$}")))

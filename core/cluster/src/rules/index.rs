@@ -1,36 +1,57 @@
 //! Findings from what the index holds.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use cpol_base::clock::Duration;
 use cpol_input::manifest::Object;
 use cpol_server::Settings;
 use cpol_syntax::words::{counted, grouped, nearest, quoted};
 
-use super::found::{Found, listed, percent};
+use super::found::{Context, Found, listed, percent};
 use crate::cluster::{Cluster, Listing, Pod, Tenant};
-use crate::interval::sum;
+use crate::history::Server;
+use crate::history::tally::{Tally, sum};
 use crate::reconstruct::Effect;
 
 const LONGEST_SILENCE: Duration = Duration::seconds(120);
 
-/// The time that all the intervals cover.
-fn when(cluster: &Cluster) -> &str {
-    match &cluster.intervals[..] {
-        [only] => &only.when,
-        _ => "between the first scrape and the last",
-    }
+/// How many there were, when in words, and since when.
+fn evictions(
+    server: Option<&Server>,
+    pick: impl Fn(&Server) -> Option<&Tally>,
+) -> (u64, String, Context) {
+    let Some((server, tally)) = server.and_then(|it| Some((it, pick(it)?))) else {
+        return Default::default();
+    };
+    let steps = server.judged();
+    let first = tally
+        .within(&(0..steps.end))
+        .next()
+        .map(|it| it.0)
+        .filter(|it| *it > 0);
+    (
+        tally.over(&steps),
+        server.during(&(first.unwrap_or(steps.start)..steps.end)),
+        Context::from(server, first),
+    )
 }
 
 /// The most that the cap counted in any export, and whether that is exact. Only a snapshot has the
 /// count; every prefix has at least one entry.
-fn entries(cluster: &Cluster) -> (u64, bool) {
+fn entries(cluster: &Cluster, server: Option<&Server>) -> (u64, bool) {
+    let points = server
+        .iter()
+        .flat_map(|it| it.prefixes.within(&it.judged()));
+    let scraped = points.map(|it| it.1).max().unwrap_or(0);
+    // A listing does not say which server it is of.
+    if !cluster.is_first(server) {
+        return (scraped, false);
+    }
     let snapshot = (cluster.index.as_ref()).filter(|index| index.listing == Listing::Snapshot);
     let exact = snapshot.map(|index| {
         let pods = index.tenants.values().flat_map(|tenant| &tenant.pods);
         sum(pods.filter_map(|pod| pod.entries)).max(index.prefixes)
     });
-    let scraped = sum(cluster.scraped_prefixes.values().copied());
     let of_backends = sum(cluster.backends.values().map(|backend| backend.entries));
     let least = cluster.most_listed_prefixes.max(scraped).max(of_backends);
     match exact {
@@ -39,16 +60,16 @@ fn entries(cluster: &Cluster) -> (u64, bool) {
     }
 }
 
-pub(super) fn at_cap(cluster: &Cluster) -> Option<Found<'_>> {
+pub(super) fn at_cap<'a>(cluster: &'a Cluster, server: Option<&Server>) -> Option<Found<'a>> {
     let cap = Settings::default().max_entries;
-    let evicted = sum(cluster.intervals.iter().map(|it| it.counts.cap_evictions));
-    let (entries, is_exact) = entries(cluster);
+    let (evicted, when, context) = evictions(server, |it| Some(&it.cap_evictions));
+    let (entries, is_exact) = entries(cluster, server);
     let (mut signs, mut evidence) = (Vec::new(), vec![("cap", cap)]);
     if evicted > 0 {
         signs.push(format!(
             "the cap evicted {} {}",
             counted(evicted, "entry"),
-            when(cluster)
+            when
         ));
         evidence.push(("capEvictions", evicted));
     }
@@ -85,24 +106,29 @@ pub(super) fn at_cap(cluster: &Cluster) -> Option<Found<'_>> {
             .to_owned(),
         caveat: "Whose entries go: all tenants share the cap, and its evictions have no tenant \
                  label. A server that was rebuilt may have another cap.",
+        context,
     })
 }
 
-pub(super) fn at_quota(cluster: &Cluster) -> Vec<Found<'_>> {
-    let mut evicted: BTreeMap<&str, u64> = BTreeMap::new();
-    evicted.extend(cluster.store.quotas().map(|it| (it.governed_tenant(), 0)));
-    for (tenant, count) in cluster
-        .intervals
-        .iter()
-        .flat_map(|it| &it.counts.quota_evictions)
-    {
-        let total = evicted.entry(tenant).or_default();
-        *total = total.saturating_add(*count);
-    }
-    let of_tenant = |(tenant, evicted): (&'_ str, u64)| {
+pub(super) fn at_quota<'a>(cluster: &'a Cluster, server: Option<&'a Server>) -> Vec<Found<'a>> {
+    let mut tenants: BTreeSet<&str> = cluster
+        .store
+        .quotas()
+        .map(|it| it.governed_tenant())
+        .collect();
+    tenants.extend(
+        server
+            .iter()
+            .flat_map(|it| it.quota_evictions.keys())
+            .map(String::as_str),
+    );
+    let of_tenant = |tenant: &'a str| {
+        let (evicted, when, context) = evictions(server, |it| it.quota_evictions.get(tenant));
         let quota = cluster.store.rules_of(tenant).quota;
         let listed = cluster.tenants().and_then(|all| all.get(tenant)?.prefixes);
-        let held = listed.max(cluster.tenant_prefixes.get(tenant).copied());
+        let held = listed
+            .max(cluster.tenant_prefixes.get(tenant).copied())
+            .filter(|_| cluster.is_first(server));
         let (mut signs, mut evidence) = (Vec::new(), Vec::new());
         if let Some((held, _)) = held.zip(quota).filter(|(held, quota)| held >= quota) {
             signs.push(format!("it holds {}", counted(held, "prefix")));
@@ -111,7 +137,7 @@ pub(super) fn at_quota(cluster: &Cluster) -> Vec<Found<'_>> {
             signs.push(format!(
                 "the quota evicted {} {}",
                 counted(evicted, "prefix"),
-                when(cluster)
+                when
             ));
             evidence.push(("quotaEvictions", evicted));
         }
@@ -123,11 +149,7 @@ pub(super) fn at_quota(cluster: &Cluster) -> Vec<Found<'_>> {
             quoted(tenant),
             signs.join(", and ")
         );
-        (!signs.is_empty()).then_some((message, evidence))
-    };
-    let found = evicted.into_iter().filter_map(|(tenant, evicted)| {
-        let (message, evidence) = of_tenant((tenant, evicted))?;
-        Some(Found {
+        (!signs.is_empty()).then(|| Found {
             effect: Effect::Quota,
             tenant,
             message,
@@ -137,9 +159,10 @@ pub(super) fn at_quota(cluster: &Cluster) -> Vec<Found<'_>> {
                    whose status says `WithinBudget` even now."
                 .to_owned(),
             caveat: "How large a quota the tenant needs. A replay of its traffic can tell.",
+            context,
         })
-    });
-    found.collect()
+    };
+    tenants.into_iter().filter_map(of_tenant).collect()
 }
 
 /// Each tenant that has such pods, with them.
@@ -186,6 +209,7 @@ pub(super) fn starved_replicas(cluster: &Cluster) -> impl Iterator<Item = Found<
                 .to_owned(),
             caveat: "Whether the pod gets no requests, has only just started, or serves them \
                      and sends no KV events. `inferencecache doctor` checks the wiring.",
+            context: Context::default(),
         })
     })
 }
@@ -223,6 +247,7 @@ pub(super) fn dead_replicas(cluster: &Cluster) -> impl Iterator<Item = Found<'_>
             ),
             caveat: "Whether the pod is gone, or only its stats have stopped. `kubectl get \
              pod` can tell.",
+            context: Context::default(),
         }
     })
 }
@@ -269,6 +294,7 @@ pub(super) fn unused_policies(cluster: &Cluster) -> Vec<Found<'_>> {
             help: format!("A policy applies only where `tenantId` equals its namespace. {advice}."),
             caveat: "Whether that tenant is only idle: one whose entries and stats have all \
                      expired is not listed.",
+            context: Context::default(),
         }
     });
     found.collect()

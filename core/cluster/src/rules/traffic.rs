@@ -1,113 +1,148 @@
-//! Findings from what scrapes count. Of several intervals, each names its worst.
+//! Findings from a server's answers and restarts. Each names its worst stretch.
 
 use cpol_base::clock::Duration;
 use cpol_server::lookup::ReasonCode;
 use cpol_syntax::words::{counted, grouped, quoted};
 
-use super::found::{Found, percent};
+use super::falls::is_brief;
+use super::found::{Context, Found, percent};
 use crate::cluster::Cluster;
-use crate::interval::{Counts, Interval};
+use crate::history::change::{Stretch, joined, stretches};
+use crate::history::{Restart, Server, in_rfc3339, in_words};
 use crate::reconstruct::Effect;
 
-const UNKNOWN: &str = "UNKNOWN_";
+/// Fewer lookups than this may all miss by chance.
+const TELLING_LOOKUPS: u64 = 20;
 
-fn share(part: u64, counts: &Counts) -> f64 {
-    part as f64 / counts.total().max(1) as f64
+pub(super) fn is_unknown(code: &str) -> bool {
+    code.starts_with("UNKNOWN_")
 }
 
-fn matches(counts: &Counts) -> u64 {
-    counts.answered(ReasonCode::PrefixMatch)
+pub(super) fn is_unhinted(code: &str) -> bool {
+    [ReasonCode::NoHint, ReasonCode::PolicyRequiresChain]
+        .iter()
+        .any(|it| it.as_str() == code)
 }
 
-/// In whole numbers, so that exactly half is not over half.
-fn has_halved(before: &Counts, now: &Counts) -> bool {
-    let product = |a: u64, b: u64| u128::from(a) * u128::from(b);
-    product(matches(now), before.total()).saturating_mul(2) < product(matches(before), now.total())
+/// The stretches in which over so many lookups in a hundred have such a code.
+fn over(
+    percent: u128,
+    server: &Server,
+    model: Option<&str>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Stretch> {
+    let (part, all) = (
+        server.answers(model, is_wanted),
+        server.answers(model, |_| true),
+    );
+    let is_over = |it: &Stretch| u128::from(it.part) * 100 > u128::from(it.whole) * percent;
+    let (stretches, _) = stretches(&part, &all, &server.judged());
+    let mut found = joined(stretches, |a, b| is_over(a) && is_over(b));
+    found.retain(is_over);
+    found
 }
 
-pub(super) fn ttl_cliff(cluster: &Cluster) -> Option<Found<'_>> {
-    let mut cliffs = Vec::new();
-    for (at, interval) in cluster.intervals.iter().enumerate() {
-        let now = &interval.counts;
-        if interval.restart.is_none() && now.ttl_evictions > 0 {
-            // A long, cold start can hide a fall from the interval before.
-            let previous = cluster.intervals[..at].last().map(|it| &it.counts);
-            let before = interval
-                .before
-                .iter()
-                .chain(previous)
-                .find(|it| has_halved(it, now));
-            cliffs.extend(before.map(|before| (before, interval)));
-        }
+fn of_lookups(server: &Server, it: &Stretch) -> String {
+    let (share, all) = (percent(it.part, it.whole), counted(it.whole, "lookup"));
+    format!(
+        "{} of {all} ({share}) {}",
+        grouped(it.part),
+        server.during(&it.steps)
+    )
+}
+
+/// It has a time only if lookups came before it.
+fn beginning(server: &Server, model: Option<&str>, it: &Stretch) -> Context {
+    let earlier = server.answers(model, |_| true).over(&(1..it.steps.start));
+    Context {
+        model: model.map(str::to_owned),
+        ..Context::from(server, (earlier > 0).then_some(it.steps.start))
     }
-    let loss = |(before, interval): &(&Counts, &Interval)| {
-        share(matches(before), before) - share(matches(&interval.counts), &interval.counts)
+}
+
+pub(super) fn without_hints<'a>(
+    cluster: &'a Cluster,
+    server: &Server,
+    model: &str,
+) -> Option<Found<'a>> {
+    let all = over(90, server, Some(model), is_unhinted).into_iter();
+    // An index is empty for a moment after every restart.
+    let lasts = |it: &Stretch| !is_brief(server, &it.steps) || it.steps.end == server.points.len();
+    let it = all
+        .filter(|it| lasts(it) && it.whole >= TELLING_LOOKUPS)
+        .max_by_key(|it| it.part)?;
+    let listed = cluster.index.as_ref().map(|_| cluster.most_listed_prefixes);
+    let prefixes = server
+        .prefixes_after(&it.steps)
+        .or(listed)
+        .or((!server.has_only_lookups).then_some(0));
+    let refused = server
+        .answers(Some(model), |it| {
+            it == ReasonCode::PolicyRequiresChain.as_str()
+        })
+        .over(&it.steps);
+    let (effect, sign, help, caveat) = if prefixes == Some(0) {
+        (
+            Effect::Empty,
+            "the index has no entries".to_owned(),
+            "No engine reports its cache to this server. A default install injects no KV-event \
+             subscriber: turn that on, and restart the engines' pods. `inferencecache doctor` \
+             checks the wiring.",
+            "Whether the subscriber is absent, or cannot reach the engine or the server.",
+        )
+    } else if refused > it.part / 2 {
+        (
+            Effect::Unhinted(ReasonCode::PolicyRequiresChain),
+            format!("{} are POLICY_REQUIRES_CHAIN", grouped(refused)),
+            "The policy has `strategy.requireChain`, and the gateway sends no chain. Have it send \
+             `blockHashes` and `blockTokenCounts`, or take that field out.",
+            "Which tenant sent them: lookups are labelled by model alone.",
+        )
+    } else {
+        (
+            Effect::Unhinted(ReasonCode::NoHint),
+            prefixes.map_or(
+                "these files do not say whether the index has entries".to_owned(),
+                |it| format!("yet the index has {}", counted(it, "prefix")),
+            ),
+            "Paste one of the gateway's lookups in a Scenario, to see which stage stops it. With \
+             `affinityRouting: Disabled` every miss is NO_HINT: check the block size, the hash \
+             scheme and the policy's floors.",
+            "Whether the lookups miss, are too short for the policy, or lack a key or a prefix.",
+        )
     };
-    let (before, interval) = cliffs
-        .into_iter()
-        .max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
-    let (now, tenant) = (&interval.counts, cluster.main_tenant());
+    let mut evidence = vec![
+        ("lookups", it.whole),
+        ("withoutHint", it.part),
+        ("requiresChain", refused),
+    ];
+    evidence.extend(prefixes.map(|it| ("prefixes", it)));
     Some(Found {
-        effect: Effect::Expiry,
-        tenant,
-        message: format!(
-            "PREFIX_MATCH fell from {} to {} of lookups {}, while the TTL evicted {}.",
-            percent(matches(before), before.total()),
-            percent(matches(now), now.total()),
-            interval.when,
-            counted(now.ttl_evictions, "entry")
-        ),
-        evidence: vec![
-            ("lookupsBefore", before.total()),
-            ("prefixMatchesBefore", matches(before)),
-            ("lookups", now.total()),
-            ("prefixMatches", matches(now)),
-            ("ttlEvictions", now.ttl_evictions),
-        ],
-        help: format!(
-            "Reuse does not renew an entry, so a shared first block expires while it is hottest. \
-             What lasts is to have reused blocks reported: on a vLLM after 0.25.1, the gateway \
-             sends `vllm_xargs: {{kv_cache_report_mode: full}}`. A longer `evictionTTL`, which {} \
-             for {}, only postpones the cliff, unless the pods restart sooner.",
-            match cluster.store.policies_in(tenant).next() {
-                Some(_) => format!("is {}", cluster.store.rules_of(tenant).policy.ttl),
-                None => format!(
-                    "by default is {}",
-                    cluster.store.rules_of(tenant).policy.ttl
-                ),
-            },
-            quoted(tenant)
-        ),
-        caveat: "Which blocks expired, or whose: lookups have no tenant label. A change of \
-                 prompts or of policy at the same time would look alike.",
+        effect,
+        tenant: cluster.main_tenant(),
+        message: format!("{} got no hint, and {sign}.", of_lookups(server, &it)),
+        evidence,
+        help: help.to_owned(),
+        caveat,
+        context: beginning(server, Some(model), &it),
     })
 }
 
-/// The interval in which most of the lookups have such a code, if over 1% do.
-fn over_one_percent<'a>(cluster: &'a Cluster, prefix: &str) -> Option<(&'a Interval, u64)> {
-    let counted = cluster
-        .intervals
-        .iter()
-        .map(|it| (it, it.counts.starting(prefix)));
-    counted
-        .filter(|(it, count)| u128::from(*count) * 100 > it.counts.total().into())
-        .max_by(|a, b| share(a.1, &a.0.counts).total_cmp(&share(b.1, &b.0.counts)))
-}
-
-fn of_lookups(count: u64, interval: &Interval) -> String {
-    let total = interval.counts.total();
-    let (share, total) = (percent(count, total), counted(total, "lookup"));
-    format!("{} of {total} ({share}) {}", grouped(count), interval.when)
-}
-
-pub(super) fn wrong_keys(cluster: &Cluster) -> Option<Found<'_>> {
-    let (interval, count) = over_one_percent(cluster, UNKNOWN)?;
-    let counts = &interval.counts;
-    let unknown = counts
+pub(super) fn wrong_keys<'a>(cluster: &'a Cluster, server: &'a Server) -> Option<Found<'a>> {
+    let it = over(1, server, None, is_unknown)
+        .into_iter()
+        .max_by_key(|it| it.part)?;
+    let answered = |code: ReasonCode| {
+        server
+            .answers(None, |it| it == code.as_str())
+            .over(&it.steps)
+    };
+    let all = server
         .lookups
         .iter()
-        .filter(|((code, _), _)| code.starts_with(UNKNOWN));
-    let ((name, model), _) = unknown.max_by_key(|(_, count)| **count)?;
+        .flat_map(|(model, codes)| codes.iter().map(move |it| (model, it)));
+    let unknown = all.filter(|(_, (code, _))| is_unknown(code));
+    let (model, (name, _)) = unknown.max_by_key(|(_, (_, tally))| tally.over(&it.steps))?;
     let code = ReasonCode::from_name(name).unwrap_or(ReasonCode::UnknownTenant);
     let help = match code {
         ReasonCode::UnknownModel => {
@@ -124,28 +159,27 @@ pub(super) fn wrong_keys(cluster: &Cluster) -> Option<Found<'_>> {
         tenant: cluster.main_tenant(),
         message: format!(
             "{} asked for a key that the index does not have, most often {} with the model {}.",
-            of_lookups(count, interval),
+            of_lookups(server, &it),
             quoted(name),
             quoted(model)
         ),
         evidence: vec![
-            ("lookups", counts.total()),
-            ("unknown", count),
-            ("unknownTenant", counts.answered(ReasonCode::UnknownTenant)),
-            ("unknownModel", counts.answered(ReasonCode::UnknownModel)),
-            (
-                "unknownHashScheme",
-                counts.answered(ReasonCode::UnknownHashScheme),
-            ),
+            ("lookups", it.whole),
+            ("unknown", it.part),
+            ("unknownTenant", answered(ReasonCode::UnknownTenant)),
+            ("unknownModel", answered(ReasonCode::UnknownModel)),
+            ("unknownHashScheme", answered(ReasonCode::UnknownHashScheme)),
         ],
         help: help.to_owned(),
         caveat: "Which tenant or scheme was sent: lookups are labelled by model alone. A right \
                  key gets these answers too, once all its entries have gone.",
+        context: beginning(server, None, &it),
     })
 }
 
-pub(super) fn timeouts(cluster: &Cluster) -> Option<Found<'_>> {
-    let (interval, count) = over_one_percent(cluster, ReasonCode::Timeout.as_str())?;
+pub(super) fn timeouts<'a>(cluster: &'a Cluster, server: &Server) -> Option<Found<'a>> {
+    let all = over(1, server, None, |it| it == ReasonCode::Timeout.as_str());
+    let it = all.into_iter().max_by_key(|it| it.part)?;
     let budgets = cluster.store.policies().map(|object| {
         let tenant = object.governed_tenant();
         (cluster.store.rules_of(tenant).policy.timeout, tenant)
@@ -171,28 +205,22 @@ pub(super) fn timeouts(cluster: &Cluster) -> Option<Found<'_>> {
     Some(Found {
         effect: Effect::Timeout,
         tenant: tightest.map_or(cluster.main_tenant(), |(_, tenant)| tenant),
-        message: format!(
-            "{} timed out, and got no hint.",
-            of_lookups(count, interval)
-        ),
-        evidence: vec![("lookups", interval.counts.total()), ("timeouts", count)],
+        message: format!("{} timed out, and got no hint.", of_lookups(server, &it)),
+        evidence: vec![("lookups", it.whole), ("timeouts", it.part)],
         help,
         caveat: "Whether the policy's budget or the caller's deadline ran out, or for which \
          tenant.",
+        context: beginning(server, None, &it),
     })
 }
 
-pub(super) fn server_restarted(cluster: &Cluster) -> Option<Found<'_>> {
-    let restarts = || (cluster.intervals.iter()).filter_map(|it| Some((it, it.restart.as_ref()?)));
-    let (interval, restart) = restarts().next_back()?;
+pub(super) fn restarted<'a>(cluster: &'a Cluster, server: &Server, restart: &Restart) -> Found<'a> {
+    let (lookups, step) = (server.answers(None, |_| true), restart.step);
     let mut evidence = vec![
-        ("restarts", restarts().count() as u64),
+        ("restarts", server.restarts.len() as u64),
         ("fallenCounters", restart.fallen_counters),
-        (
-            "lookupsBefore",
-            interval.before.as_ref().map_or(0, Counts::total),
-        ),
-        ("lookups", interval.counts.total()),
+        ("lookupsBefore", lookups.over(&(0..step))),
+        ("lookups", lookups.over(&(step..server.points.len()))),
     ];
     let mut signs = Vec::new();
     if restart.fallen_counters > 0 {
@@ -201,28 +229,38 @@ pub(super) fn server_restarted(cluster: &Cluster) -> Option<Found<'_>> {
             counted(restart.fallen_counters, "counter")
         ));
     }
+    let (mut context, mut when) = (Context::from(server, Some(step)), server.when(step));
     if let Some((before, now)) = restart.start_times {
-        evidence.extend([
-            ("startTimeBefore", before as u64),
-            ("startTime", now as u64),
-        ]);
-        let moved = Duration::seconds((now - before).abs().ceil().min(9e9) as i64);
+        evidence.extend([("startTimeBefore", before), ("startTime", now)]);
+        let moved = Duration::seconds(now.abs_diff(before).min(9_000_000_000) as i64);
         signs.push(format!("its start time moved by {moved}"));
+        let moment = now.min(1 << 40) as i64 * 1000;
+        if let Some(at) = in_rfc3339(moment).filter(|_| now > before) {
+            (context.at, when) = (Some(at), format!("at {}", in_words(moment)));
+        }
     }
-    Some(Found {
+    signs.extend(
+        signs
+            .is_empty()
+            .then(|| "another pod took its place".to_owned()),
+    );
+    let often = match server.restarts.len() {
+        1 => String::new(),
+        count => format!(" These files have {count} restarts."),
+    };
+    Found {
         effect: Effect::Restart,
         tenant: cluster.main_tenant(),
         message: format!(
-            "The server restarted {}, and lost its index: {}.",
-            interval.when,
+            "The server restarted {when}, and lost its index: {}.{often}",
             signs.join(", and ")
         ),
+        context,
         evidence,
         help: "Engines do not report again what they have cached, so a hot first block stays \
                missing until it is computed anew. Reset the engines' prefix caches one at a time, \
                and look in the server pod's events for the cause, such as its memory limit."
             .to_owned(),
-        caveat: "Why or how often it restarted, or what happened from the earlier scrape until \
-                 then. Scrapes in the wrong order, or of two server pods, look alike.",
-    })
+        caveat: "Why it restarted. Scrapes in the wrong order, or of two server pods, look alike.",
+    }
 }

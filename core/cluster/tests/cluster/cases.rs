@@ -11,7 +11,7 @@ use cpol_syntax::source::Sources;
 
 use super::*;
 
-fn evaluate(text: &str) -> Evaluation {
+pub(crate) fn evaluate(text: &str) -> Evaluation {
     let none = Tokenizers::new(&|_| Ok(None), &|_, _| Err(Fault::new("", "")));
     let run = cpol_explain::evaluate(&[Source::new("", text)], none);
     assert!(run.ok, "{text}\n{:?}", run.diagnostics);
@@ -36,14 +36,23 @@ fn all_findings(spec: &str) -> Vec<Finding> {
     let diagnosis = diagnose(&[
         &scrape_since("1.7e9", &[("PREFIX_MATCH", 900)]),
         &scrape(&[("PREFIX_MATCH", 100)]),
-        &scrape(&[&[("PREFIX_MATCH", 100)], &bad[..]].concat()),
+        &scrape(&[&[("PREFIX_MATCH", 100), ("AFFINITY_HINT", 900)], &bad[..]].concat()),
         &snapshot(&pods),
         &policy("serving", spec),
         &policy("servng", "{evictionTTL: 200h}"),
         &quota(50_000),
     ]);
     let codes: Vec<FindingCode> = diagnosis.findings.iter().map(|it| it.code).collect();
-    assert_eq!(codes, FindingCode::ALL);
+    let of_other_scrapes = [
+        FindingCode::IndexEmpty,
+        FindingCode::NoHints,
+        FindingCode::HitRateFell,
+    ];
+    let all = FindingCode::ALL
+        .iter()
+        .copied()
+        .filter(|it| !of_other_scrapes.contains(it));
+    assert_eq!(codes, all.collect::<Vec<_>>());
     diagnosis.findings
 }
 

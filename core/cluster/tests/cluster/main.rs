@@ -2,6 +2,9 @@
 #![cfg(test)]
 
 mod cases;
+mod falls;
+mod histories;
+mod night;
 mod reading;
 mod thresholds;
 

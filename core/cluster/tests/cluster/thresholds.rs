@@ -38,8 +38,14 @@ fn a_cliff_is_over_half_the_share_lost_with_ttl_evictions_and_no_restart() {
             ("ttl", ttl),
         ]
     };
-    assert_eq!(found(&[&before, &scrape(&after(400, 5))]), NONE);
-    assert_eq!(found(&[&before, &scrape(&after(399, 0))]), NONE);
+    assert_eq!(
+        found(&[&before, &scrape(&after(400, 5))]),
+        ["hit-rate-fell"]
+    );
+    assert_eq!(
+        found(&[&before, &scrape(&after(399, 0))]),
+        ["hit-rate-fell"]
+    );
     assert_eq!(found(&[&before, &before]), NONE);
     assert_eq!(found(&[&scrape(&after(0, 5))]), NONE);
     let restarted = scrape_since("1.7982e9", &after(0, 5));
@@ -63,7 +69,7 @@ fn a_cliff_is_over_half_the_share_lost_with_ttl_evictions_and_no_restart() {
     let warm = |hints| scrape(&[(MATCH, 100), (HINT, hints), ("ttl", hints)]);
     assert_eq!(
         found(&[&cold, &warm(200), &warm(210).replace(" 100\n", " 104\n")]),
-        ["ttl-cliff"]
+        ["hit-rate-fell"]
     );
 }
 

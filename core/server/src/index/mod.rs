@@ -4,6 +4,12 @@
 //! time, tier and holder. A lookup compares slices of hashes, and the three eviction orders hold
 //! batches, not entries. No report, event, sweep or lookup sorts the index, and none scans it
 //! but the first to need an order that has not been kept.
+//!
+//! A batch that is reported again whole is renewed in place. A removed entry leaves a hole, and its
+//! batch is freed with the last one, so an index that is mostly holes takes more for each entry.
+//! The cap's and the quotas' queues are lazy: a batch waits under a lower bound of its key, and is
+//! sorted by hash only at the front. When much must go at once, a sampled hash parts those that go
+//! from those that stay.
 
 mod batch;
 mod bulk;

@@ -8,8 +8,9 @@ pub enum FileKind {
     ClusterObjects,
     /// Kubernetes objects, none of them cpol's.
     OtherObjects,
-    /// Scrapes, a `/snapshot` or a doctor's report.
+    /// Scrapes, an answer of Prometheus, a `/snapshot` or a doctor's report.
     Export,
+    GrafanaCsv,
     /// The `/metrics` of a pod of vLLM.
     EngineScrape,
     /// One of the server's own requests or responses.
@@ -28,7 +29,7 @@ pub enum FileKind {
     LfsPointer,
     /// Or else gzip data that is damaged.
     Archive,
-    /// Only the reader of logs and traces looks inside.
+    /// In the page, only the reader of logs and traces looks inside.
     Zstd,
     /// Or else UTF-16 with no byte order mark.
     Binary,
@@ -36,6 +37,14 @@ pub enum FileKind {
 }
 
 const TO_DIAGNOSE: &str = "Give it to `cpol diagnose`, or open it in the playground.";
+/// The line that gets a day of all that a diagnosis uses. `or` would drop a start time beside
+/// `server_up`, whose labels are the same.
+pub const ASK_PROMETHEUS: &str = "Ask Prometheus for the counters, and give cpol its answer: \
+    `curl -fsSG \"$PROMETHEUS/api/v1/query_range\" -o history.json -d step=1m -d start=$(($(date \
+    +%s) - 86400)) -d end=$(date +%s) --data-urlencode \
+    'query={__name__=~\"inferencecache_(lookup_route_calls_total|.*_evictions_total|index_entries)\
+    |vllm:prefix_cache_(hits|queries)_total\"} or \
+    (process_start_time_seconds and inferencecache_server_up)'`";
 const TO_REPLAY: &str = "Give it to `cpol replay --trace`, or open it as a file in the playground.";
 const FOR_THE_FLEET: &str =
     "Give it to `cpol replay` or `cpol fleet` beside your policy, or open it in the playground.";
@@ -56,6 +65,10 @@ impl FileKind {
                 "cpol reads CachePolicy, CacheTenant, Scenario and Replay.",
             ),
             Self::Export => ("a scrape or another export of a cluster", TO_DIAGNOSE),
+            Self::GrafanaCsv => (
+                "a CSV from Grafana, which has a panel's figures and not the counters",
+                ASK_PROMETHEUS,
+            ),
             Self::Message => (
                 "a gRPC message",
                 "Put it under `report:`, `event:`, `lookup:` or `expect:` in a Scenario's steps.",
@@ -85,8 +98,8 @@ impl FileKind {
                 "cpol reads one file, plain or gzipped. Unpack it, or download it again.",
             ),
             Self::Zstd => (
-                "packed with zstd",
-                "cpol reads only a log or a trace so. Unpack it with `zstd -d`.",
+                "packed with zstd, and damaged or not read so here",
+                "Unpack it with `zstd -d`.",
             ),
             Self::Binary => (
                 "binary, or UTF-16 with no byte order mark",

@@ -10,7 +10,7 @@ mod kind;
 mod scrape;
 mod signs;
 
-pub use kind::FileKind;
+pub use kind::{ASK_PROMETHEUS, FileKind};
 pub use scrape::{is_engine_scrape, is_scrape, is_series};
 use signs::Signs;
 pub use signs::{CSV_COLUMNS, Declared, declared};
@@ -43,6 +43,9 @@ impl FileKind {
         }
         if opens_with(&["version https://git-lfs"]) {
             return Self::LfsPointer;
+        }
+        if is_grafanas(&opening) {
+            return Self::GrafanaCsv;
         }
         let signs = Signs::of(text);
         let (objects, rows) = (signs.of_objects(), signs.of_rows());
@@ -90,6 +93,19 @@ impl FileKind {
 pub fn is_curl(line: &str) -> bool {
     let command = line.trim_start_matches(['\u{feff}', ' ', '\t', '$', '%', '>']);
     command.starts_with("curl ") || command.starts_with("curl.exe ")
+}
+
+/// `opening` is in lower case. For Excel, a line that names the separator comes first.
+fn is_grafanas(opening: &str) -> bool {
+    let header = opening
+        .lines()
+        .find(|it| !it.starts_with("sep="))
+        .unwrap_or_default();
+    let names: Vec<_> = header
+        .split([',', ';', '\t'])
+        .map(|it| it.trim_matches('"'))
+        .collect();
+    matches!(names[..], ["time", _, ..] | ["series", "time", ..])
 }
 
 /// JSON may hold one in a string.

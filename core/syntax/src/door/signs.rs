@@ -53,14 +53,16 @@ fn sign_of(key: &Key) -> Option<Sign> {
         _ if is_named("kind") => Sign::Kind,
         "lookup" => Sign::Lookup,
         "matchedEnginePods" => Sign::MatchedPods,
-        "totalPrefixes" | "prefixCount" | "exitCode" if key.is_quoted => Sign::Snapshot,
+        "totalPrefixes" | "prefixCount" | "exitCode" | "resultType" if key.is_quoted => {
+            Sign::Snapshot
+        }
         "metadata" if key.is_outer => Sign::Metadata,
         "spec" if key.is_outer => Sign::Spec,
         "steps" if key.is_outer => Sign::Steps,
         "replicaId" | "replica_id" | "tenantId" | "reasonCode" if key.is_outer => Sign::Message,
         "messages" if key.is_quoted && !is_near_top => Sign::InnerRequest,
         _ if !is_of_row => return key.is_outer.then_some(Sign::Other),
-        "replicas" => Sign::Snapshot,
+        "replicas" | "errorType" => Sign::Snapshot,
         "hash_ids" => Sign::TraceRow,
         "input_length" | "output_length" | "conversations" | "hash_id_scope" => Sign::OtherDataSet,
         "messages" | "prompt" | "input" => Sign::Request,

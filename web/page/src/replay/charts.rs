@@ -7,7 +7,7 @@ use cpol_server::lookup::ReasonCode;
 use cpol_ui::widgets::left_out;
 use yew::prelude::*;
 
-use super::plot::{Mark, Plot, Series, as_count, as_percent, as_time, plot};
+use super::plot::{Mark, Plot, Series, as_count, as_percent, as_time, class_of, plot};
 
 const MOST_EVENTS_NAMED: usize = 12;
 
@@ -107,16 +107,7 @@ impl Charts<'_> {
                 .any(|it| it.reason_codes.contains_key(code.as_str()))
         };
         let bars = |code: &ReasonCode| {
-            let is_usual = matches!(
-                code,
-                ReasonCode::PrefixMatch | ReasonCode::AffinityHint | ReasonCode::NoHint
-            );
-            let class = if is_usual {
-                cpol_ui::lookup::tone(*code)
-            } else {
-                "fault"
-            };
-            self.bars(code.as_str(), class, &|it| {
+            self.bars(code.as_str(), class_of(*code), &|it| {
                 share(
                     it.reason_codes.get(code.as_str()).copied().unwrap_or(0),
                     it.reason_codes.values().sum(),

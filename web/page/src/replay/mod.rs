@@ -5,7 +5,7 @@ mod charts;
 mod load;
 mod log;
 mod overview;
-mod plot;
+pub(crate) mod plot;
 mod request;
 mod results;
 mod settled;

@@ -1,5 +1,6 @@
 //! Small charts in SVG. They stretch to their box, so all their words are HTML around them.
 
+use cpol_server::lookup::ReasonCode;
 use cpol_ui::widgets::{percent, send};
 use yew::prelude::*;
 
@@ -34,6 +35,15 @@ pub(crate) struct Plot<'a> {
     pub events: &'a [f64],
     pub cursor: Option<usize>,
     pub on_pick: Option<&'a Callback<usize>>,
+}
+
+pub(crate) fn class_of(code: ReasonCode) -> &'static str {
+    match code {
+        ReasonCode::PrefixMatch | ReasonCode::AffinityHint | ReasonCode::NoHint => {
+            cpol_ui::lookup::tone(code)
+        }
+        _ => "fault",
+    }
 }
 
 /// The first round number that is at least `value`.
