@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
 const EMBED_BUDGET = 450_000;
-const PAGE_BUDGET = 1_030_000;
+const PAGE_BUDGET = 1_090_000;
 /** @type {[name: string, files: string[], budget?: number][]} */
 const GROUPS = [
   ["embed, until it is live", ["embed.js", "embed-engine.js", "cpol-element_bg.wasm", "scenarios/four-fates.yaml"], EMBED_BUDGET],

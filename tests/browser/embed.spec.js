@@ -227,7 +227,7 @@ for (const width of [1000, 700, 500, 340]) {
     let letLoad;
     const mayLoad = new Promise((resolve) => (letLoad = resolve));
     await page.route("**/*.wasm", (route) => mayLoad.then(() => route.continue()));
-    await page.setViewportSize({ width: width + 16, height: 30_000 });
+    await page.setViewportSize({ width: width + 16, height: 38_000 });
     await hostPage(page, tall + examples.join(""), CSP);
     const embeds = page.locator("cpol-playground");
     const heights = () => embeds.evaluateAll((all) => all.map((element) => element.offsetHeight));

@@ -38,7 +38,7 @@ test("files may come one after another, in any order, and under one name", async
   await open(page, policy);
   await expect(field(page, "evictionTTL")).toHaveValue("44m");
   await open(page, after[1], "metrics");
-  await expect(panel(page)).toContainText(/No findings[^]*add a later scrape/);
+  await expect(panel(page)).toContainText(/No findings[^]*or a later scrape/);
   await open(page, before[1], "metrics");
   await expect(panel(page)).toContainText("Give the scrapes oldest first");
   await click(page, "Read metrics (2) earlier");

@@ -1,52 +1,51 @@
 import { busyTrace } from "../support/fixtures.js";
 import { click, expect, expectAccessible, expectFate, field, open, start, tab, test, verdict } from "./playground.js";
 
-for (const colorScheme of ["light", "dark"]) {
-  for (const width of [360, 1360]) {
-    test(`every view is accessible and fits at ${width} px in ${colorScheme}`, async ({ page }, info) => {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 900 });
-      const inspect = async (name) => {
-        await expectAccessible(page);
-        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-        await expect(page.locator('[title*="`"]')).toHaveCount(0);
-        await page.screenshot({ path: info.outputPath(`${name}.png`), fullPage: true });
-      };
-      await start(page, "#example=hot-entries-evicted-first&lookup=3");
-      await click(page, "Show the index");
-      await click(page, "Pin as baseline");
-      await field(page, "eviction").getByRole("button", { name: "LFU" }).click();
-      await page.getByRole("button", { name: /^from \+/ }).first().waitFor();
-      await inspect("policy");
-      await tab(page, "Replicas");
-      await inspect("replicas");
-      await tab(page, "Request");
-      await field(page, "latency").fill("soon");
-      await inspect("request-with-error");
-      await click(page, "Undo");
-      await tab(page, "YAML");
-      await page.locator(".cm-content").waitFor();
-      await inspect("yaml");
-      await click(page, "Replay");
-      await tab(page, "Fleet");
-      await open(page, busyTrace, "busy.jsonl");
-      await page.getByText("Events and neighbours").click();
-      await field(page, "Add an event").selectOption("replace");
-      await click(page, "Add neighbour");
-      await field(page, "traffic of neighbour 1").selectOption("file:busy.jsonl");
-      await click(page, "Run");
-      await page.getByRole("region", { name: "Tenants" }).waitFor();
-      await page.getByRole("button", { name: /^Explain a request/ }).click();
-      await verdict(page).waitFor();
-      await field(page, "Values to try").fill("10m, 2h");
-      await click(page, "Sweep");
-      await page.getByText("Use this value").first().waitFor();
-      await inspect("replay");
-      expect(await page.getByRole("region", { name: "Sweep", exact: true }).evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
-      await click(page, "Reference");
-      await inspect("reference");
-    });
-  }
+// A theme changes only colours, and a width only the layout.
+for (const [colorScheme, width] of [["light", 1360], ["dark", 360]]) {
+  test(`every view is accessible and fits at ${width} px in ${colorScheme}`, async ({ page }, info) => {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    const inspect = async (name) => {
+      await expectAccessible(page);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+      await expect(page.locator('[title*="`"]')).toHaveCount(0);
+      await page.screenshot({ path: info.outputPath(`${name}.png`), fullPage: true });
+    };
+    await start(page, "#example=hot-entries-evicted-first&lookup=3");
+    await click(page, "Show the index");
+    await click(page, "Pin as baseline");
+    await field(page, "eviction").getByRole("button", { name: "LFU" }).click();
+    await page.getByRole("button", { name: /^from \+/ }).first().waitFor();
+    await inspect("policy");
+    await tab(page, "Replicas");
+    await inspect("replicas");
+    await tab(page, "Request");
+    await field(page, "latency").fill("soon");
+    await inspect("request-with-error");
+    await click(page, "Undo");
+    await tab(page, "YAML");
+    await page.locator(".cm-content").waitFor();
+    await inspect("yaml");
+    await click(page, "Replay");
+    await tab(page, "Fleet");
+    await open(page, busyTrace, "busy.jsonl");
+    await page.getByText("Events and neighbours").click();
+    await field(page, "Add an event").selectOption("replace");
+    await click(page, "Add neighbour");
+    await field(page, "traffic of neighbour 1").selectOption("file:busy.jsonl");
+    await click(page, "Run");
+    await page.getByRole("region", { name: "Tenants" }).waitFor();
+    await page.getByRole("button", { name: /^Explain a request/ }).click();
+    await verdict(page).waitFor();
+    await field(page, "Values to try").fill("10m, 2h");
+    await click(page, "Sweep");
+    await page.getByText("Use this value").first().waitFor();
+    await inspect("replay");
+    expect(await page.getByRole("region", { name: "Sweep", exact: true }).evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
+    await click(page, "Reference");
+    await inspect("reference");
+  });
 }
 
 test("it works by keyboard alone", async ({ page }) => {

@@ -20,8 +20,8 @@ test("a log names its breakers, is shared without its text, and opens a pair", a
   await start(page);
   await drop(page, ["gateway.log.gz", gzipSync(log)]);
   await expect(card(page).getByRole("listitem")).toHaveText([
-    /^A date or time in messages\[0\]\.content[\d,]+ tokens in 5 requests/,
-    /^The order of tools in tools\[0\][\d,]+ tokens in 1 request/,
+    /^A date or time in messages\[0\]\.contentMove its whole line.*tokens in 5 requests/,
+    /^The order of tools in toolsSend the tools.*tokens in 1 request/,
   ]);
   await expect(card(page)).toContainText("estimated");
   await expect(page.getByText("1 line with no request")).toBeVisible();
@@ -42,7 +42,7 @@ test("a log names its breakers, is shared without its text, and opens a pair", a
 test("a sound log says so, and one with no times opens in the lanes", async ({ page }) => {
   await start(page);
   await open(page, lines([chat(rules), chat(rules)]), "sound.jsonl");
-  await expect(card(page)).toContainText("No date, id, order");
+  await expect(card(page)).toContainText("No tokens are lost");
   await open(page, `${JSON.stringify(chat(rules))}\n`.repeat(3), "timeless.jsonl");
   await expect(page.getByRole("heading", { name: "Where the requests part" })).toBeVisible();
   await expect(card(page)).toHaveCount(0);

@@ -30,9 +30,9 @@ for (const { what, manual, playground } of SITES) {
   });
 
   test(`in ${what}, an example's link opens it, and the playground has the way back`, async ({ page }) => {
-    await page.goto(`${manual}reference/fidelity/`);
-    await page.getByRole("link", { name: "lookups-time-out" }).first().click();
-    await expectCode(page, "TIMEOUT");
+    await page.goto(`${manual}guide/cachepolicy/`);
+    await page.getByRole("link", { name: "block-size-mismatch" }).first().click();
+    await expect(page.locator(".introduction")).toContainText("blocks of 32 tokens");
     await page.goto(await page.getByRole("link", { name: "Manual" }).evaluate((link) => link.href));
     await expect(page.getByRole("heading", { name: "The cpol manual" })).toBeVisible();
     expect(new URL(page.url()).pathname).toBe(manual);
@@ -99,6 +99,6 @@ test("every diagnostic code has an anchor", async ({ page }) => {
 test("in a low window the contents scroll by themselves", async ({ page }) => {
   await page.setViewportSize({ width: 1200, height: 500 });
   await page.goto("/manual/guide/tuning/");
-  await page.getByRole("navigation").getByRole("link", { name: "Internals" }).scrollIntoViewIfNeeded();
+  await page.getByRole("navigation").getByRole("link", { name: "Architecture" }).scrollIntoViewIfNeeded();
   expect(await page.evaluate(() => scrollY)).toBe(0);
 });

@@ -46,7 +46,7 @@ test("a prompt is edited key by key, and the lanes follow", async ({ page }) => 
   const system = field(page, "messages[0].content of second");
   await expect(system).toBeFocused();
   await page.keyboard.press("Delete");
-  await expect(parting(page)).toHaveAttribute("data-cause", "content");
+  await expect(parting(page)).toHaveAttribute("data-cause", "value");
   await page.keyboard.type("2");
   await expect(parting(page)).toHaveAttribute("data-cause", "none");
   await expectFate(page, "vllm-0", "");

@@ -25,7 +25,7 @@ test("a better policy is found, applied and undone, and so is any other point", 
   await expect(field(page, "Trial")).not.toContainText("minimumPrefixTokens");
   await expectAccessible(page);
   await page.setViewportSize({ width: 360, height: 740 });
-  expect(await card(page).locator(".scroll").evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth))).toEqual([0, 0]);
+  expect(await card(page).locator(".scroll").evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth))).toEqual([0]);
   await page.setViewportSize({ width: 1360, height: 900 });
 
   const { recommended, trials } = JSON.parse(await downloaded(page, "Download the tuning as JSON"));
@@ -105,7 +105,7 @@ test("replicas are counted and plotted against the target", async ({ page }) => 
   await page.keyboard.press("Enter");
   await expect(page.getByRole("alert")).toContainText("is no target");
   await page.keyboard.type("s\n");
-  await expect(page.locator("[data-replicas]")).toContainText(/Under this policy, \d+ replicas keep/, { timeout: 60_000 });
+  await expect(page.locator("[data-replicas]")).toContainText(/Under this policy, \d+ replicas? keeps?/, { timeout: 60_000 });
   const { replicas } = JSON.parse(await downloaded(page, "Download the count as JSON"));
   await expect(page.locator("[data-replicas]")).toHaveAttribute("data-replicas", String(replicas.policy));
   await expect(page.locator(".size path.dots")).toHaveCount(3);

@@ -15,7 +15,7 @@ test("exports may come as an array, as arguments, with names or in one text", ()
     assert.equal(findings[0].evidence.ttlEvictions, 86912);
     assert.equal(evaluate(findings[2].reconstruction).lookups[0].response.replicaScores[0].replicaId, "vllm-old");
   }
-  assert.match(diagnose(named).findings[0].message, /between `before.txt` and `after.txt`/);
+  assert.match(diagnose(named).findings[0].message, /until `before.txt`.* to `after.txt`/);
 });
 
 test("a bad file is a diagnostic, and a value of another type throws", () => {

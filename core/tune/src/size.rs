@@ -264,8 +264,8 @@ impl<'a> Sizer<'a> {
     fn conclusion(&self, policy: &SizedRouting, best: &SizedRouting) -> (String, Option<i64>) {
         let mut sentences = vec![match policy.replicas {
             Some(count) => format!(
-                "Under this policy, {} the 90th percentile of the time to first token within {}, \
-                 or {} for the error of the step times.",
+                "Under this policy, {} the 90th percentile of the time to first token within {}. \
+                 With the error of the step times, it is {}.",
                 counted(count, "replica") + if count == 1 { " keeps" } else { " keep" },
                 time(self.target),
                 policy.range(),

@@ -21,8 +21,9 @@ pub(super) struct Fall<'a> {
 }
 
 impl Fall<'_> {
+    /// The first that is not as before, which may be too mixed to be part of `after`.
     pub(super) fn step(&self) -> usize {
-        self.after.steps.start
+        self.before.steps.end
     }
 
     /// The share was already low at the first point, for all that can be told.
@@ -59,11 +60,7 @@ fn levels(server: &Server, stretches: Vec<Stretch>) -> Vec<Stretch> {
         _ => false,
     };
     let lasting = (0..all.len()).filter(|at| !is_passing(*at));
-    let mut levels = joined(lasting.map(|at| all[at].clone()), are_alike);
-    for at in 1..levels.len() {
-        levels[at].steps.start = levels[at - 1].steps.end;
-    }
-    levels
+    joined(lasting.map(|at| all[at].clone()), are_alike)
 }
 
 fn recurs(

@@ -1,7 +1,7 @@
 //! What else changed when a share fell, and which finding that is evidence of.
 
 use cpol_server::lookup::ReasonCode;
-use cpol_syntax::words::{counted, grouped, rounded};
+use cpol_syntax::words::{counted, grouped, trim_zeros};
 
 use super::falls::Fall;
 use super::found::{Context, percent};
@@ -35,7 +35,7 @@ impl<'a> Scene<'a> {
         lookups: &'a Tally,
         fall: Fall<'a>,
     ) -> Self {
-        let (before, after) = (fall.before.steps.clone(), fall.after.steps.clone());
+        let (before, after) = (fall.before.steps.clone(), fall.step()..fall.after.steps.end);
         let tells = |side: usize| {
             move |it: &Steps| server.length(it) >= NEAR[side] && lookups.over(it) >= TELLING_LOOKUPS
         };
@@ -181,7 +181,10 @@ impl<'a> Scene<'a> {
 
     fn evictions(&self, by: &str, evictions: &Tally) -> Option<String> {
         let [was, is] = self.each_lookup(evictions).map(|it| it.share());
-        let [from, to] = [was, is].map(|it| rounded(it as f32));
+        let [from, to] = [was, is].map(|it| {
+            let decimals = (2.0 - it.log10().floor()).clamp(0.0, 6.0) as usize;
+            trim_zeros(&format!("{it:.decimals$}")).to_owned()
+        });
         Some(match is / was {
             _ if was + is == 0.0 => return None,
             _ if was == 0.0 => format!("Evictions by {by} began, at {to} for each lookup."),
