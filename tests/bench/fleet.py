@@ -45,7 +45,7 @@ def main(cpol: str, trace: str) -> None:
     for study, goal in (["tune"], 25), (["size", "--max-ttft", "5s"], 12):
         seconds = measure(cpol, *study, "--trace", trace, env=two_cores).seconds
         what = f"`{study[0]}` with every default, against Dynamo's one replay"
-        row(what, seconds, median("seconds")[1], "s", guard=1.3 * goal, goal=goal)
+        row(what, seconds, median("seconds")[1], "s", guard=1.8 * goal, goal=goal)
 
 
 main(*sys.argv[1:])

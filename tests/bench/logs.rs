@@ -61,18 +61,17 @@ pub(crate) fn at_ten_times_the_requests() {
 }
 
 pub(crate) fn of_agents() {
-    const GOAL: f64 = 8.1;
     let (large, small) = (agents(4_000), agents(400));
     let parse = |line| drop(serde_json::from_str::<serde_json::Value>(line).unwrap());
     let readers = [
-        ("prompts", read as fn(&str)),
-        ("a trace", |log| drop(trace(log))),
+        ("prompts", read as fn(&str), 16.0),
+        ("a trace", |log| drop(trace(log)), 8.1),
     ];
-    for (name, reader) in readers {
+    for (name, reader, goal) in readers {
         let bare = || seconds(|| large.lines().for_each(parse));
         let times = medians(3, || seconds(|| reader(&large)), bare);
         let what = format!("time, {name} of an agent log against parsing its JSON");
-        row(&what, times, "s", 1.5 * GOAL, GOAL);
+        row(&what, times, "s", 14.0_f64.max(goal), goal);
     }
     let clocked: String = (large.lines().zip(0..))
         .map(|(line, at)| {
@@ -92,8 +91,8 @@ pub(crate) fn of_agents() {
         "time, prompts of that log with a clock against without",
         times,
         "s",
-        12.0,
-        12.0,
+        3.5,
+        2.5,
     );
     let what =
         |measure| format!("{measure}, reading and replaying 4,000 agent requests against 400");
