@@ -1,10 +1,10 @@
 //! Text to trees: YAML and JSON as kubectl reads them, with positions kept and limits enforced.
 //!
-//! serde_yaml's own parser gives no positions for semantic errors, cannot tell `"yes"` from `yes`,
-//! refuses repeated keys that kubectl accepts, and can spend a minute on a small file of aliases.
-//! So one pass of saphyr-parser builds a compact tree that keeps spans and spellings. JSON goes
-//! through serde_json into the same tree, because the YAML scanner holds a whole `{…}` in memory
-//! and refuses surrogate pairs. serde_yaml is the writer.
+//! `serde_yaml`'s own parser gives no positions for semantic errors, cannot tell `"yes"` from
+//! `yes`, refuses repeated keys that kubectl accepts, and can spend a minute on a small file of
+//! aliases. So one pass of saphyr-parser builds a compact tree that keeps spans and spellings. JSON
+//! goes through `serde_json` into the same tree, because the YAML scanner holds a whole `{…}` in
+//! memory and refuses surrogate pairs. `serde_yaml` is the writer.
 
 mod build;
 mod colon;
