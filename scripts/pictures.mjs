@@ -5,15 +5,15 @@ import { basename, join, resolve } from "node:path";
 
 import { run } from "./run.mjs";
 
-const { CARGO_TARGET_DIR = "target", TRUNK_PROFILE } = process.env;
+const { CARGO_TARGET_DIR = "target", CPOL_COMMAND, TRUNK_PROFILE } = process.env;
 /** Where docs/hugo.toml finds them. */
 const FOLDER = "docs/resources/pictures";
 
 /** @param {string} outdir */
 export async function addPictures(outdir) {
   const isRelease = TRUNK_PROFILE === "release";
-  await run("cargo", "build", "--locked", "--package=cpol", `--profile=${isRelease ? "release" : "dev"}`);
-  const command = resolve(CARGO_TARGET_DIR, isRelease ? "release" : "debug", "cpol");
+  if (!CPOL_COMMAND) await run("cargo", "build", "--locked", "--package=cpol", `--profile=${isRelease ? "release" : "dev"}`);
+  const command = CPOL_COMMAND ?? resolve(CARGO_TARGET_DIR, isRelease ? "release" : "debug", "cpol");
   rmSync(FOLDER, { recursive: true, force: true });
   mkdirSync(FOLDER, { recursive: true });
   for (const file of readdirSync("scenarios")) {

@@ -1,9 +1,8 @@
 // The fleet is edited with forms, and the page shows what routing costs.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 
-import { busyTrace, read, root } from "../support/fixtures.js";
+import { busyTrace, CPOL, read } from "../support/fixtures.js";
 import { click, downloaded, drop, expect, expectAccessible, field, lane, open, retype, start, tab, test, verdict } from "./playground.js";
 
 const file = { name: "busy.jsonl", mimeType: "text/plain", buffer: Buffer.from(busyTrace) };
@@ -71,7 +70,7 @@ test("what the forms make replays as the command does, to the byte", async ({ pa
   writeFileSync(info.outputPath("fleet.yaml"), text);
   writeFileSync(info.outputPath(file.name), busyTrace);
   const command = ["replay", "--csv", "--trace", file.name, "--tenant-trace", `batch=${file.name}`, "fleet.yaml"];
-  const printed = execFileSync(join(root, "target/release/cpol"), command, { cwd: info.outputPath(), encoding: "utf8", stdio: "pipe" });
+  const printed = execFileSync(CPOL, command, { cwd: info.outputPath(), encoding: "utf8", stdio: "pipe" });
   expect(await downloaded(page, "Download CSV")).toBe(printed);
 });
 

@@ -1,14 +1,13 @@
 // The lanes before any script: pictures, and the element that takes their place.
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 
-import { example, exampleNames, read, root } from "../support/fixtures.js";
+import { CPOL, example, exampleNames, read } from "../support/fixtures.js";
 import { embedAt, hostPage } from "./embedding.js";
 import { click, editLine, expect, expectAccessible, expectCode, expectFate, lane, test, verdict } from "./playground.js";
 
 const GUIDE = "/manual/guide/cachepolicy/";
 const CSP = read("docs/reference/embedding.md").match(/^default-src.*/m)[0];
-const FIELDS = JSON.parse(execFileSync(join(root, "target/release/cpol"), ["eval", "--json", "scenarios/four-fates.yaml"])).policies[0].values.map(({ field }) => field);
+const FIELDS = JSON.parse(execFileSync(CPOL, ["eval", "--json", "scenarios/four-fates.yaml"])).policies[0].values.map(({ field }) => field);
 const picture = (name) => read(`dist/pictures/${name}.html`);
 const pictured = (name, attributes = "") => `<cpol-playground example="${name}" ${attributes}>${picture(name)}</cpol-playground>`;
 

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 
-import { policy } from "../support/fixtures.js";
+import { CPOL, policy } from "../support/fixtures.js";
 
 const blocks = (page, language) => [...readFileSync(`docs/guide/${page}.md`, "utf8").matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map((it) => it[1]);
 
@@ -23,7 +23,7 @@ test("the workflow is strict, runs on what the tuning guide leaves, and fails on
   t.after(() => rmSync(folder, { recursive: true }));
   const [workflow] = blocks("pipeline", "yaml");
   const settings = Object.fromEntries([...workflow.matchAll(/^ {2}([A-Z]+): (\S+)/gm)].map((it) => it.slice(1)));
-  const env = { ...process.env, ...settings, PATH: `${resolve("target/release")}:${process.env.PATH}`, RUNNER_TEMP: folder, GITHUB_STEP_SUMMARY: join(folder, "summary") };
+  const env = { ...process.env, ...settings, PATH: `${dirname(CPOL)}:${process.env.PATH}`, RUNNER_TEMP: folder, GITHUB_STEP_SUMMARY: join(folder, "summary") };
   const git = "git() { command git -c user.name=cpol -c user.email=cpol@example.com -c commit.gpgsign=false \"$@\"; }";
   const bash = (script) => spawnSync("bash", ["-eo", "pipefail", "-c", `${git}; kubectl() { :; }; ${script}`], { cwd: folder, env, encoding: "utf8" });
   const passes = (script) => {

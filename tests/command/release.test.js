@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { parseAllDocuments } from "yaml";
 
-import { root } from "../support/fixtures.js";
+import { CPOL, root } from "../support/fixtures.js";
 import { assertKept, csvColumns, jsonLines, pinned, withoutNewNotes } from "../support/release.js";
 
 const RELEASE = "6335e94";
@@ -26,7 +26,7 @@ const asItIs = (line) => (/^(tune|sweep) /.test(line) ? `${line} --horizon 0` : 
 for (const { line, stdin, status, ...printed } of jsonLines(pinned(RELEASE, "command.jsonl"))) {
   test(`cpol ${line}`, () => {
     const [cwd, input] = [join(root, "tests/release", RELEASE, "inputs"), stdin && pinned(RELEASE, `inputs/${stdin}`)];
-    const run = (words) => spawnSync(join(root, "target/release/cpol"), words.split(" "), { cwd, input, encoding: "utf8" });
+    const run = (words) => spawnSync(CPOL, words.split(" "), { cwd, input, encoding: "utf8" });
     const ran = run(asItIs(line));
     assert.equal(ran.status, status, ran.stderr);
     for (const [format, released] of Object.entries(printed)) {

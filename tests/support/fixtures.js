@@ -51,3 +51,6 @@ export const chromium = {
   executablePath: process.env.CPOL_CHROMIUM,
   args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
 };
+
+/** The command: the one that `./dev test` names, or else the one that `./dev build` leaves. */
+export const CPOL = process.env.CPOL_COMMAND ?? join(root, "target/release/cpol");

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { check, evaluate, replay } from "../../pkg/node.js";
-import { example, exampleNames, fleet, joined, policy, recordings, root, smallTrace } from "../support/fixtures.js";
+import { CPOL, example, exampleNames, fleet, joined, policy, recordings, smallTrace } from "../support/fixtures.js";
 
 const asF32 = ({ replicaScores, ...rest }) => ({
   ...rest,
@@ -62,7 +62,7 @@ test("all 8 whole fleets agree", { skip: !process.env.CPOL_TRACES && "CPOL_TRACE
 
 test("evaluate returns just what the command prints", () => {
   for (const name of exampleNames) {
-    const printed = execFileSync(join(root, "target/release/cpol"), ["eval", "--json", "-"], { input: example(name) });
+    const printed = execFileSync(CPOL, ["eval", "--json", "-"], { input: example(name) });
     assert.deepEqual(evaluate(example(name)), JSON.parse(printed, (key, value) => (key === "file" ? undefined : value)), name);
   }
 });

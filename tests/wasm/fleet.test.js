@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { fleet, replay, sweep } from "../../pkg/node.js";
-import { busyTrace, policy, read, root } from "../support/fixtures.js";
+import { busyTrace, CPOL, policy, read, root } from "../support/fixtures.js";
 
 const names = ["deployment.yaml", "cachebackend.yaml", "config.json", "metrics.txt"];
 const files = names.map((name) => ({ name, text: read(`tests/fleet/${name}`) }));
 const written = (entries) => `apiVersion: cpol/v3\nkind: Replay\nfleet: {${entries}}`;
 
 test("a fleet's files give what the command prints, each value with its source", () => {
-  const printed = execFileSync(join(root, "target/release/cpol"), ["fleet", "--json", ...names], { cwd: join(root, "tests/fleet") });
+  const printed = execFileSync(CPOL, ["fleet", "--json", ...names], { cwd: join(root, "tests/fleet") });
   const result = fleet(files);
   assert.deepEqual(result, JSON.parse(printed));
   const sources = Object.fromEntries(result.fleet.values.map(({ field, source }) => [field, source]));

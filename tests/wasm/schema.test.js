@@ -1,15 +1,14 @@
 // `cpol schema`, under a real validator.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import Ajv from "ajv";
 import { parseAllDocuments } from "yaml";
 
-import { example, exampleNames, policy, recordings, root } from "../support/fixtures.js";
+import { CPOL, example, exampleNames, policy, recordings } from "../support/fixtures.js";
 
-const validate = new Ajv({ strict: false }).compile(JSON.parse(execFileSync(join(root, "target/release/cpol"), ["schema"])));
+const validate = new Ajv({ strict: false }).compile(JSON.parse(execFileSync(CPOL, ["schema"])));
 const documents = (text) => parseAllDocuments(text).map((document) => document.toJS());
 
 test("it accepts the examples and the recorded documents", () => {

@@ -85,7 +85,8 @@ impl Args {
                 .then(|| cpol_core::check(std::slice::from_ref(&source)));
             let own = own.map(|it| it.diagnostics).unwrap_or_default();
             let is_skipped = |it: &Diagnostic| it.code == Code::SkippedKind;
-            if !found.is_unrelated(&source, &own) {
+            // A policy may be lost in a file that has nothing usable, for want of a `---`.
+            if !(found.is_foreign(&source) && found.is_unrelated(&source, &own)) {
                 if found.is_from_folder
                     && declared(source.text()).contains(&Declared::ScenarioOrReplay)
                 {

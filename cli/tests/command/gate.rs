@@ -391,6 +391,9 @@ fn a_folder_is_walked_through_links_and_what_is_not_for_cpol_is_named() {
         &policy("{{ toYaml .Values.spec }}"),
     );
     assert_eq!(check().status, 1);
+    let merged = policy("{}") + "apiVersion: v1\nkind: ConfigMap\n";
+    write(folder.path(), "data.yaml", &merged);
+    assert!(check().err.contains("missing-separator"));
     write(folder.path(), "data.yaml", "");
     #[cfg(unix)]
     {
