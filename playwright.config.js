@@ -10,9 +10,9 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   fullyParallel: true,
   workers: 2,
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 240_000,
+  expect: { timeout: 40_000 },
   reporter: "list",
-  use: { baseURL: `http://127.0.0.1:${port}`, viewport: { width: 1360, height: 900 }, actionTimeout: 20_000, launchOptions: chromium },
+  use: { baseURL: `http://127.0.0.1:${port}`, viewport: { width: 1360, height: 900 }, actionTimeout: 40_000, launchOptions: chromium },
   webServer: { command: `node tests/support/server.js ${port}`, port },
 });

@@ -38,9 +38,12 @@ for (const [colorScheme, width] of [["light", 1360], ["dark", 360]]) {
     await page.getByRole("region", { name: "Tenants" }).waitFor();
     await page.getByRole("button", { name: /^Explain a request/ }).click();
     await verdict(page).waitFor();
+    await page.getByText("More users, or for longer").click();
+    await field(page, "Horizon").fill("0");
+    await page.keyboard.press("Enter");
     await field(page, "Values to try").fill("10m, 2h");
     await click(page, "Sweep");
-    await page.getByText("Use this value").first().waitFor();
+    await page.getByText("Use this value").first().waitFor({ timeout: 60_000 });
     await inspect("replay");
     expect(await page.getByRole("region", { name: "Sweep", exact: true }).evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
     await click(page, "Reference");

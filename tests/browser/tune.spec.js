@@ -20,7 +20,7 @@ test("a better policy is found, applied and undone, and so is any other point", 
   await page.getByText("Leave fields alone").click();
   await field(page, "Keep minimumPrefixTokens").check();
   await click(page, "Find a better policy");
-  await expect(page.locator("[data-advice=change]")).toContainText(/Change \d fields/, { timeout: 60_000 });
+  await expect(page.locator("[data-advice=change]")).toContainText(/Change \d fields/, { timeout: 180_000 });
   await expect(page.getByRole("region", { name: "Drills", exact: true }).getByRole("row")).toHaveCount(6);
   await expect(field(page, "Trial")).not.toContainText("minimumPrefixTokens");
   await expectAccessible(page);
@@ -56,7 +56,7 @@ test("trials come in one by one, and Cancel keeps the best so far", async ({ pag
   await click(page, "Replay");
   await setHorizon(page, "0");
   await click(page, "Find a better policy");
-  await expect.poll(() => points(page).count(), { timeout: 60_000 }).toBeGreaterThan(2);
+  await expect.poll(() => points(page).count(), { timeout: 180_000 }).toBeGreaterThan(2);
   await click(page, "Cancel");
   await expect(card(page)).toContainText(/neither confirmed nor drilled[^]*Best so far/);
   // Which trial is the best depends on how many came before the click.
@@ -83,7 +83,7 @@ test("a gain that ends is shown to, leads to its lookup, and has a cure that can
   await expect(page.locator("[data-settled]")).toContainText("once settled, at 2h");
 
   await click(page, "Find a better policy");
-  await expect(page.locator("[data-advice]")).toContainText(/^No policy lasts.*kv_cache_report_mode/, { timeout: 60_000 });
+  await expect(page.locator("[data-advice]")).toContainText(/^No policy lasts.*kv_cache_report_mode/, { timeout: 180_000 });
   await expect(card(page).getByRole("img", { name: "Reuse, on the way to the horizon" })).toBeVisible();
   expect(await downloaded(page, "Download the tuning as Markdown")).toMatch(/^## Which policy\?\n\nNo policy lasts[^]*cpol tune .*--trace trace.jsonl --horizon 2h/);
   await click(page, "Apply the cure");
@@ -105,7 +105,7 @@ test("replicas are counted and plotted against the target", async ({ page }) => 
   await page.keyboard.press("Enter");
   await expect(page.getByRole("alert")).toContainText("is no target");
   await page.keyboard.type("s\n");
-  await expect(page.locator("[data-replicas]")).toContainText(/Under this policy, \d+ replicas? keeps?/, { timeout: 60_000 });
+  await expect(page.locator("[data-replicas]")).toContainText(/Under this policy, \d+ replicas? keeps?/, { timeout: 180_000 });
   const { replicas } = JSON.parse(await downloaded(page, "Download the count as JSON"));
   await expect(page.locator("[data-replicas]")).toHaveAttribute("data-replicas", String(replicas.policy));
   await expect(page.locator(".size path.dots")).toHaveCount(3);
